@@ -1,0 +1,1 @@
+"""The geolocator inside other tools: Carmen, pandas and Spark."""

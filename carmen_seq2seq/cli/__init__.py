@@ -1,0 +1,52 @@
+"""The ``carmen-seq2seq`` command.
+
+Each subcommand is a module with ``add_arguments(parser)`` and ``run(args) -> exit status``.
+Only the chosen one is imported, and it imports what is heavy inside ``run``.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from carmen_seq2seq import __version__
+from carmen_seq2seq.errors import Seq2SeqError
+
+COMMANDS = {
+    "locate": "locate texts given as arguments or as lines on standard input",
+    "resolve": "add a location to every tweet or row of some files",
+    "stats": "measure how much of a collection can be located, and where it is",
+    "corpus": "build training pairs from geotagged tweets or from gazetteers",
+    "train": "train or fine-tune a model",
+    "evaluate": "score the model and its baselines on labelled data",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="carmen-seq2seq", description="Geolocate free-text profile locations, offline."
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if argv and argv[0] == name:
+            module = importlib.import_module(f"{__name__}.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(argv)
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (Seq2SeqError, OSError) as error:
+        print(f"carmen-seq2seq: error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return status

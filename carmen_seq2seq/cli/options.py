@@ -1,0 +1,25 @@
+"""The options of every command that runs the model."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from carmen_seq2seq.geolocator import Geolocator
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--min-confidence",
+        type=float,
+        default=0.5,
+        metavar="P",
+        help="answer with the deepest level that is this likely; 0 always answers (default: 0.5)",
+    )
+    parser.add_argument("--model", help="a checkpoint's folder or hub name (default: the shipped model)")
+    parser.add_argument("--device", help="a torch device such as cuda (default: cpu)")
+
+
+def geolocator_from(args: argparse.Namespace) -> "Geolocator":
+    from carmen_seq2seq.geolocator import Geolocator
+
+    return Geolocator(min_confidence=args.min_confidence, model=args.model, device=args.device)

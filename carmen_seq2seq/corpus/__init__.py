@@ -1,0 +1,1 @@
+"""Training pairs, from geotagged tweets or from gazetteers."""

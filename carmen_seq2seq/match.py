@@ -1,0 +1,28 @@
+"""The result of locating a text."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Level = Literal["country", "admin", "county", "city"]
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """An entry of the GeoNames-combined database, and how sure we are of it.
+
+    Names below the match's level are None. `confidence` is that of its own level;
+    `admin_confidence` is None where the match has no first-level division.
+    """
+
+    id: int
+    level: Level
+    city: str | None
+    county: str | None
+    state: str | None
+    country: str
+    country_code: str
+    latitude: float | None
+    longitude: float | None
+    confidence: float
+    country_confidence: float
+    admin_confidence: float | None

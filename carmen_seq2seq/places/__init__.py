@@ -1,0 +1,1 @@
+"""Places: the database, its labels and names, and look-ups by coordinates or Twitter Place."""

@@ -1,0 +1,78 @@
+"""The GeoNames-combined database that ships with the package."""
+
+import gzip
+from collections.abc import Iterator, Mapping
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import orjson
+
+from carmen_seq2seq.match import Level
+from carmen_seq2seq.resources import data_path
+
+FILE = "locations.jsonl.gz"
+
+
+class Entry(NamedTuple):
+    """A country, first-level division, county or city. What is unknown or does not apply is None."""
+
+    id: int
+    level: Level
+    city: str | None
+    county: str | None
+    state: str | None
+    country: str
+    country_code: str
+    state_code: str | None
+    latitude: float | None
+    longitude: float | None
+    parent_id: int | None
+    aliases: list[str]
+    """Other spellings of the entry's own name: Carmen's and Twitter's."""
+
+    @property
+    def name(self) -> str:
+        return self.city or self.county or self.state or self.country
+
+
+class Database(Mapping[int, Entry]):
+    """Entries by GeoNames id. A row is parsed when it is asked for, so that loading is quick."""
+
+    def __init__(self, json_lines: bytes) -> None:
+        start = len(b'{"id":')
+        self._rows = {int(row[start : row.index(b",")]): row for row in json_lines.splitlines()}
+        self._entries: dict[int, Entry] = {}
+
+    def __getitem__(self, place: int) -> Entry:
+        entry = self._entries.get(place)
+        if entry is None:
+            entry = self._entries[place] = Entry(**orjson.loads(self._rows[place]))
+        return entry
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def ancestors(self, entry: Entry) -> Iterator[Entry]:
+        """The entries that contain `entry`, smallest first."""
+        while entry.parent_id is not None:
+            entry = self[entry.parent_id]
+            yield entry
+
+    def country(self, country_code: str) -> Entry | None:
+        return self._regions.get((country_code, None))
+
+    def admin(self, country_code: str, state_code: str) -> Entry | None:
+        return self._regions.get((country_code, state_code))
+
+    @cached_property
+    def _regions(self) -> dict[tuple[str, str | None], Entry]:
+        regions = (self[place] for place, row in self._rows.items() if b'"city":null,"county":null' in row)
+        return {(entry.country_code, entry.state_code): entry for entry in regions}
+
+
+@cache
+def database() -> Database:
+    return Database(gzip.decompress(data_path(FILE).read_bytes()))

@@ -1,0 +1,35 @@
+"""Activate carmen-seq2seq when, and only when, a program imports Carmen.
+
+A .pth file runs this module at every interpreter start, so it imports nothing but ``sys``.
+"""
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+    from typing import Any
+
+
+class CarmenFinder:
+    """Lets the other finders find ``carmen``, and activates the plugin once it has run."""
+
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
+        if name != "carmen":
+            return None
+        others = (finder for finder in sys.meta_path if not isinstance(finder, CarmenFinder))
+        spec: Any = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
+        if spec is None or spec.loader is None:
+            return spec
+        run = spec.loader.exec_module
+
+        def run_and_activate(module: "ModuleType") -> None:
+            run(module)
+            __import__("carmen_seq2seq")
+
+        spec.loader.exec_module = run_and_activate
+        return spec
+
+
+sys.meta_path.insert(0, CarmenFinder())
