@@ -1,0 +1,1 @@
+"""Scores of the model and its baselines on labelled data, as the two papers define them."""
