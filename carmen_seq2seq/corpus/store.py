@@ -1,0 +1,114 @@
+"""A corpus on disk: a folder with ``corpus.json`` and one gzipped JSON Lines table for each split."""
+
+import gzip
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import orjson
+
+from carmen_seq2seq import __version__
+from carmen_seq2seq.errors import InputError
+
+FORMAT_VERSION = 1
+MANIFEST = "corpus.json"
+KNOWLEDGE = "knowledge.json.xz"
+SPLITS = ("train", "validation", "test", "later")
+Kind = Literal["tweets", "synthetic"]
+
+
+class Row(NamedTuple):
+    """A profile text and its truth. `place` is a GeoNames id, or None for text that names no place."""
+
+    text: str
+    place: int | None
+    country: str
+    language: str | None = None
+    year: int | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+
+
+def table_path(folder: Path, split: str) -> Path:
+    return folder / f"{split}.jsonl.gz"
+
+
+def is_corpus(path: Path) -> bool:
+    return (path / MANIFEST).is_file()
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """A corpus folder. `counts` gives the rows of each split."""
+
+    folder: Path
+    kind: Kind
+    counts: dict[str, int]
+
+    @classmethod
+    def open(cls, folder: str | Path) -> "Corpus":
+        path = Path(folder) / MANIFEST
+        if not path.is_file():
+            raise InputError(
+                f"{folder} is not a corpus: it has no {MANIFEST}; `carmen-seq2seq corpus` makes one"
+            )
+        try:
+            manifest = orjson.loads(path.read_bytes())
+            if (version := manifest["format_version"]) != FORMAT_VERSION:
+                raise InputError(
+                    f"{path} has format version {version}, and this release reads {FORMAT_VERSION}: "
+                    "upgrade carmen-seq2seq or build the corpus again"
+                )
+            return cls(path.parent, manifest["kind"], dict(manifest["counts"]))
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path} is damaged ({error!r}): build the corpus again") from error
+
+    def has(self, split: str) -> bool:
+        """Whether a split is there and holds rows."""
+        return self.counts.get(split, 0) > 0 and table_path(self.folder, split).is_file()
+
+    def rows(self, split: str) -> Iterator[Row]:
+        """Stream a split. Rows are stored shuffled, so the first few are a fair sample."""
+        path = table_path(self.folder, split)
+        if not path.is_file():
+            present = ", ".join(name for name in SPLITS if self.has(name)) or "none"
+            raise InputError(f"{self.folder} has no {split} split (it has: {present})")
+        return read_rows(path)
+
+
+def read_rows(path: Path) -> Iterator[Row]:
+    """Stream one split's table."""
+    number = 0
+    try:
+        with gzip.open(path) as lines:
+            for line in lines:
+                yield Row(**orjson.loads(line))
+                number += 1
+    except (ValueError, TypeError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{path} is damaged after {number:,} rows: {error}") from error
+
+
+def write_rows(folder: Path, split: str, rows: Iterable[Row]) -> int:
+    """Write a split and count its rows. The same rows give the same bytes."""
+    count, rows = 0, iter(rows)
+    with gzip.GzipFile(table_path(folder, split), "wb", compresslevel=4, mtime=0) as table:
+        while chunk := list(islice(rows, 10_000)):
+            table.write(b"".join(orjson.dumps(row._asdict()) + b"\n" for row in chunk))
+            count += len(chunk)
+    return count
+
+
+def write_manifest(folder: Path, kind: Kind, counts: Mapping[str, int], **details: Any) -> Corpus:
+    """Finish a corpus. `details` record how it was made."""
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "made_by": __version__,
+        "kind": kind,
+        "counts": dict(counts),
+    }
+    options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+    (folder / MANIFEST).write_bytes(orjson.dumps(manifest | details, option=options))
+    return Corpus.open(folder)
