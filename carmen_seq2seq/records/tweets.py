@@ -159,7 +159,7 @@ def as_id(value: Any) -> str | None:
 
 
 def as_year(value: Any) -> int | None:
-    """The year of a date in any spelling that has all four digits, of Unix time, or of a spreadsheet's day."""
+    """The year of a date that spells all its four digits, of Unix time, or of a spreadsheet's day."""
     if isinstance(value, str) and (found := _YEAR.search(value)):
         return int(found[0])
     try:
