@@ -28,7 +28,7 @@ class Entry(NamedTuple):
     longitude: float | None
     parent_id: int | None
     aliases: list[str]
-    """Other spellings of the entry's own name: Carmen's and Twitter's."""
+    """Carmen's spelling of the name, where it differs."""
 
     @property
     def name(self) -> str:
