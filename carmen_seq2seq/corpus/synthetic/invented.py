@@ -1,0 +1,58 @@
+"""Names that sound like a country's towns and belong to none."""
+
+from collections import defaultdict
+
+from carmen_seq2seq.corpus.synthetic.atlas import Atlas
+from carmen_seq2seq.corpus.synthetic.dice import Dice
+
+_TRIES = 8
+_FEWEST_MODELS = 40
+_TELLING = 8e3
+"""An invented name may not contain a word that this many users mean a place by."""
+
+
+class Inventor:
+    """A character chain: it follows one real name, then jumps to the same letters in another."""
+
+    def __init__(self, atlas: Atlas) -> None:
+        self._atlas = atlas
+        names: dict[tuple[str, bool], list[str]] = defaultdict(list)
+        for town in atlas.towns.items:
+            names[town.country, False].append(next(iter(town.main)))
+            names[town.country, True].extend(town.local)
+        self._models = {
+            key: (group, "\n".join([*group, ""]))
+            for key, group in names.items()
+            if len(group) >= _FEWEST_MODELS
+        }
+
+    def name(self, dice: Dice, country: str, local: bool = False) -> str | None:
+        """None if every try was a real name."""
+        model = self._models.get((country, local)) or self._models.get((country, False))
+        names, text = model or dice.one_of(list(self._models.values()))
+        for _ in range(_TRIES):
+            name = _jump(dice, dice.one_of(names), text)
+            if dice.roll() < 0.4:
+                name = _jump(dice, name, text)
+            if self._is_new(name):
+                return name
+        return None
+
+    def _is_new(self, name: str) -> bool:
+        namesakes = self._atlas.namesakes
+        if not (4 if name < "⺀" else 2) <= len(name) <= 26 or name in namesakes.holders:
+            return False
+        words = name.replace("-", " ").split()
+        if name in self._atlas.held_back or " ".join(words) in namesakes.holders:
+            return False
+        return all(len(word) < 4 or namesakes.strength(word) < _TELLING for word in words)
+
+
+def _jump(dice: Dice, name: str, text: str) -> str:
+    context = 2 if name < "⺀" else 1  # one East Asian character is a syllable
+    cut = context + dice.below(max(len(name) - context, 1))
+    letters = name[cut - context : cut]
+    start = text.find(letters, dice.below(len(text)))
+    if start < 0:
+        start = text.find(letters)
+    return (name[:cut] + text[start + len(letters) : text.index("\n", start)]).strip()

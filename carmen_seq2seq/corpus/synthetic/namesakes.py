@@ -1,0 +1,97 @@
+"""Which of the places that share a name a reader would take it for."""
+
+from carmen_seq2seq.corpus.synthetic.dice import Dice
+from carmen_seq2seq.corpus.synthetic.knowledge import Knowledge, Subject
+from carmen_seq2seq.text import unaccent
+
+SHARPNESS = 2
+"""People add a qualifier when they mean a lesser namesake, so a bare name favours the greatest one."""
+_USUAL_BARE_RATE = 0.42
+_MAINLY_ADMINS = ("washington", "quebec", "québec")
+
+
+def bare_rate(subject: Subject) -> float:
+    """How often a place is named with nothing after it."""
+    if subject.kind in ("country", "admin", "region"):
+        return 0.6
+    if subject.kind == "part":
+        return 0.5
+    if subject.weight > 6e4:
+        return _USUAL_BARE_RATE
+    return 0.2 if subject.country == "US" else 0.33
+
+
+class Namesakes:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.holders: dict[str, dict[Subject, float]] = {}
+        """For each name, how many users mean each subject by it."""
+        self._everyday = knowledge.everyday
+        self._contests: dict[str, dict[Subject | None, float]] = {}
+        for subject in knowledge.subjects:
+            self._add(subject)
+
+    def _add(self, subject: Subject) -> None:
+        nick = subject.nick_odds / (1 + subject.nick_odds)
+        users = subject.weight * bare_rate(subject) / _USUAL_BARE_RATE
+        pools = (subject.main, 1 - nick), (subject.local, 0.8), (subject.other, 0.08), (subject.nick, nick)
+        for pool, share in pools:
+            if not pool:
+                continue
+            scale = users * share / sum(pool.values())
+            for name, weight in pool.items():
+                masses = self.holders.setdefault(name, {})
+                masses[subject] = masses.get(subject, 0) + scale * weight
+                if not name.isascii() and (plain := unaccent(name)) != name:
+                    masses = self.holders.setdefault(plain, {})
+                    masses[subject] = masses.get(subject, 0) + 0.6 * scale * weight
+
+    def strength(self, name: str) -> float:
+        """How many users mean the greatest place of this name."""
+        return max(self.holders[name].values()) if name in self.holders else 0
+
+    def meant(self, dice: Dice, subject: Subject, name: str) -> Subject | None:
+        """What `name` alone is taken for. None is the everyday word."""
+        contest = self._contest(name)
+        return dice.weighted(contest) if contest else subject
+
+    def meant_within(self, dice: Dice, subject: Subject, name: str, admin: Subject | None) -> Subject:
+        """What `name` is taken for when the subject's country, or this admin, is written beside it."""
+        contest = self._contest(name)
+        if not contest:
+            return subject
+        rivals = {
+            rival: mass
+            for rival, mass in contest.items()
+            if rival
+            and rival.country == subject.country
+            and rival.kind != "country"
+            and (admin is None or rival.admin is admin)
+        }
+        return dice.weighted(rivals) if rivals else subject
+
+    def _contest(self, name: str) -> dict[Subject | None, float] | None:
+        """The odds of each reading, or None for a name with only one."""
+        if name in self._contests:
+            return self._contests[name]
+        holders = self.holders.get(name, ())
+        if not holders or (len(holders) == 1 and name not in self._everyday):
+            return None
+        contest: dict[Subject | None, float] = {
+            subject: mass**SHARPNESS for subject, mass in self._cities_first(name).items()
+        }
+        if name in self._everyday:
+            contest[None] = self._everyday[name] ** SHARPNESS
+        self._contests[name] = dict(sorted(contest.items(), key=lambda item: -item[1]))
+        return self._contests[name]
+
+    def _cities_first(self, name: str) -> dict[Subject, float]:
+        """A city outranks the admin and the county that are named after it."""
+        masses = dict(self.holders[name])
+        for city, mass in self.holders[name].items():
+            is_city = city.kind == "city" or (city.kind == "town" and city.weight > 2e4)
+            if not is_city or mass < 0.01 * city.weight or name in _MAINLY_ADMINS:
+                continue
+            for parent in (city.admin, city.county):
+                if parent and parent in masses and city.weight > 0.07 * parent.weight:
+                    masses[parent] = min(masses[parent], mass * (0.6 if city.country == "JP" else 0.2))
+        return masses

@@ -1,0 +1,38 @@
+"""Postal codes as templates: # is any digit and @ any letter."""
+
+from string import ascii_lowercase, digits
+
+from carmen_seq2seq.corpus.synthetic.dice import Dice
+
+_BLANKS = {"#": digits, "@": ascii_lowercase}
+
+
+def templates_for(prefix: str, shapes: list[str]) -> list[str]:
+    """The templates of a country's codes that begin with `prefix`."""
+    fitted = (_fit([c for c in prefix.lower() if c.isalnum()], shape) for shape in shapes)
+    return [template for template in fitted if template]
+
+
+def _fit(prefix: list[str], shape: str) -> str | None:
+    template = list(shape)
+    blanks = [i for i, mark in enumerate(shape) if mark in _BLANKS]
+    if len(prefix) > len(blanks):
+        return None
+    for i, character in zip(blanks, prefix, strict=False):
+        if character not in _BLANKS[shape[i]]:
+            return None
+        template[i] = character
+    # Leading letters are a whole area: Manchester's "m" must not grow into Motherwell's "ml".
+    if "".join(prefix).isalpha() and shape[len(prefix) : len(prefix) + 1] == "@":
+        return None
+    return "".join(template)
+
+
+def tells_country(code: str) -> bool:
+    """Whether a code or template could only be postal. Many countries use plain digits."""
+    return not code.replace("#", "0").replace(" ", "").isdigit()
+
+
+def fill(dice: Dice, template: str) -> str:
+    code = "".join([dice.one_of(_BLANKS[mark]) if mark in _BLANKS else mark for mark in template])
+    return code.replace(" ", "") if dice.roll() < 0.2 else code

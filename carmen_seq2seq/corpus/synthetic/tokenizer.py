@@ -1,0 +1,60 @@
+"""Train the tokenizer of a new model."""
+
+import re
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from carmen_seq2seq.corpus.synthetic.generator import Generator
+from carmen_seq2seq.errors import OptionError
+from carmen_seq2seq.places.labels import NO_CITY, NO_PLACE, Labels
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+_SPECIAL = ["<pad>", "</s>"]
+_BYTES = 256
+
+
+def train_tokenizer(
+    generator: Generator, labels: Labels, size: int = 24576, pairs: int = 1_500_000
+) -> "Tokenizer":
+    """Byte-level BPE in which a label's country and admin are one token each, so answers take few steps."""
+    from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, normalizers, processors, trainers
+    from tokenizers import pre_tokenizers as splitters
+
+    slots = _slot_tokens(labels)
+    if size < (least := len(slots) + _BYTES + len(_SPECIAL)):
+        raise OptionError(f"a vocabulary of {size} is too small: these labels need at least {least} tokens")
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.normalizer = normalizers.Lowercase()
+    tokenizer.pre_tokenizer = splitters.Sequence(
+        [
+            splitters.Split(Regex(r"\s+"), "removed"),
+            splitters.Split(Regex(r"\d|[^\p{L}\p{M}\d]"), "isolated"),
+            splitters.ByteLevel(add_prefix_space=True, use_regex=False),
+        ]
+    )
+    tokenizer.decoder = decoders.ByteLevel()
+    sample = list(islice(generator.pairs(seed=0), pairs))
+    answers = (labels.parse(labels.target(pair.place, pair.country)) for pair in sample[::2])
+    texts = [pair.text for pair in sample] + [answer.city for answer in answers if answer and answer.city]
+    trainer = trainers.BpeTrainer(
+        vocab_size=size - len(slots),
+        special_tokens=_SPECIAL,
+        initial_alphabet=splitters.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    tokenizer.train_from_iterator(texts, trainer)
+    tokenizer.add_tokens([AddedToken(slot, normalized=False) for slot in slots])
+    tokenizer.post_processor = processors.TemplateProcessing(single="$A </s>", special_tokens=[("</s>", 1)])
+    return tokenizer
+
+
+def _slot_tokens(labels: Labels) -> list[str]:
+    """Every slot of a label, with its comma, except the names of cities and counties."""
+    city_at = 2 if labels.order == "reversed" else 0
+    tokens = {NO_PLACE, *(label.removeprefix(NO_PLACE) for label in labels.nowhere.values())}
+    for label in labels.by_place.values():
+        pieces = enumerate(re.findall("[^,]+,?", label))
+        tokens.update(piece for at, piece in pieces if at != city_at or piece.startswith(NO_CITY))
+    return sorted(tokens)
