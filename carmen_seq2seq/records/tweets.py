@@ -15,7 +15,10 @@ Point = tuple[float, float]
 Box = tuple[float, float, float, float]
 """West, south, east, north."""
 
-_YEAR = re.compile(r"(?<![\d.+])20\d\d(?!\d)|(?<=\.\d\d\.)20\d\d(?!\d)|(?<=\.\d\.)20\d\d(?!\d)")
+# Standing alone or after "31.12.", but no fraction of a second or time zone; or the start of 20181231.
+_YEAR = re.compile(
+    r"20\d\d(?:(?!\d)(?:(?<![\d.+]....)|(?<=\.\d\d\.....)|(?<=\.\d\.....))|(?<=^....)(?=\d{4}(?!\d)))"
+)
 _NOTHING: dict[str, Any] = {}
 
 

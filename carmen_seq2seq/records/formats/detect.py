@@ -62,12 +62,19 @@ def require_text(source: Source) -> None:
         raise InputError(f"{source.name}: this is neither UTF-8 text nor Parquet")
 
 
+def _is_a_value_a_line(source: Source) -> bool:
+    head = source.head
+    if head.lstrip().startswith(b"[") and not _OBJECT_LINE.search(head):
+        return False
+    run_together = b'}{"' in head and source.newline not in head.rstrip()
+    return not (run_together or _ARRAY.match(head) or _INDENTED.match(head[:4096]))
+
+
 def read_batches(source: Source, reading: Reading) -> Iterator[Batch]:
     """The input's records. Damage to the archive comes last, as a batch with only that fault."""
     found = input_format(source, reading)
     if found == "json":
-        spread = _ARRAY.match(source.head) or _INDENTED.match(source.head[:4096])
-        reader = json_array if spread else json_lines
+        reader = json_lines if _is_a_value_a_line(source) else json_array
     else:
         reader = {"csv": delimited, "parquet": parquet, "text": plain}[found]
     yield from reader.batches(source, reading)

@@ -67,14 +67,15 @@ def _pieces(source: Source, faults: list[str]) -> Iterator[_Piece | None]:
         text, at = text + "".join(more), 0
         while True:
             gap = _GAP.match(text, at)[0]  # type: ignore[index]
-            yield _Piece(gap)
+            # Pages that follow one another with nothing between must still come apart as lines.
+            yield _Piece("\n" if at and not gap and not depth and at < len(text) else gap)
             at, line, depth = at + len(gap), line + gap.count("\n"), depth + gap.count("[") - gap.count("]")
             if at == len(text):
                 break
             try:
                 end = scan(text, at)[1]
             except (ValueError, RecursionError) as error:
-                if not ended and _may_go_on(error, len(text)):
+                if _may_go_on(error, len(text)) and (not ended or len(text) - at > MAX_RECORD_BYTES):
                     break
                 line += text.count("\n", at, getattr(error, "pos", at))
                 faults.append(f"{source.name}:{line}: {describe(error)}; nothing after it was located")

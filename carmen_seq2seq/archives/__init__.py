@@ -1,0 +1,1 @@
+"""Whole archives: adding locations to them, and measuring them."""

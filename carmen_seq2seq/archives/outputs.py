@@ -1,0 +1,68 @@
+"""Where each input's records go, and which outputs would destroy an input."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from carmen_seq2seq.errors import InputError, OptionError
+from carmen_seq2seq.records.formats.batch import Reading
+from carmen_seq2seq.records.formats.detect import input_format, named_format
+from carmen_seq2seq.records.inputs import Input
+from carmen_seq2seq.records.source import STDIN, Source
+from carmen_seq2seq.records.whole import COMPRESSIONS
+
+
+def names_a_folder(output: str, paths: Sequence[str]) -> bool:
+    """True for a folder that exists, a name with a final slash, and a bare name for many inputs."""
+    path = Path(output)
+    if path.is_dir() or output.endswith(("/", os.sep)):
+        return True
+    many = len(paths) > 1 or Path(paths[0]).is_dir()
+    return many and not (path.exists() or named_format(path) or path.suffix.lower() in COMPRESSIONS)
+
+
+def outputs_in(folder: Path, inputs: Sequence[Input], reading: Reading) -> dict[Path, Input]:
+    """An output under `folder` for each input, at the place that it has in its own folder."""
+    several = len({one.folder for one in inputs}) > 1
+    outputs: dict[Path, Input] = {}
+    for one in inputs:
+        if str(one.path) == STDIN or not one.path.is_file():
+            raise OptionError(f"a pipe has no name to give to a file in {folder}; name a file with -o")
+        name = Path(one.path.name)
+        if one.folder is not None:
+            name = Path(one.folder.resolve().name if several else "", one.path.relative_to(one.folder))
+        if _is_plain_text(one.path, reading):
+            compression = name.suffix if name.suffix.lower() in COMPRESSIONS else ""
+            name = name.with_name(f"{name.name.removesuffix(compression)}.jsonl{compression}")
+        if (earlier := outputs.setdefault(folder / name, one)) is not one:
+            raise OptionError(
+                f"{earlier.path} and {one.path} would both be written to {folder / name}; "
+                "name the folder that holds them both"
+            )
+    return outputs
+
+
+def _is_plain_text(path: Path, reading: Reading) -> bool:
+    if (reading.format or named_format(path)) in (None, "text"):
+        with suppress(InputError, OSError), Source(path) as source:  # reported when it is read
+            return input_format(source, reading) == "text"
+    return False
+
+
+def refuse_inputs_as_outputs(inputs: Iterable[Input], outputs: Iterable[Path | None]) -> None:
+    """None is standard output. Links and other spellings of a path count as the same file."""
+    read = {_identity(None if str(one.path) == STDIN else one.path, sys.stdin) for one in inputs} - {None}
+    for output in outputs:
+        if _identity(output, sys.stdout) in read:
+            raise OptionError(f"{output or 'standard output'} is also an input; write to another place")
+
+
+def _identity(path: Path | None, standard: object) -> tuple[int, int] | None:
+    try:
+        status = os.fstat(standard.fileno()) if path is None else path.stat()  # type: ignore[attr-defined]
+    except (OSError, AttributeError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None

@@ -1,0 +1,69 @@
+"""What a run tells the user on standard error: a bar, its faults, and a summary."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tqdm import tqdm
+
+from carmen_seq2seq.records.inputs import Input
+
+METHODS = {"geocode": "GPS", "place": "Place", "profile": "profile"}
+FAILED, FAULTY = 1, 3
+"""Exit statuses: something was not written; all was written, but some input is broken."""
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def report(message: str) -> None:
+    tqdm.write(f"carmen-seq2seq: {_CONTROL.sub('?', message)}", file=sys.stderr)
+
+
+def progress_bar(inputs: Sequence[Input], *, shown: bool = True) -> tqdm:
+    """Counts the inputs' bytes as they are stored, on a terminal only."""
+    total = sum(one.size for one in inputs)
+    return tqdm(total=total or None, unit="B", unit_scale=True, leave=False, disable=None if shown else True)
+
+
+def no_progress(size: int) -> None:
+    """For a worker, whose file moves the bar when it is finished."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@dataclass
+class Summary:
+    records: int = 0
+    methods: Counter[str] = field(default_factory=Counter)
+    others: int = 0
+    faults: int = 0
+    skipped_files: int = 0
+    failed_files: int = 0
+
+    def add(self, other: "Summary") -> None:
+        for name, value in vars(other).items():
+            setattr(self, name, getattr(self, name) + value)
+
+    @property
+    def exit_status(self) -> int:
+        return FAILED if self.failed_files else FAULTY if self.faults else 0
+
+    def __str__(self) -> str:
+        located = self.methods.total()
+        parts = [f"located {located:,} of {counted(self.records, 'record')}"]
+        if located:
+            by = ", ".join(f"{self.methods[method]:,} by {name}" for method, name in METHODS.items())
+            parts[0] += f" ({located / self.records:.1%}: {by})"
+        if self.others:
+            hint = "" if self.records else " (if they hold locations, name the field with --column)"
+            parts.append(f"{counted(self.others, 'other record')}, such as notices{hint}")
+        if self.faults:
+            parts.append(f"{counted(self.faults, 'fault')} in the input")
+        if self.skipped_files:
+            parts.append(f"skipped {counted(self.skipped_files, 'file')} already finished")
+        if self.failed_files:
+            parts.append(f"{counted(self.failed_files, 'file')} failed")
+        return "; ".join(parts)

@@ -1,0 +1,117 @@
+"""The counts behind `stats`, in memory that does not grow with the collection."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from carmen_seq2seq.places.database import database
+from carmen_seq2seq.records.location import Location
+from carmen_seq2seq.records.tweets import Tweet
+
+KEPT_STRINGS = 50_000
+STRING_LENGTH = 160
+"""Longer than Twitter's field."""
+KEPT_LANGUAGES = 500
+LEVELS = ("city", "county", "admin", "country")
+METHODS = ("geocode", "place", "profile")
+FORMAT_VERSION = 1
+
+Kind = tuple[int | None, str | None, bool, bool, bool, bool]
+"""A year, a language, and whether there is GPS, a Place, a profile location, and an answer."""
+
+
+@dataclass
+class Tally:
+    kinds: Counter[Kind] = field(default_factory=Counter)
+    answers: Counter[tuple[int, str]] = field(default_factory=Counter)
+    unresolved: Counter[str] = field(default_factory=Counter)
+    undercount: int = 0
+    """The most by which a count in `unresolved` may be too low."""
+    _languages: set[str | None] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, tweets: Sequence[Tweet], locations: Sequence[Location | None]) -> "Tally":
+        pairs = list(zip(tweets, locations, strict=True))
+        return cls(
+            Counter(
+                (
+                    t.year,
+                    t.language and t.language[:20].lower(),
+                    bool(t.point),
+                    bool(t.place),
+                    bool(t.profile),
+                    bool(at),
+                )
+                for t, at in pairs
+            ),
+            Counter((at.id, at.resolution_method) for at in locations if at),
+            Counter(t.profile[:STRING_LENGTH] for t, at in pairs if t.profile and not at),
+        )
+
+    def add(self, other: "Tally") -> None:
+        for kind, count in other.kinds.items():
+            if len(self._languages) < KEPT_LANGUAGES:
+                self._languages.add(kind[1])
+            known = kind[1] is None or kind[1] in self._languages
+            self.kinds[kind if known else (kind[0], "other", *kind[2:])] += count
+        self.answers.update(other.answers)
+        self.unresolved.update(other.unresolved)
+        self.undercount += other.undercount
+        if len(self.unresolved) > 2 * KEPT_STRINGS:
+            # Misra and Gries's summary: taking the same from every count leaves the common strings on top.
+            cut = sorted(self.unresolved.values(), reverse=True)[KEPT_STRINGS]
+            self.unresolved = Counter({text: n - cut for text, n in self.unresolved.items() if n > cut})
+            self.undercount += cut
+
+    def as_json(self, top: int) -> dict[str, Any]:
+        """The figures that `--json` prints and the reports show. `top` cuts cities and strings."""
+        entries = database()
+        coverage: Counter[tuple[str, str]] = Counter()
+        countries: Counter[tuple[str, str]] = Counter()
+        cities: Counter[int] = Counter()
+        for (place, method), count in self.answers.items():
+            entry = entries[place]
+            coverage[method, entry.level] += count
+            countries[entry.country_code, entry.country] += count
+            if entry.level == "city":
+                cities[place] += count
+        years, languages = self._grouped(0), self._grouped(1)
+        names = ("id", "city", "state", "country", "country_code", "latitude", "longitude")
+        return {
+            "format_version": FORMAT_VERSION,
+            **self._grouped(None).get(None, _no_records()),
+            "years": [{"year": year, **years[year]} for year in sorted(years, key=lambda year: year or 9999)],
+            "languages": [
+                {"language": code, **languages[code]}
+                for code in sorted(languages, key=lambda code: (-languages[code]["records"], code or ""))
+            ],
+            "coverage": {method: {level: coverage[method, level] for level in LEVELS} for method in METHODS},
+            "countries": [
+                {"country_code": code, "country": name, "records": count}
+                for (code, name), count in _ranked(countries)
+            ],
+            "cities": [
+                {**{name: getattr(entries[place], name) for name in names}, "records": count}
+                for place, count in _ranked(cities)[:top]
+            ],
+            "unresolved": [{"text": text, "records": n} for text, n in _ranked(self.unresolved)[:top]],
+            "unresolved_undercount": self.undercount,
+        }
+
+    def _grouped(self, by: int | None) -> dict[Any, dict[str, int]]:
+        groups: dict[Any, dict[str, int]] = {}
+        for kind, count in self.kinds.items():
+            group = groups.setdefault(None if by is None else kind[by], _no_records())
+            for name, has in zip(group, (True, *kind[2:]), strict=True):
+                group[name] += count * has
+        return groups
+
+
+def _no_records() -> dict[str, int]:
+    return dict.fromkeys(("records", "with_gps", "with_place", "with_profile", "located"), 0)
+
+
+def _ranked(counts: Counter[Any]) -> list[tuple[Any, int]]:
+    # Ties go by name, so that the order does not depend on --jobs.
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))

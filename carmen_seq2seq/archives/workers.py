@@ -1,0 +1,95 @@
+"""Work spread over processes that each hold the model once."""
+
+import multiprocessing
+import multiprocessing.connection
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, as_completed, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from carmen_seq2seq.archives.locator import TweetLocator
+from carmen_seq2seq.errors import Seq2SeqError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Work = Callable[[TweetLocator, Item], Result]
+
+_locator: TweetLocator
+
+
+def in_order(
+    work: Work[Item, Result],
+    items: Iterable[Item],
+    locator: TweetLocator,
+    jobs: int,
+    is_urgent: Callable[[Item], bool],
+) -> Iterator[Result]:
+    """`work` done on each item, with few in hand. No item is read past an urgent one until it is done."""
+    if jobs == 1:
+        yield from (work(locator, item) for item in items)
+        return
+    with _pool(locator, jobs) as pool:
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            running.append(pool.submit(_call, work, item))
+            while running and (len(running) > jobs + 1 or running[0].done() or is_urgent(item)):
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def as_done(
+    work: Work[Item, Result], items: Iterable[Item], locator: TweetLocator, jobs: int
+) -> Iterator[Result]:
+    """`work` done on each item by `jobs` processes. A long item holds up no other."""
+    with _pool(locator, jobs) as pool:
+        running: set[Future[Result]] = set()
+        for item in items:
+            running.add(pool.submit(_call, work, item))
+            if len(running) > jobs:
+                done, running = wait(running, return_when=FIRST_COMPLETED)
+                yield from (future.result() for future in done)
+        yield from (future.result() for future in as_completed(running))
+
+
+@contextmanager
+def _pool(locator: TweetLocator, jobs: int) -> Iterator[ProcessPoolExecutor]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    # Forking is unsafe once torch has started its threads.
+    context = multiprocessing.get_context("spawn")
+    lifeline, held = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(jobs, context, _start, (locator, max(1, cores // jobs), lifeline))
+    try:
+        yield pool
+        pool.shutdown()
+    except BrokenProcessPool:
+        raise Seq2SeqError("a worker process died, perhaps for lack of memory; try fewer --jobs") from None
+    finally:
+        held.close()
+        pool.shutdown(cancel_futures=True)
+        lifeline.close()
+
+
+def _start(locator: TweetLocator, threads: int, lifeline: Any) -> None:
+    global _locator
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with, args=(lifeline,), daemon=True).start()
+    import torch
+
+    torch.set_num_threads(min(threads, torch.get_num_threads()))
+    _locator = locator
+
+
+def _exit_with(lifeline: Any) -> None:
+    """End this worker when the main process gives up or is killed, which closes the other end."""
+    multiprocessing.connection.wait([lifeline])
+    os._exit(1)
+
+
+def _call(work: Work[Item, Result], item: Item) -> Result:
+    return work(_locator, item)

@@ -1,0 +1,24 @@
+"""``carmen-seq2seq resolve``: add a location to every tweet or row of some files."""
+
+import argparse
+
+from carmen_seq2seq.cli.archive_options import add_archive_options, input_paths, run_from
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        help="a file, compressed as its name says, or a folder for one output per input (default: stdout)",
+    )
+    add_archive_options(parser)
+    parser.epilog = "Exit status: 0, done; 3, done, but some input is broken; 1, something was not written."
+
+
+def run(args: argparse.Namespace) -> int:
+    from carmen_seq2seq.archives.progress import report
+    from carmen_seq2seq.archives.resolve import resolve
+
+    summary = resolve(run_from(args), input_paths(args), None if args.output == "-" else args.output)
+    report(str(summary))
+    return summary.exit_status

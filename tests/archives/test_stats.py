@@ -1,0 +1,89 @@
+import json
+import random
+
+from browser import open_page
+
+from carmen_seq2seq.archives import tally
+from carmen_seq2seq.records.tweets import Tweet
+from carmen_seq2seq.reports import collection
+
+HOSTILE = [
+    "<img src=https://example.invalid/a onerror=alert(1)>",
+    "</script><script>alert(1)</script>",
+    '<a href="https://example.invalid">x</a> &amp; %{y}',
+]
+
+
+def test_the_figures(command, fixtures):
+    status, out, _ = command("stats", fixtures / "v1.jsonl", fixtures / "twarc.csv", "--json")
+    figures = json.loads(out)
+    counts = ("records", "with_gps", "with_place", "with_profile", "located")
+    assert status == 0 and [figures[name] for name in counts] == [8, 2, 4, 6, 6]
+    assert [list(year.values()) for year in figures["years"]] == [
+        [2018, 4, 2, 4, 4, 4],
+        [2020, 4, 0, 0, 2, 2],
+    ]
+    assert [(one["language"], one["records"]) for one in figures["languages"]] == [
+        ("en", 4),
+        ("fr", 2),
+        ("ja", 2),
+    ]
+    assert [sum(levels.values()) for levels in figures["coverage"].values()] == [2, 2, 2]
+    assert [(one["country_code"], one["records"]) for one in figures["countries"]] == [
+        ("FR", 2),
+        ("JP", 2),
+        ("US", 2),
+    ]
+    assert {"Chicago", "Paris"} <= {city["city"] for city in figures["cities"]}
+    assert command("stats", fixtures / "v1.jsonl", fixtures / "twarc.csv", "--json", "--jobs", "2").out == out
+
+
+def test_text_is_safe_for_a_terminal_and_faults_are_reported(command, tmp_path):
+    tweet = json.dumps({"user": {"location": "\x1b[2J\ud83d lol"}})
+    (tmp_path / "a.jsonl").write_text(f"{tweet}\n{tweet}\n{{oops\n")
+    status, out, err = command("stats", tmp_path / "a.jsonl", "--min-confidence", "1")
+    assert status == 3 and "a.jsonl:3:" in err
+    assert b"Records: 2." in out and b"lol" in out and b"\x1b" not in out
+
+
+def test_the_report_never_replaces_an_input(command, fixtures, tmp_path):
+    path = tmp_path / "a.jsonl"
+    path.write_bytes((fixtures / "v1.jsonl").read_bytes())
+    assert command("stats", path, "--report", path).status == 1
+    assert path.read_bytes() == (fixtures / "v1.jsonl").read_bytes()
+
+
+def test_unresolved_strings_stay_few_and_within_their_stated_error(monkeypatch):
+    monkeypatch.setattr(tally, "KEPT_STRINGS", 50)
+    rng, total, common = random.Random(0), tally.Tally(), 0
+    for _ in range(200):
+        texts = ["common" if rng.random() < 0.1 else str(rng.random()) for _ in range(40)]
+        common += texts.count("common")
+        total.add(tally.Tally.of([Tweet(profile=text, language=text) for text in texts], [None] * 40))
+        assert len(total.unresolved) <= 100
+    figures = total.as_json(1)
+    (top,) = figures["unresolved"]
+    assert (
+        top["text"] == "common"
+        and top["records"] <= common <= top["records"] + figures["unresolved_undercount"]
+    )
+    assert figures["records"] == 8000 and len(figures["languages"]) <= tally.KEPT_LANGUAGES + 1
+
+
+def test_the_page_is_offline_and_profile_text_stays_text(command, fixtures, tmp_path):
+    tweets = [{"lang": "<b>x</b>", "user": {"location": text}} for text in HOSTILE]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, tweets)))
+    inputs = (tmp_path / "a.jsonl", fixtures / "v1.jsonl")
+    assert command("stats", *inputs, "--min-confidence", "1", "--report", tmp_path / "a.html").status == 0
+    with open_page(tmp_path / "a.html") as visit:
+        assert set(HOSTILE) <= set(visit.page.locator("td").all_inner_texts())
+        assert "<b>x</b>" in visit.page.locator(".xtick text").all_text_contents()
+        assert visit.page.locator(".figure").first.locator("path.js-fill").count() > 150
+        assert visit.page.locator("main img, main a[href]").count() == 0
+        assert (visit.requests, visit.errors) == ([], [])
+
+
+def test_an_empty_collection_still_has_a_report():
+    figures = tally.Tally().as_json(5)
+    assert collection.as_text(figures, 5).startswith("No records.")
+    assert "No records." in collection.as_html(figures, 5)
