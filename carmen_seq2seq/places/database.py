@@ -1,13 +1,13 @@
 """The GeoNames-combined database that ships with the package."""
 
 import gzip
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
 import orjson
 
-from carmen_seq2seq.match import Level
+from carmen_seq2seq.match import Level, Match
 from carmen_seq2seq.resources import data_path
 
 FILE = "locations.jsonl.gz"
@@ -33,6 +33,13 @@ class Entry(NamedTuple):
     @property
     def name(self) -> str:
         return self.city or self.county or self.state or self.country
+
+    def match(self, confidences: Sequence[float]) -> Match:
+        """This entry as an answer, given the confidence in its country and in each level down to its own."""
+        own = confidences[0 if self.level == "country" else 1 if self.level == "admin" else 2]
+        names = self.city, self.county, self.state, self.country, self.country_code
+        admin = confidences[1] if self.state else None
+        return Match(self.id, self.level, *names, self.latitude, self.longitude, own, confidences[0], admin)
 
 
 class Database(Mapping[int, Entry]):
@@ -63,6 +70,9 @@ class Database(Mapping[int, Entry]):
 
     def country(self, country_code: str) -> Entry | None:
         return self._regions.get((country_code, None))
+
+    def countries(self) -> list[Entry]:
+        return [entry for entry in self._regions.values() if entry.level == "country"]
 
     def admin(self, country_code: str, state_code: str) -> Entry | None:
         return self._regions.get((country_code, state_code))

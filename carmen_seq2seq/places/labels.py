@@ -58,6 +58,14 @@ class Labels:
         codes = (label[:2] for label in self._reversed.values() if label.endswith(f"{NO_ADMIN},{NO_CITY}"))
         return {code: f"{NO_PLACE}{code}," for code in codes}
 
+    def regions(self) -> tuple[list[int], list[int], list[int]]:
+        """For each label in turn: the ids of its country, of its admin (else its country), and its own."""
+        ids = {label[: -len(NO_CITY)]: place for place, label in self._reversed.items() if NO_CITY in label}
+        country = {prefix[:2]: place for prefix, place in ids.items() if NO_ADMIN in prefix}
+        countries = [country[label[:2]] for label in self._reversed.values()]
+        prefixes = (label[: label.rindex(",") + 1] for label in self._reversed.values())
+        return countries, list(map(ids.get, prefixes, countries)), list(self._reversed)
+
     def labelled(self, place: int) -> int:
         """The entry that stands for `place`: itself, the namesake that took its label, or an ancestor."""
         if place in self._reversed:

@@ -3,7 +3,6 @@
 Needs the ``synthetic`` extra. It is used to derive data, never to locate a text.
 """
 
-import re
 from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
@@ -13,16 +12,8 @@ import zipcodes
 from scipy.spatial import cKDTree
 
 from carmen_seq2seq.places.database import Entry, database
+from carmen_seq2seq.places.names import core_name
 from carmen_seq2seq.places.sphere import city_radius_km, positions
-from carmen_seq2seq.text import normalise, unaccent
-
-_GENERIC = re.compile(
-    r"\b(province|provincia|provincie|region|regione|state|estado|county|district|department|departamento"
-    r"|departement|governorate|prefecture|oblast|krai|republic|municipality|municipio|city|metropolitan"
-    r"|borough|parish|voivodeship|canton|autonomous|community|division|kabupaten|kota|landkreis|kommun"
-    r"|kommune|gemeente|amphoe|partido|royal|regional|shi|gun|ilcesi|citta|metropolitana|comuna|oras"
-    r"|municipiul|huyen|powiat|okres|of|de|del|di|du|da|do|the|and)\b"
-)
 
 
 class Town(NamedTuple):
@@ -38,12 +29,6 @@ class Town(NamedTuple):
     admin: Entry | None
     county: Entry | None
     entry: Entry
-
-
-def core_name(name: str) -> str:
-    """A name without accents, punctuation or words such as "province", for matching across sources."""
-    plain = unaccent(normalise(name))
-    return " ".join(_GENERIC.sub(" ", re.sub(r"\W", " ", plain)).split()) or plain
 
 
 @cache

@@ -1,0 +1,132 @@
+"""From our matches to the entries of whichever database Carmen has loaded."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+
+from carmen.location import Location
+
+from carmen_seq2seq.match import Level, Match
+from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.places.database import Entry, database
+from carmen_seq2seq.places.names import core_name
+from carmen_seq2seq.places.sphere import miles
+
+SAME_CITY_MILES = 25
+
+
+class LoadedLocations:
+    """With Carmen's default database, or none, answers come from our corrected copy of it."""
+
+    def __init__(self) -> None:
+        self._loaded: dict[int, Location] = {}
+        self._translation: _Translation | None = None
+
+    def add(self, location: Location) -> None:
+        if location.country:  # not Earth
+            self._loaded.setdefault(location.id, location)
+            self._translation = None
+
+    def fresh(self, match: Match) -> Location | None:
+        """A new Location for the match, or for its nearest ancestor that the database has."""
+        translation = self._translation = self._translation or _Translation(self._loaded)
+        level, fields = translation[match.id]
+        if fields is None:
+            return None
+        location = Location.__new__(Location)
+        location.__dict__ = fields.copy()
+        location.aliases = fields["aliases"].copy()
+        location.confidence = (
+            match.country_confidence
+            if level == "country"
+            else match.admin_confidence
+            if level == "admin"
+            else match.confidence
+        )
+        return location
+
+
+class _Translation(dict[int, tuple[Level, dict[str, Any] | None]]):
+    """For each GeoNames id asked about: the level that the database knows it at, and the Location's fields."""
+
+    def __init__(self, loaded: dict[int, Location]) -> None:
+        self._loaded = loaded
+        self._is_default = not loaded or loaded.keys() == set(database())
+        self._by_name: dict[str, dict[str | int, list[Location]]] = {}
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __missing__(self, place: int) -> tuple[Level, dict[str, Any] | None]:
+        entry = database()[place]
+        found: tuple[Level, dict[str, Any] | None] = "country", None
+        for candidate in (entry, *database().ancestors(entry)):
+            if location := _location_of(candidate) if self._is_default else self._counterpart(candidate):
+                fields = vars(location) | {"aliases": list(location.aliases)}
+                if not (location.latitude or location.longitude):  # Carmen's (0, 0) means unknown
+                    fields.update(latitude=candidate.latitude, longitude=candidate.longitude)
+                found = candidate.level, fields
+                break
+        self[place] = found
+        return found
+
+    def _counterpart(self, entry: Entry) -> Location | None:
+        index = self._index(entry.country_code)
+        keys: list[str | int] = [*map(core_name, (entry.name, *entry.aliases)), entry.id]
+        if entry.level == "country":
+            keys = [""]
+        same = [found for key in keys for found in index.get(key, ()) if self._is_same(entry, found)]
+        return next((found for found in same if found.id == entry.id), same[0] if same else None)
+
+    def _is_same(self, entry: Entry, location: Location) -> bool:
+        """Whether a location with the entry's name is that entry, and no namesake."""
+        if _level(location) != entry.level:
+            return False
+        if entry.level in ("country", "admin"):
+            return True
+        if entry.level == "city" and entry.latitude and entry.longitude and location.latitude:
+            return bool(miles(entry.latitude, entry.longitude, location.latitude, location.longitude) < SAME_CITY_MILES)
+        admin = database().admin(entry.country_code, entry.state_code or "")
+        if admin is None or not location.state:
+            return True
+        written = {admin.id, *map(core_name, (admin.name, admin.state_code or "", *admin.aliases))}
+        return not written.isdisjoint(self._keys(location.state, entry.country_code))
+
+    def _index(self, code: str) -> dict[str | int, list[Location]]:
+        """A country's locations, by their name and by the entries known to go by that name."""
+        if code not in self._by_name:
+            index = defaultdict(list)
+            for location in self._by_country.get(code, ()):
+                name = location.city or location.county or location.state
+                for key in self._keys(name, code) if name else [""]:
+                    index[key].append(location)
+            self._by_name[code] = index
+        return self._by_name[code]
+
+    def _keys(self, name: str, code: str) -> list[str | int]:
+        names = self._shipped.names
+        return [core_name(name), *(names.places_called(name, code) if names else ())]
+
+    @cached_property
+    def _shipped(self) -> Checkpoint:
+        return Checkpoint.open()
+
+    @cached_property
+    def _by_country(self) -> dict[str, list[Location]]:
+        # Codes may be missing or wrong, so a country's name comes first.
+        codes = {country.name.lower(): country.country_code for country in database().countries()}
+        for location in self._loaded.values():
+            if location.countrycode:
+                codes.setdefault(location.country.lower(), location.countrycode.upper())
+        groups = defaultdict(list)
+        for location in self._loaded.values():
+            groups[codes.get(location.country.lower(), location.country.upper())].append(location)
+        return groups
+
+
+def _level(location: Location) -> Level:
+    return "city" if location.city else "county" if location.county else "admin" if location.state else "country"
+
+
+def _location_of(entry: Entry) -> Location:
+    return Location(known=True, countrycode=entry.country_code, **entry._asdict())

@@ -1,0 +1,74 @@
+"""The Carmen resolver."""
+
+import copy
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from carmen.location import Location
+from carmen.resolver import AbstractResolver, ResolverCollection
+
+from carmen_seq2seq.adapters.locations import LoadedLocations
+from carmen_seq2seq.errors import OptionError
+from carmen_seq2seq.geolocator import Geolocator
+from carmen_seq2seq.records.tweets import profile_location
+
+Resolution = tuple[bool, Location] | None
+Resolve = Callable[[Any], Resolution]
+
+
+class Seq2SeqProfileResolver(AbstractResolver):
+    """Locates a tweet by its author's profile, with the model. The options are `Geolocator`'s.
+
+    Each result is a new ``Location`` with a ``confidence``, from the database that Carmen loaded.
+    """
+
+    name = "seq2seq"
+
+    def __init__(
+        self,
+        *,
+        min_confidence: float = 0.5,
+        model: str | os.PathLike[str] | None = None,
+        device: str | None = None,
+        **unknown: object,
+    ) -> None:
+        if unknown:
+            raise OptionError(f"seq2seq has no option {min(unknown)!r}: it takes min_confidence, model and device")
+        self.geolocator = Geolocator(min_confidence=min_confidence, model=model, device=device)
+        if model is not None or device is not None:
+            self.geolocator.load()  # a wrong one should stop the program now, not at some later tweet
+        self._locations = LoadedLocations()
+
+    def add_location(self, location: Location) -> None:
+        self._locations.add(location)
+
+    def resolve_tweet(self, tweet: Any) -> Resolution:
+        match = self.geolocator.locate(profile_location(tweet))
+        location = match and self._locations.fresh(match)
+        if location is None:
+            return None
+        location.resolution_method = self.name
+        return False, location
+
+    def join_chain(self, chain: ResolverCollection) -> None:
+        """Called once by ``get_resolver``, with the chain that this resolver is part of."""
+        for _, resolver in chain.resolvers:
+            if type(resolver).__module__.startswith("carmen."):
+                resolver.resolve_tweet = partial(_without_raising, resolver.resolve_tweet)
+        names = [name for name, _ in chain.resolvers]
+        position = names.index(self.name)
+        if "profile" in names[:position]:
+            # Behind Carmen's own rules the model only fills gaps, so even a provisional answer stands.
+            rules, rest = copy.copy(chain), copy.copy(chain)
+            rules.resolvers, rest.resolvers = chain.resolvers[:position], chain.resolvers[position:]
+            chain.resolve_tweet = lambda tweet: rules.resolve_tweet(tweet) or rest.resolve_tweet(tweet)
+
+
+def _without_raising(resolve: Resolve, tweet: Any) -> Resolution:
+    """Carmen's resolvers raise on a null user, a NaN location or an odd geotag, before ours is asked."""
+    try:
+        return resolve(tweet)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return None

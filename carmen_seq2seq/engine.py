@@ -1,0 +1,92 @@
+"""A loaded checkpoint: normalised texts in, matches out."""
+
+import os
+import threading
+import weakref
+from collections.abc import Sequence
+from functools import cached_property, partial
+
+import torch
+
+from carmen_seq2seq.decoding.beam import search
+from carmen_seq2seq.decoding.choice import Choice, choose
+from carmen_seq2seq.decoding.trie import LabelTrie
+from carmen_seq2seq.match import Match
+from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.model.loading import best_precision, load_network, usable_device
+from carmen_seq2seq.model.network import Network
+from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.names import Support
+
+CLOSE_CALL = 0.1
+"""An answer that so small a change in log-odds would alter is worked out again in fp32."""
+
+
+class Engine:
+    def __init__(self, checkpoint: Checkpoint, device: str | None = None) -> None:
+        self.checkpoint = checkpoint
+        self.device = usable_device(device)
+        self.precision = best_precision(checkpoint, self.device)
+        self.network = load_network(checkpoint, self.device, self.precision)
+        self.trie = LabelTrie.of(checkpoint)
+
+    @cached_property
+    def exact_network(self) -> Network:
+        return load_network(self.checkpoint, self.device, "fp32")
+
+    def locate(self, texts: Sequence[str], min_confidence: float) -> list[Match | None]:
+        choices = self.choices(self.network, texts, min_confidence)
+        close = [row for row, choice in enumerate(choices) if choice.margin < CLOSE_CALL]
+        if close and self.precision != "fp32":
+            again = self.choices(self.exact_network, [texts[row] for row in close], min_confidence)
+            for row, choice in zip(close, again, strict=True):
+                choices[row] = choice
+        entries = database()
+        return [entries[place].match(confidences) if place else None for place, confidences, _ in choices]
+
+    @torch.inference_mode()
+    def choices(self, network: Network, texts: Sequence[str], min_confidence: float) -> list[Choice]:
+        checkpoint = self.checkpoint
+        inputs = checkpoint.encode(texts)
+        order = sorted(range(len(inputs)), key=list(map(len, inputs)).__getitem__)
+        # A forward label names its country last, so many unlikely prefixes may add up to a likely country.
+        floor = min_confidence / 2 if checkpoint.labels.order == "reversed" else 0
+        choices = {}
+        for start in range(0, len(order), network.batch_size):
+            rows = order[start : start + network.batch_size]
+            results = search(network, self.trie, [inputs[row] for row in rows], floor, guess=not min_confidence)
+            for row, found in zip(rows, results, strict=True):
+                support = partial(self._support, texts[row]) if checkpoint.names else None
+                choices[row] = choose(found, min_confidence, checkpoint.calibration, support)
+        return [choices[row] for row in range(len(texts))]
+
+    def _support(self, text: str, country: int) -> Support:
+        assert self.checkpoint.names
+        return self.checkpoint.names.support(text, database()[country].country_code)
+
+
+_engines: "weakref.WeakValueDictionary[object, Engine]" = weakref.WeakValueDictionary()
+_loading = threading.Lock()
+_latest: list[Engine] = []
+
+
+def shared_engine(model: str | os.PathLike[str] | None, device: str | None) -> Engine:
+    """One engine for each checkpoint in use, and the latest is kept for a worker's next task."""
+    with _loading:
+        checkpoint = Checkpoint.open(model)
+        saved = max((file.stat().st_mtime_ns for file in checkpoint.folder.iterdir()), default=0)
+        key = checkpoint.folder, saved, device or "cpu"
+        engine = _engines.get(key) or _engines.setdefault(key, Engine(checkpoint, device))
+        _latest[:] = [engine]
+        return engine
+
+
+def _after_fork() -> None:
+    """A child has none of its parent's threads, and OpenMP would wait for them for ever."""
+    global _loading
+    _loading = threading.Lock()
+    torch.set_num_threads(1)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

@@ -1,0 +1,33 @@
+"""From the model's probabilities to confidences that agree with how often it is right."""
+
+import math
+from typing import NamedTuple
+
+EPSILON = 1e-5
+
+
+def logit(probability: float) -> float:
+    clipped = min(max(probability, EPSILON), 1 - EPSILON)
+    return math.log(clipped / (1 - clipped))
+
+
+class Curve(NamedTuple):
+    """A logistic curve over the model's log-odds. The default leaves a probability as it is."""
+
+    slope: float = 1.0
+    bias: float = 0.0
+    unnamed: float = 0.0
+    """Added when no known name in the text supports the answer."""
+    unexplained: float = 0.0
+    """Added in proportion to the text that the country's known names leave unexplained."""
+
+    def confidence(self, probability: float, unnamed: bool, unexplained: float) -> float:
+        evidence = self.unnamed * unnamed + self.unexplained * unexplained
+        return 1 / (1 + math.exp(-(self.slope * logit(probability) + self.bias + evidence)))
+
+
+class Calibration(NamedTuple):
+    """One curve for the country, and one for each level below, given that the level above is right."""
+
+    country: Curve = Curve()
+    within: Curve = Curve()

@@ -1,0 +1,49 @@
+"""Any Hugging Face seq2seq model, run by transformers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from carmen_seq2seq.model.network import Ints
+
+
+class TransformersNetwork:
+    batch_size = 64
+
+    def __init__(self, model: Any) -> None:
+        self._model = model
+
+    def start(self, inputs: Sequence[list[int]]) -> "TransformersDecoder":
+        return TransformersDecoder(self._model, inputs)
+
+
+class TransformersDecoder:
+    def __init__(self, model: Any, inputs: Sequence[list[int]]) -> None:
+        rows = [torch.tensor(tokens) for tokens in inputs]
+        ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1).to(model.device)
+        self._model = model
+        self._mask = (ids >= 0).long()
+        self._memory = model.get_encoder()(input_ids=ids.clamp(min=0), attention_mask=self._mask)[0]
+        self._tokens = torch.full((len(inputs),), model.config.decoder_start_token_id, device=model.device)
+        self._cache: Any = None
+
+    def logits(self, bounds: Ints, tokens: Ints) -> NDArray[np.float32]:
+        output = self._model(
+            encoder_outputs=(self._memory,),
+            attention_mask=self._mask,
+            decoder_input_ids=self._tokens[:, None],
+            past_key_values=self._cache,
+            use_cache=True,
+        )
+        self._cache = output.past_key_values
+        beams = np.arange(len(bounds) - 1).repeat(np.diff(bounds))
+        return output.logits[beams, 0, tokens].float().cpu().numpy()
+
+    def advance(self, parents: Ints, tokens: Ints) -> None:
+        beams = torch.from_numpy(parents).to(self._model.device)
+        self._cache.reorder_cache(beams)
+        self._memory, self._mask = self._memory[beams], self._mask[beams]
+        self._tokens = torch.from_numpy(tokens).to(self._model.device)

@@ -1,0 +1,35 @@
+"""Choose how to run a checkpoint."""
+
+import torch
+
+from carmen_seq2seq.errors import OptionError
+from carmen_seq2seq.model.checkpoint import WEIGHTS, Checkpoint
+from carmen_seq2seq.model.generic import TransformersNetwork
+from carmen_seq2seq.model.linear import Precision, fastest_precision
+from carmen_seq2seq.model.mt5 import MT5Network
+from carmen_seq2seq.model.network import Network
+
+
+def usable_device(name: str | None) -> torch.device:
+    try:
+        return torch.zeros(1, device=name or "cpu").device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        cause = str(error).splitlines()[0]
+        raise OptionError(f"device {name!r} cannot be used ({cause}): leave it out to use the CPU") from error
+
+
+def best_precision(checkpoint: Checkpoint, device: torch.device) -> Precision:
+    return fastest_precision(device) if _has_fast_pass(checkpoint) else "fp32"
+
+
+def load_network(checkpoint: Checkpoint, device: torch.device, precision: Precision) -> Network:
+    if not _has_fast_pass(checkpoint):
+        return TransformersNetwork(checkpoint.load_transformers().to(device))
+    with checkpoint.reading(WEIGHTS):
+        return MT5Network(checkpoint.config, checkpoint.load_weights(), device, precision)
+
+
+def _has_fast_pass(checkpoint: Checkpoint) -> bool:
+    config = checkpoint.config
+    sharded = (checkpoint.folder / f"{WEIGHTS}.index.json").exists()
+    return config.get("model_type") == "mt5" and config.get("feed_forward_proj") == "gated-gelu" and not sharded

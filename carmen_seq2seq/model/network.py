@@ -1,0 +1,26 @@
+"""What the beam search needs of a model."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+
+
+class Decoder(Protocol):
+    """The beams of one batch. At first there is one for each text."""
+
+    def logits(self, bounds: Ints, tokens: Ints) -> NDArray[np.float32]:
+        """Score each beam's possible next tokens. Beam b's are ``tokens[bounds[b]:bounds[b + 1]]``."""
+
+    def advance(self, parents: Ints, tokens: Ints) -> None:
+        """Replace the beams: new beam b is old beam ``parents[b]`` followed by ``tokens[b]``."""
+
+
+class Network(Protocol):
+    batch_size: int
+
+    def start(self, inputs: Sequence[list[int]]) -> Decoder:
+        """Encode token sequences, which come sorted by length."""
