@@ -1,0 +1,94 @@
+import os
+import shutil
+import sys
+from dataclasses import asdict
+
+import pytest
+from pyspark.sql import SparkSession, functions
+
+from carmen_seq2seq import Geolocator
+from carmen_seq2seq.adapters.spark import with_location
+from carmen_seq2seq.errors import InputError, OptionError
+
+pytestmark = [
+    pytest.mark.skipif(not (shutil.which("java") or os.getenv("JAVA_HOME")), reason="needs Java"),
+    pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas"),
+]
+
+TEXTS = ["Chicago, IL", None, "Germany", "", "東京都渋谷区", "she/her", "São Paulo, Brasil", "Texas"]
+
+
+@pytest.fixture(scope="module")
+def spark():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        # Spark leaves this alone where it is set, so torch would start with more threads than a task has.
+        patch.setenv("OMP_NUM_THREADS", "2")
+        session = (
+            SparkSession.builder.master("local[2]")
+            .config("spark.ui.enabled", "false")
+            .config("spark.sql.execution.arrow.maxRecordsPerBatch", "3")
+            .getOrCreate()
+        )
+        yield session
+        session.stop()
+
+
+@pytest.fixture(scope="module")
+def tweets(spark):
+    rows = [(2**62 + number, (text,)) for number, text in enumerate(TEXTS * 6)]
+    return spark.createDataFrame(
+        spark.sparkContext.parallelize(rows, 6), "id long, user struct<location:string>"
+    )
+
+
+@pytest.mark.parametrize("options", [{}, {"min_confidence": 0}])
+def test_workers_give_the_single_machine_answers(tweets, options):
+    rows = with_location(tweets, "user.location", **options).collect()
+    assert [row[:2] for row in rows] == [tuple(row) for row in tweets.collect()]
+    assert rows[0].geo_location.city == "Chicago"
+    for row, match in zip(rows, Geolocator(**options).locate_many(TEXTS * 6), strict=True):
+        if match is None:
+            assert row.geo_location is None
+        else:
+            assert row.geo_location.asDict() == pytest.approx(asdict(match), abs=0.02)
+
+
+def test_each_worker_keeps_one_geolocator_and_uses_the_task_s_cores(tweets):
+    @functions.pandas_udf("array<long>")
+    def worker_state(found):
+        import torch
+
+        from carmen_seq2seq.adapters.spark import _worker_geolocator
+
+        geolocator = _worker_geolocator(0.5, None, None)
+        state = [os.getpid(), id(geolocator), torch.get_num_threads()]
+        return found.map(lambda _: state)
+
+    located = with_location(tweets, "user.location")
+    states = {tuple(row[0]) for row in located.select(worker_state("geo_location.level")).collect()}
+    workers = {pid for pid, _, _ in states}
+    assert os.getpid() not in workers
+    assert 2 <= len(workers) == len(states) < tweets.rdd.getNumPartitions()
+    assert {threads for _, _, threads in states} == {1}
+
+
+def test_the_model_runs_once_for_each_row(tweets, capsys):
+    with_location(tweets, functions.col("user")["location"]).explain()
+    assert capsys.readouterr().out.count("locate(") == 1
+
+
+def test_a_column_of_nulls_and_an_empty_frame(spark):
+    nulls = with_location(spark.range(2).withColumn("text", functions.lit(None)), "text", output="where")
+    assert [row["where"] for row in nulls.collect()] == [None, None]
+    assert nulls.limit(0).collect() == []
+
+
+def test_mistakes_stop_the_driver(tweets):
+    with pytest.raises(OptionError, match="already a column named 'USER'"):
+        with_location(tweets, "user.location", output="USER")
+    with pytest.raises(InputError, match="holds struct"):
+        with_location(tweets, "user")
+    with pytest.raises(OptionError, match="min_confidence"):
+        with_location(tweets, "user.location", min_confidence=50)
