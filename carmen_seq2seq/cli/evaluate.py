@@ -1,0 +1,143 @@
+"""``carmen-seq2seq evaluate``: score the model and its baselines on labelled data."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from carmen_seq2seq.cli.archive_options import positive
+from carmen_seq2seq.cli.options import add_model_options
+from carmen_seq2seq.errors import OptionError, require_extra
+from carmen_seq2seq.evaluation.systems import SYSTEMS
+
+if TYPE_CHECKING:
+    from carmen_seq2seq.evaluation.evaluator import Result, Settings
+
+ABLATION_ROWS = 500
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "data", nargs="+", type=Path, metavar="DATA", help="a corpus, labelled tables or geotagged tweets"
+    )
+    parser.add_argument(
+        "--split",
+        choices=("train", "validation", "test", "later"),
+        help="a corpus's split (default: test and later)",
+    )
+    parser.add_argument("--column", help="the column or JSON field with the profile text")
+    parser.add_argument(
+        "--sample", type=positive, metavar="N", help="score at most N random rows of each set"
+    )
+    parser.add_argument(
+        "--systems",
+        type=_systems,
+        metavar="A,B",
+        help=f"some of {','.join(SYSTEMS)} (default: all that can run)",
+    )
+    parser.add_argument(
+        "--train",
+        type=Path,
+        metavar="DATA",
+        help="pairs for the look-up table and for F1 against training share (default: the train split)",
+    )
+    parser.add_argument(
+        "--ablation", action="store_true", help="compare greedy, beam and trie decoding (slow)"
+    )
+    parser.add_argument(
+        "--ablation-rows",
+        type=positive,
+        metavar="N",
+        help=f"the ablation's sample of each set (default: {ABLATION_ROWS})",
+    )
+    parser.add_argument(
+        "--other-order", metavar="MODEL", help="a checkpoint with the other label order, for the ablation"
+    )
+    parser.add_argument(
+        "--seed", type=_seed, default=0, help="for samples, intervals and the look-up table (default: 0)"
+    )
+    printed = parser.add_mutually_exclusive_group()
+    printed.add_argument("--json", action="store_true", help="print every figure as JSON")
+    printed.add_argument("--markdown", action="store_true", help="print the tables as Markdown")
+    parser.add_argument("--report", type=Path, metavar="OUT.html", help="also write a page with plots")
+    parser.add_argument(
+        "--top", type=positive, default=10, metavar="N", help="countries and languages printed (default: 10)"
+    )
+    parser.add_argument("--no-intervals", action="store_true", help="leave the intervals out of the tables")
+    add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from carmen_seq2seq.archives.outputs import refuse_inputs_as_outputs
+    from carmen_seq2seq.evaluation import output
+    from carmen_seq2seq.records.inputs import Input
+    from carmen_seq2seq.records.whole import written_whole
+
+    faults = []
+
+    def on_fault(fault: str) -> None:
+        faults.append(True)
+        print(f"carmen-seq2seq: {fault}", file=sys.stderr)
+
+    with ExitStack() as files:
+        if args.report:
+            require_extra("report", "plotly")
+            if args.report.suffix.lower() not in (".html", ".htm"):
+                raise OptionError(
+                    f"the report is a page, so its name must end in .html, unlike {args.report}"
+                )
+            refuse_inputs_as_outputs(map(Input, filter(None, [*args.data, args.train])), [args.report])
+            # Opened first, so that a place which cannot be written does not cost the whole run.
+            page = files.enter_context(written_whole(args.report))
+        results, settings = _evaluate(args, on_fault)
+        if args.report:
+            page.write(output.as_html(results, settings, intervals=not args.no_intervals).encode())
+    if args.json:
+        text = output.as_json(results, settings)
+    else:
+        text = output.as_text(results, markdown=args.markdown, top=args.top, intervals=not args.no_intervals)
+    sys.stdout.buffer.write(text.encode(errors="replace"))
+    return 1 if faults else 0
+
+
+def _evaluate(args: argparse.Namespace, on_fault: Callable[[str], None]) -> tuple[list["Result"], "Settings"]:
+    from carmen_seq2seq.corpus.store import Corpus, is_corpus
+    from carmen_seq2seq.evaluation.baselines import TrainingPairs
+    from carmen_seq2seq.evaluation.evaluator import Evaluator, Settings
+    from carmen_seq2seq.evaluation.sources import Sources
+
+    datasets = Sources(args.data, on_fault, args.column).datasets(args.split)
+    if args.sample:
+        datasets = [data.sample(args.sample, args.seed) for data in datasets]
+    train, first = args.train, args.data[0]
+    if train is None and len(args.data) == 1 and is_corpus(first) and Corpus.open(first).has("train"):
+        train = first
+    training = None
+    if train:
+        texts = (text for data in datasets for text in data.texts)
+        training = TrainingPairs(Sources([train], on_fault, args.column).training_pairs(), texts, args.seed)
+    settings = Settings(
+        systems=args.systems or [system for system in SYSTEMS if system != "lookup" or training],
+        min_confidence=args.min_confidence,
+        model=args.model,
+        device=args.device,
+        ablation_rows=args.ablation_rows or (ABLATION_ROWS if args.ablation or args.other_order else 0),
+        other_order=args.other_order,
+        seed=args.seed,
+    )
+    return list(map(Evaluator(settings, training).evaluate, datasets)), settings
+
+
+def _systems(text: str) -> list[str]:
+    names = [name.strip() for name in text.split(",")]
+    if unknown := [name for name in names if name not in SYSTEMS]:
+        raise argparse.ArgumentTypeError(f"{unknown[0]!r} is not one of {', '.join(SYSTEMS)}")
+    return names
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**32:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**32 - 1}")
+    return int(text)

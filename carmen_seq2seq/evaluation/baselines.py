@@ -1,0 +1,148 @@
+"""What the model is compared with: Carmen's profile rules, a look-up table, and the ground-truth bound."""
+
+import math
+import random
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import carmen
+import orjson
+
+from carmen_seq2seq.evaluation.examples import Answers, Example, Place, name_key, place_of
+from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.nearest import entries_at
+
+_CARMEN_DATA = Path(carmen.__file__).parent / "data"
+
+
+class CarmenRules:
+    """Carmen's own profile resolver, on its GeoNames-combined database or its older ``locations.json``."""
+
+    def __init__(self, *, legacy: bool = False) -> None:
+        self._place = _legacy_place if legacy else _geonames_place
+        self._resolver = carmen.get_resolver(order=["profile"])
+        # Carmen keeps this table on the class, where the two databases' ids would mix.
+        self._resolver.location_id_to_location = {}
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Added .* locations")
+            self._resolver.load_locations(str(_CARMEN_DATA / "locations.json") if legacy else None)
+
+    def answers(self, texts: Sequence[str]) -> Answers:
+        found = {text: self._answer(text) for text in set(texts)}
+        return [found[text] for text in texts]
+
+    def bound(self, truths: Answers) -> Answers:
+        """The best that the rules make of each true place's own names, in any usual spelling."""
+        entries = _entries_for(truths)
+        best = {place: self._best(place) for place in set(entries.values())}
+        return [truth and best[entries[truth]] for truth in truths]
+
+    def _answer(self, text: str) -> Place | None:
+        found = self._resolver.resolve_tweet({"user": {"location": text}})
+        return found and self._place(found[1])
+
+    def _best(self, truth: Place | None) -> Place | None:
+        if truth is None or truth.id is None:
+            return None
+        entry = database()[truth.id]
+        own, state, country = entry.name, entry.state, entry.country
+        spellings = (
+            (own, state, country),
+            (own, state),
+            (own, country),
+            (own,),
+            (state, country),
+            (state,),
+            (country,),
+        )
+        answers = filter(None, (self._answer(", ".join(filter(None, names))) for names in spellings))
+
+        def merit(answer: Place) -> list[bool]:
+            return [answer[:depth] == truth[:depth] for depth in (1, 2, 3)]
+
+        return max(answers, key=merit, default=None)
+
+
+class TrainingPairs:
+    """One pass over the training pairs: the look-up table, kept only for `texts`, and rows by country."""
+
+    def __init__(self, pairs: Iterable[Example], texts: Iterable[str], seed: int = 0) -> None:
+        chance = random.Random(seed).random
+        seen = dict.fromkeys(texts, 0)
+        chosen: dict[str, Place | None] = {}
+        self.rows_by_country: Counter[str] = Counter()
+        for text, truth, _, _ in pairs:
+            if truth:
+                self.rows_by_country[truth.country] += 1
+            if text in seen:
+                # Each of a text's pairs is equally likely to be the one that stays.
+                seen[text] += 1
+                if chance() * seen[text] < 1:
+                    chosen[text] = truth
+        entries = _entries_for(chosen.values())
+        self._table = {text: truth and entries[truth] for text, truth in chosen.items()}
+
+    def answers(self, texts: Sequence[str]) -> Answers:
+        return [self._table.get(text) for text in texts]
+
+
+def first_answer(first: Answers, second: Answers) -> Answers:
+    """Two systems in a chain, as Carmen chains its resolvers."""
+    return [answer or fallback for answer, fallback in zip(first, second, strict=True)]
+
+
+def _entries_for(truths: Iterable[Place | None]) -> dict[Place, Place | None]:
+    """Each truth's own entry, else the one at its point if that agrees with it, else its admin or country."""
+    distinct = [truth for truth in set(truths) if truth]
+    points = [truth for truth in distinct if truth.id is None and not math.isnan(truth.latitude)]
+    nearest = dict(
+        zip(points, entries_at([(truth.latitude, truth.longitude) for truth in points]), strict=True)
+    )
+
+    def entry_for(truth: Place) -> Place | None:
+        entry = nearest.get(truth)
+        if not entry or entry.country_code != truth.country or truth.admin not in (None, entry.state_code):
+            entry = database().admin(truth.country, truth.admin or "") or database().country(truth.country)
+        return place_of(entry.id) if entry else None
+
+    return {truth: place_of(truth.id) if truth.id else entry_for(truth) for truth in distinct}
+
+
+def _geonames_place(location: Any) -> Place | None:
+    return place_of(location.id) if location.id in database() else None
+
+
+def _legacy_place(location: Any) -> Place:
+    """The older database has ids of its own and no GeoNames codes, so it is matched by names."""
+    countries, admins = _codes_by_name()
+    country = countries.get(location.country, location.countrycode or "")
+    admin = admins.get((country, location.state), location.state or "")
+    has_point = location.latitude or location.longitude  # Carmen loads missing coordinates as (0, 0).
+    return Place(
+        country,
+        admin,
+        name_key(location.city or location.county),
+        location.latitude if has_point else math.nan,
+        location.longitude if has_point else math.nan,
+        is_city=bool(location.city),
+    )
+
+
+@cache
+def _codes_by_name() -> tuple[dict[str, str], dict[tuple[str, str], str]]:
+    """GeoNames' codes under Carmen's spellings of countries and admins."""
+    lines = (_CARMEN_DATA / "geonames_locations_combined.json").read_bytes().splitlines()
+    # Rows with an integer id repeat an entry under Twitter's spellings, some with a wrong code.
+    rows = [row for row in map(orjson.loads, lines) if isinstance(row["id"], str)]
+    return (
+        {
+            row["country"]: row["countrycode"]
+            for row in rows
+            if not (row["state"] or row["county"] or row["city"])
+        },
+        {(row["countrycode"], row["state"]): row["statecode"] for row in rows if row["state"]},
+    )

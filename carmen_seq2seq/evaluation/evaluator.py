@@ -1,0 +1,168 @@
+"""Runs each system on a data set and gathers every result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from tqdm import tqdm
+
+from carmen_seq2seq.errors import OptionError
+from carmen_seq2seq.evaluation import breakdowns
+from carmen_seq2seq.evaluation.ablation import Ablation, Variant, variants
+from carmen_seq2seq.evaluation.baselines import CarmenRules, TrainingPairs, first_answer
+from carmen_seq2seq.evaluation.confidence import LOWEST_THRESHOLD, LevelConfidence, judge_confidence
+from carmen_seq2seq.evaluation.examples import Answers, Dataset, place_of
+from carmen_seq2seq.evaluation.intervals import Estimate
+from carmen_seq2seq.evaluation.metrics import Judgement, Metrics
+from carmen_seq2seq.evaluation.systems import SYSTEMS
+from carmen_seq2seq.geolocator import Geolocator
+from carmen_seq2seq.match import Match
+from carmen_seq2seq.model.checkpoint import Checkpoint
+
+_CHUNK = 20_000
+
+
+@dataclass(frozen=True)
+class SystemResult:
+    metrics: Metrics
+    countries: dict[str, breakdowns.CountryScore]
+    languages: dict[str, Estimate]
+    years: dict[str, Estimate]
+    language_bias: breakdowns.LanguageBias | None
+    training_correlation: float | None
+
+
+@dataclass(frozen=True)
+class Result:
+    """Everything measured on one data set. What was not asked for, or cannot be judged, is empty."""
+
+    name: str
+    rows: int
+    systems: dict[str, SystemResult]
+    confidence: dict[str, LevelConfidence]
+    training_rows: dict[str, int]
+    ablation_rows: int
+    ablation: list[Variant]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`ablation_rows` of 0 skips the ablation. `other_order` is a checkpoint with the other label order."""
+
+    systems: Sequence[str] = ("model",)
+    min_confidence: float = 0.5
+    model: str | None = None
+    device: str | None = None
+    ablation_rows: int = 0
+    other_order: str | None = None
+    seed: int = 0
+
+
+class Evaluator:
+    """Loads each system once, however many data sets it scores."""
+
+    def __init__(self, settings: Settings, training: TrainingPairs | None = None) -> None:
+        if "lookup" in settings.systems and training is None:
+            raise OptionError("the look-up table needs training pairs: give them with --train")
+        self._settings, self._training = settings, training
+        self._geolocators = {
+            least: Geolocator(min_confidence=least, model=settings.model, device=settings.device)
+            for least in (settings.min_confidence, 0.0, LOWEST_THRESHOLD)
+        }
+        self._ablations = self._open_ablations() if settings.ablation_rows else []
+
+    def evaluate(self, data: Dataset) -> Result:
+        settings = self._settings
+        answers: dict[str, Answers] = {}
+        confidence = {}
+        if "model" in settings.systems:
+            confidence = judge_confidence(data.truths, self._matches(data, LOWEST_THRESHOLD))
+        systems = {
+            system: self._score(data, self._answers(system, data, answers))
+            for system in SYSTEMS
+            if system in settings.systems
+        }
+        sample = data.sample(settings.ablation_rows, settings.seed)
+        return Result(
+            data.name,
+            len(data.examples),
+            systems,
+            confidence,
+            dict(self._training.rows_by_country.most_common()) if self._training else {},
+            len(sample.examples),
+            self._ablate(sample) if self._ablations else [],
+        )
+
+    @cached_property
+    def _carmen(self) -> CarmenRules:
+        return CarmenRules()
+
+    @cached_property
+    def _legacy(self) -> CarmenRules:
+        return CarmenRules(legacy=True)
+
+    def _answers(self, system: str, data: Dataset, done: dict[str, Answers]) -> Answers:
+        """`done` holds the answers of the systems that have run on `data`, as the pipeline reuses two."""
+        if system in done:
+            return done[system]
+        if system == "pipeline":
+            answers = first_answer(self._answers("carmen", data, done), self._answers("model", data, done))
+        elif system in ("model", "forced"):
+            matches = self._matches(data, self._settings.min_confidence if system == "model" else 0.0)
+            answers = [match and place_of(match.id) for match in matches]
+        elif system == "lookup" and self._training:
+            answers = self._training.answers(data.texts)
+        elif system == "bound":
+            answers = self._carmen.bound(data.truths)
+        else:
+            answers = (self._legacy if system == "legacy" else self._carmen).answers(data.texts)
+        done[system] = answers
+        return answers
+
+    def _matches(self, data: Dataset, min_confidence: float) -> list[Match | None]:
+        texts = data.texts
+        distinct = list(dict.fromkeys(texts))
+        found: dict[str, Match | None] = {}
+        title = f"{data.name}, min_confidence={min_confidence}"
+        with tqdm(desc=title, total=len(distinct), unit=" texts", leave=False, disable=None) as bar:
+            for start in range(0, len(distinct), _CHUNK):
+                chunk = distinct[start : start + _CHUNK]
+                found.update(zip(chunk, self._geolocators[min_confidence].locate_many(chunk), strict=True))
+                bar.update(len(chunk))
+        return [found[text] for text in texts]
+
+    def _score(self, data: Dataset, answers: Answers) -> SystemResult:
+        judgement = Judgement(data.truths, answers)
+        countries = breakdowns.by_country(judgement)
+        languages = [example.language for example in data.examples]
+        years = breakdowns.accuracy_by(judgement, [example.year for example in data.examples])
+        return SystemResult(
+            judgement.metrics(self._settings.seed),
+            countries,
+            breakdowns.accuracy_by(judgement, languages),
+            dict(sorted(years.items())),
+            breakdowns.language_bias(judgement, languages),
+            self._training and breakdowns.training_correlation(countries, self._training.rows_by_country),
+        )
+
+    def _open_ablations(self) -> list[Ablation]:
+        checkpoints = [Checkpoint.open(self._settings.model)]
+        if self._settings.other_order:
+            checkpoints.append(Checkpoint.open(self._settings.other_order))
+            if (order := checkpoints[0].labels.order) == checkpoints[1].labels.order:
+                raise OptionError(
+                    f"both checkpoints write {order} labels: --other-order needs the other order"
+                )
+        return [Ablation(checkpoint, self._settings.device) for checkpoint in checkpoints]
+
+    def _ablate(self, sample: Dataset) -> list[Variant]:
+        carmen, seed = self._carmen.answers(sample.texts), self._settings.seed
+        found = []
+        for ablation in self._ablations:
+            decodings = ablation.answers(sample.texts)
+            for decoding, answers in tqdm(
+                decodings, f"{sample.name}, ablation", total=3, leave=False, disable=None
+            ):
+                found += variants(sample, ablation.order, decoding, answers, carmen, seed)
+        ours = self._answers("model", sample, {})
+        return found + variants(sample, self._ablations[0].order, "geolocator", ours, carmen, seed)

@@ -1,0 +1,90 @@
+"""Labelled texts, and the one form in which truths and answers are compared."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from carmen_seq2seq.places.database import database
+from carmen_seq2seq.text import normalise, unaccent
+
+LEVELS = ("country", "admin", "city")
+
+
+class Place(NamedTuple):
+    """A truth or an answer. An empty slot is ``""``; one that the data says nothing about is None.
+
+    `admin` is a GeoNames code. `city` is the `name_key` of a city or a county, as the two share a
+    label's slot. `real_levels` counts the slots, from the country down, that name a real entry.
+    """
+
+    country: str
+    admin: str | None = ""
+    city: str | None = ""
+    latitude: float = math.nan
+    longitude: float = math.nan
+    is_city: bool = False
+    real_levels: int = 3
+    id: int | None = None
+
+
+Answers = Sequence[Place | None]
+
+
+class Example(NamedTuple):
+    """`truth` is None for text that names no place."""
+
+    text: str
+    truth: Place | None
+    language: str | None = None
+    year: int | None = None
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    examples: Sequence[Example]
+
+    @property
+    def texts(self) -> list[str]:
+        return [example.text for example in self.examples]
+
+    @property
+    def truths(self) -> Answers:
+        return [example.truth for example in self.examples]
+
+    def sample(self, rows: int, seed: int) -> "Dataset":
+        """At most `rows` examples, drawn without replacement and kept in order."""
+        if rows >= len(self.examples):
+            return self
+        chosen = np.random.default_rng(seed).choice(len(self.examples), rows, replace=False)
+        return Dataset(self.name, [self.examples[row] for row in np.sort(chosen)])
+
+
+def name_key(name: str | None) -> str:
+    return unaccent(normalise(name or ""))
+
+
+@cache
+def place_of(geonames_id: int) -> Place:
+    entry = database()[geonames_id]
+    return Place(
+        entry.country_code,
+        entry.state_code or "",
+        name_key(entry.city or entry.county),
+        math.nan if entry.latitude is None else entry.latitude,
+        math.nan if entry.longitude is None else entry.longitude,
+        is_city=entry.level == "city",
+        id=entry.id,
+    )
+
+
+def truth_of(geonames_id: int, latitude: float = math.nan, longitude: float = math.nan) -> Place:
+    """An entry as a truth, at the point that the data gives. A region's centre is nobody's true point."""
+    place = place_of(geonames_id)
+    if math.isnan(latitude) and place.is_city:
+        return place
+    return place._replace(latitude=latitude, longitude=longitude)

@@ -1,0 +1,120 @@
+"""A table of texts and their true places."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.evaluation.examples import Example, Place, name_key, truth_of
+from carmen_seq2seq.places.database import database
+from carmen_seq2seq.records.columns import PROFILE, column_key, find_column
+from carmen_seq2seq.records.read import read_rows
+from carmen_seq2seq.records.tweets import as_year
+
+TEXT = ("text", *PROFILE, "profile")
+_ID = ("geonames_id", "geonameid")
+_COUNTRY = ("country_code", "country")
+_NOWHERE = ("-", "–", "—")
+_MISSING = ("", "na", "n/a", "nan", "null", "none", "#n/a")
+_CODE = re.compile(r"[A-Z]{1,3}|[A-Z]*\d[A-Z\d]*")
+
+
+def read_labelled(path: Path, header: Sequence[str], column: str | None = None) -> Iterator[Example]:
+    """The examples of a CSV or TSV file that has `header`. A faulty row raises `InputError`."""
+    texts = [column] if column else [name for name in TEXT if find_column(header, [name]) is not None]
+    if len(texts) > 1:
+        raise InputError(
+            f"{path}: the text could be in {' or '.join(map(repr, texts))}: choose with --column"
+        )
+    roles = {
+        "id": _ID,
+        "country": _COUNTRY,
+        "admin": ("admin", "state_code", "state"),
+        "lat": ("lat", "latitude"),
+        "lon": ("lon", "lng", "long", "longitude"),
+        "language": ("lang", "language"),
+        "year": ("year",),
+    }
+    keys = {
+        role: column_key(header[at])
+        for role, names in roles.items()
+        if (at := find_column(header, names)) is not None
+    }
+    needs = (texts or TEXT, (*_COUNTRY, *_ID))
+    for line, row in read_rows(path, needs):
+        cells = dict.fromkeys(roles, "") | {role: row[key] for role, key in keys.items()}
+        try:
+            truth = _truth(cells)
+        except InputError as fault:
+            raise InputError(f"{path}:{line}: {fault}") from None
+        language = _given(cells["language"]).lower() or None
+        yield Example(row[needs[0][0]], truth, language, as_year(cells["year"]))
+
+
+def _given(cell: str) -> str:
+    return "" if cell.lower() in _MISSING or cell in _NOWHERE else cell
+
+
+def _truth(cells: Mapping[str, str]) -> Place | None:
+    latitude, longitude = _degrees(cells["lat"], "latitude", 90), _degrees(cells["lon"], "longitude", 180)
+    if math.isnan(latitude) != math.isnan(longitude):
+        raise InputError("give both a latitude and a longitude, or neither")
+    if written := _given(cells["id"]):
+        place = written.removesuffix(".0")
+        if not (place.isdecimal() and len(place) < 12 and int(place) in database()):
+            raise InputError(f"{written!r} is not the GeoNames id of an entry in the database")
+        return truth_of(int(place), latitude, longitude)
+    if cells["country"] in _NOWHERE or (cells["id"] in _NOWHERE and not cells["country"]):
+        return None
+    if not cells["country"]:
+        raise InputError("the row has no label: give a country, or - for text that names no place")
+    if (country := _regions().get(("", name_key(cells["country"])))) is None:
+        raise InputError(
+            f"{cells['country']!r} is not a country: give its two-letter code, or - for no place"
+        )
+    return Place(country, _admin(country, cells["admin"]), None, latitude, longitude)
+
+
+def _admin(country: str, written: str) -> str | None:
+    # A spreadsheet saves the code 06 as 6, and pandas as 6.0.
+    for spelling in (
+        written,
+        written.removesuffix(".0"),
+        *(written.removesuffix(".0").zfill(n) for n in (2, 3)),
+    ):
+        if written and (code := _regions().get((country, name_key(spelling)))):
+            return code
+    if not _given(written):
+        return None
+    if not _CODE.fullmatch(written.upper()):
+        raise InputError(f"{country} has no first-level division called {written!r}: give its GeoNames code")
+    return written.upper()  # GeoNames has divisions that the database lacks. No answer can match them.
+
+
+def _degrees(written: str, name: str, limit: int) -> float:
+    if not _given(written):
+        return math.nan
+    try:
+        degrees = float(written.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        degrees = math.nan
+    if not abs(degrees) <= limit:
+        raise InputError(f"{written!r} is not a {name}: give degrees from -{limit} to {limit}")
+    return degrees
+
+
+@cache
+def _regions() -> dict[tuple[str, str], str]:
+    """Codes by name and by code: a country's under ``""``, and an admin's under its country's code."""
+    names, codes = {("", "usa"): "US", ("", "uk"): "GB"}, {}
+    for entry in database().values():
+        if entry.level in ("country", "admin"):
+            within, code = (
+                (entry.country_code, entry.state_code or "")
+                if entry.level == "admin"
+                else ("", entry.country_code)
+            )
+            names[within, name_key(entry.name)] = codes[within, name_key(code)] = code
+    return names | codes

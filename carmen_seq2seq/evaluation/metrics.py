@@ -1,0 +1,80 @@
+"""Answers judged row by row, and the figures that sum them up. docs/evaluate.md defines each."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from carmen_seq2seq.evaluation import intervals
+from carmen_seq2seq.evaluation.examples import LEVELS, Answers, Place
+from carmen_seq2seq.evaluation.intervals import Estimate
+from carmen_seq2seq.places.sphere import miles
+
+NEAR_MILES = 25
+RADII = (10, 100, 1000)
+
+Metrics = dict[str, Estimate | None]
+
+_NOTHING = Place("", None, None, real_levels=0)
+
+
+class Columns:
+    """Places as one array for each field."""
+
+    def __init__(self, places: Answers) -> None:
+        # Rows share few places, so each is unpacked once.
+        positions: dict[Place | None, int] = {None: 0}
+        self._rows = np.array(
+            [positions.setdefault(place, len(positions)) for place in places], dtype=np.intp
+        )
+        self._distinct: Sequence[Place] = [place or _NOTHING for place in positions]
+        self.present = self._rows > 0
+
+    def __call__(self, field: str, dtype: type = object) -> np.ndarray:
+        return np.array([getattr(place, field) for place in self._distinct], dtype=dtype)[self._rows]
+
+
+class Judgement:
+    """One system's answers against the truth. Every attribute has one value for each row."""
+
+    def __init__(self, truths: Answers, answers: Answers) -> None:
+        truth, answer = Columns(truths), Columns(answers)
+        self.is_place, self.answered = truth.present, answer.present
+        self.true_country, self.answered_country = truth("country"), answer("country")
+        self.real_levels, self.is_city = answer("real_levels", int), answer("is_city", bool)
+        self.known: dict[str, np.ndarray] = {}
+        self.right: dict[str, np.ndarray] = {}
+        right = self.is_place & self.answered
+        for level in LEVELS:
+            slot = truth(level)
+            right = right & (slot == answer(level))
+            self.known[level] = self.is_place & np.not_equal(slot, np.array(None))
+            self.right[level] = right
+        latitude = truth("latitude", float)
+        self.has_point = ~np.isnan(latitude)
+        self.miles = miles(
+            latitude, truth("longitude", float), answer("latitude", float), answer("longitude", float)
+        )
+
+    @cached_property
+    def near_city(self) -> np.ndarray:
+        return self.is_city & (self.miles <= NEAR_MILES)
+
+    def metrics(self, seed: int = 0) -> Metrics:
+        """Every figure. One that no row bears on is None."""
+        share = intervals.share
+        distances = self.miles[~np.isnan(self.miles)]
+        return {
+            "coverage": share(self.answered[self.is_place]),
+            **{level: share(self.right[level][self.known[level]]) for level in LEVELS},
+            "city_within_25": share(self.near_city[self.has_point]),
+            "precision": share(self.right["country"][self.is_place & self.answered]),
+            "false_place": share(self.answered[~self.is_place]),
+            **{
+                f"valid_{level}": share(self.real_levels[self.answered] > depth)
+                for depth, level in enumerate(LEVELS)
+            },
+            "mean_miles": intervals.mean(distances, seed),
+            "median_miles": intervals.median(distances),
+            **{f"within_{radius}": share(distances <= radius) for radius in RADII},
+        }

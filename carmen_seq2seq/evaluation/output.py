@@ -1,0 +1,63 @@
+"""Results as text, Markdown, JSON or an HTML page."""
+
+from collections.abc import Sequence
+
+import orjson
+
+from carmen_seq2seq import __version__
+from carmen_seq2seq.evaluation.evaluator import Result, Settings
+from carmen_seq2seq.evaluation.tables import Tables
+from carmen_seq2seq.reports.page import Block, Section, render_page
+from carmen_seq2seq.reports.tables import escape_markdown
+
+FORMAT_VERSION = 1
+
+
+def as_text(
+    results: Sequence[Result], *, markdown: bool = False, top: int = 10, intervals: bool = True
+) -> str:
+    parts = []
+    for result in results:
+        title = f"{result.name}: {result.rows:,} rows"
+        parts.append(f"## {escape_markdown(title)}" if markdown else f"{title}\n{'=' * len(title)}")
+        tables = Tables(result, top=top, intervals=intervals).all()
+        parts += [table.as_markdown() if markdown else table.as_text() for table in tables]
+    return "\n\n".join(parts) + "\n"
+
+
+def as_json(results: Sequence[Result], settings: Settings) -> str:
+    document = {
+        "format_version": FORMAT_VERSION,
+        "version": __version__,
+        "settings": settings,
+        "sets": results,
+    }
+    return orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
+
+
+def as_html(results: Sequence[Result], settings: Settings, *, intervals: bool = True) -> str:
+    from carmen_seq2seq.evaluation import plots
+
+    sections = []
+    for result in results:
+        tables = Tables(result, intervals=intervals)
+        parts: dict[str, list[Block]] = {
+            f"scores on {result.rows:,} rows": [*plots.scores(result), *tables.scores()],
+            "confidence": [
+                *plots.tradeoff(result),
+                *tables.tradeoff(),
+                *plots.calibration(result),
+                *tables.calibration(),
+            ],
+            "decoding": [*tables.ablation()],
+            "countries": [*plots.countries(result), *tables.countries()],
+            "languages": [*plots.languages(result), *tables.languages()],
+            "years": [*plots.years(result), *tables.years()],
+        }
+        sections += [Section(f"{result.name}: {topic}", blocks) for topic, blocks in parts.items() if blocks]
+    summary = (
+        f"carmen-seq2seq {__version__}, with {settings.model or 'the shipped model'} at "
+        f"min_confidence {settings.min_confidence}. In a match ratio, no answer counts as wrong. "
+        "Ranges and error bars are 95% intervals."
+    )
+    return render_page("Evaluation", sections, summary=summary)
