@@ -1,17 +1,19 @@
 """A corpus on disk: a folder with ``corpus.json`` and one gzipped JSON Lines table for each split."""
 
 import gzip
+import io
+import shutil
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import orjson
 
 from carmen_seq2seq import __version__
-from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.errors import InputError, OptionError
 
 FORMAT_VERSION = 1
 MANIFEST = "corpus.json"
@@ -91,17 +93,27 @@ def read_rows(path: Path) -> Iterator[Row]:
         raise InputError(f"{path} is damaged after {number:,} rows: {error}") from error
 
 
+class TableWriter(io.BufferedWriter):
+    """Writes a split and counts its rows. The same rows give the same bytes."""
+
+    def __init__(self, folder: Path, split: str) -> None:
+        table: Any = gzip.GzipFile(table_path(folder, split), "wb", compresslevel=4, mtime=0)
+        super().__init__(table, 1 << 20)
+        self.count = 0
+
+    def add(self, row: Row) -> None:
+        self.write(orjson.dumps(row._asdict(), option=orjson.OPT_APPEND_NEWLINE))
+        self.count += 1
+
+
 def write_rows(folder: Path, split: str, rows: Iterable[Row]) -> int:
-    """Write a split and count its rows. The same rows give the same bytes."""
-    count, rows = 0, iter(rows)
-    with gzip.GzipFile(table_path(folder, split), "wb", compresslevel=4, mtime=0) as table:
-        while chunk := list(islice(rows, 10_000)):
-            table.write(b"".join(orjson.dumps(row._asdict()) + b"\n" for row in chunk))
-            count += len(chunk)
-    return count
+    with TableWriter(folder, split) as table:
+        for row in rows:
+            table.add(row)
+    return table.count
 
 
-def write_manifest(folder: Path, kind: Kind, counts: Mapping[str, int], **details: Any) -> Corpus:
+def write_manifest(folder: Path, kind: Kind, counts: Mapping[str, int], **details: Any) -> None:
     """Finish a corpus. `details` record how it was made."""
     manifest = {
         "format_version": FORMAT_VERSION,
@@ -111,4 +123,20 @@ def write_manifest(folder: Path, kind: Kind, counts: Mapping[str, int], **detail
     }
     options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
     (folder / MANIFEST).write_bytes(orjson.dumps(manifest | details, option=options))
-    return Corpus.open(folder)
+
+
+@contextmanager
+def building(folder: Path) -> Iterator[Path]:
+    """A place to write a corpus. Its files move into `folder`, which must be empty, only if all goes well."""
+    # A fixed name, so that the next run clears away what a killed one left.
+    partial = folder / ".building"
+    if folder.exists() and (not folder.is_dir() or any(path != partial for path in folder.iterdir())):
+        raise OptionError(f"{folder} already exists: name a new or empty folder")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        for path in sorted(partial.iterdir(), key=lambda path: path.name == MANIFEST):
+            path.rename(folder / path.name)
+    finally:
+        shutil.rmtree(partial)

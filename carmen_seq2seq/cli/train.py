@@ -1,0 +1,77 @@
+"""``carmen-seq2seq train``"""
+
+import argparse
+import time
+from dataclasses import fields
+from pathlib import Path
+
+from carmen_seq2seq.errors import require_extra
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "data",
+        type=Path,
+        metavar="DATA",
+        help="a corpus, or a table of corrections with columns text and place",
+    )
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="a new folder, or that of a run to resume",
+    )
+
+    add = parser.add_argument_group("what to start from (default: the shipped model)").add_argument
+    add("--model", help="a checkpoint's folder or hub name")
+    add("--base", help="a Hugging Face seq2seq model such as google/mt5-small, trained as in the paper")
+    add("--from-scratch", action="store_true", help="random weights, in the shipped model's architecture")
+    add("--size", choices=["full", "small"], help="with --from-scratch: 19M or 4M parameters (default: full)")
+    add("--vocabulary", type=int, metavar="N", help="with --from-scratch: train a tokenizer of N tokens")
+    add(
+        "--label-order",
+        choices=["reversed", "forward"],
+        help="for a new model (default: reversed, country first)",
+    )
+
+    add = parser.add_argument_group("how long (default: the preset's epochs)").add_argument
+    add("--epochs", type=float, metavar="N", help="passes over the data")
+    add("--steps", type=int, metavar="N", help="batches")
+    add("--minutes", type=float, metavar="N", help="time from the command's start to its last step")
+    add(
+        "--leg",
+        type=float,
+        nargs=2,
+        default=(0.0, 1.0),
+        metavar=("FROM", "TO"),
+        help="the part of a longer learning-rate schedule that this run covers (default: 0 1)",
+    )
+
+    add = parser.add_argument_group("how (defaults: the preset's)").add_argument
+    add("--learning-rate", type=float, metavar="RATE", help="at its peak")
+    add("--batch-size", type=int, metavar="PAIRS", help="for each process")
+    add("--seed", type=int, default=0, help="(default: 0)")
+    add(
+        "--compile",
+        action=argparse.BooleanOptionalAction,
+        help="torch.compile (default: the recipe on a GPU)",
+    )
+    add("--cpu", action="store_true", help="use the CPU even if there is a GPU")
+    add("--workers", type=int, metavar="N", help="processes that make batches")
+    add("--save-every", type=float, metavar="SECONDS", help="how often to validate and save for resuming")
+
+
+def run(args: argparse.Namespace) -> int:
+    began = time.monotonic()
+    from carmen_seq2seq.training.settings import Settings
+
+    options = {field.name: getattr(args, field.name) for field in fields(Settings)}
+    settings = Settings(**options | {"leg": tuple(args.leg)})
+    require_extra("train", "accelerate")
+    from carmen_seq2seq.training.run import train
+
+    train(settings, began=began)
+    return 0

@@ -1,0 +1,31 @@
+"""A synthetic corpus: what the generator knows, and seeded splits drawn from it."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from carmen_seq2seq.corpus import store
+from carmen_seq2seq.corpus.pair import Pair
+from carmen_seq2seq.corpus.synthetic import Generator, Knowledge
+from carmen_seq2seq.places.database import database
+
+HELD_OUT_ROWS = 10_000
+
+
+def write_synthetic(knowledge: Knowledge, folder: Path, *, pairs: int, seed: int) -> dict[str, int]:
+    """Write a corpus into an empty folder. Training generates its own pairs; the tables are for looking
+    at, for scoring and for the look-up baseline."""
+    knowledge.save(folder / store.KNOWLEDGE)
+    stream = Generator(knowledge).pairs(seed)
+    held_out = min(pairs, HELD_OUT_ROWS)
+    sizes = {"test": held_out, "validation": held_out, "train": pairs}
+    counts = {split: store.write_rows(folder, split, _rows(islice(stream, n))) for split, n in sizes.items()}
+    store.write_manifest(folder, "synthetic", counts, seed=seed)
+    return counts
+
+
+def _rows(pairs: Iterator[Pair]) -> Iterator[store.Row]:
+    for text, place, country in pairs:
+        entry = None if place is None else database()[place]
+        point = (entry.latitude, entry.longitude) if entry and entry.level == "city" else (None, None)
+        yield store.Row(text, place, country, None, None, *point)

@@ -1,0 +1,124 @@
+"""What a run learns from: a synthetic corpus, a corpus of tweets, or a table of corrections."""
+
+import math
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from carmen_seq2seq.corpus.pair import Pair
+from carmen_seq2seq.corpus.store import KNOWLEDGE, Corpus, Row
+from carmen_seq2seq.corpus.synthetic import Generator, Knowledge
+from carmen_seq2seq.errors import InputError, OptionError
+from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.labels import Labels
+from carmen_seq2seq.text import normalise
+from carmen_seq2seq.training.corrections import read_corrections
+from carmen_seq2seq.training.replay import read_replay
+from carmen_seq2seq.training.settings import FINE_TUNE, PAPER, RECIPE, Preset, Settings
+from carmen_seq2seq.training.sources import Epochs, Fresh, Mixed, PairTable, Source
+
+CHECKED_PAIRS = 2000
+"""Validation reads at most this many pairs of each kind."""
+TAUGHT_SHARE = 0.375
+"""The user's share of a fine-tuning batch."""
+CORRECTION_EPOCHS = 20
+"""Corrections are to be learnt by heart, unlike a corpus, whose labels are noisy."""
+MIN_FINE_TUNING_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Data:
+    """Either a `table` of the user's pairs, or the `knowledge` that `generator` makes endless ones from."""
+
+    kind: str
+    fingerprint: int
+    validation: list[Pair]
+    table: PairTable | None = None
+    knowledge: Knowledge | None = None
+    generator: Generator | None = None
+
+
+@dataclass(frozen=True)
+class Diet:
+    """A run's batches, how many it takes (None: until its time is up), and what it is validated on."""
+
+    source: Source
+    steps: int | None
+    checks: dict[str, list[Pair]]
+
+
+def read_data(path: Path, labels: Labels) -> Data:
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    if not path.is_dir():
+        if path.name.endswith((".jsonl", ".jsonl.gz", ".json")):
+            raise InputError(f"{path}: give a corpus's folder; `carmen-seq2seq corpus` makes one from tweets")
+        table = PairTable(read_corrections(path, labels))
+        return Data("corrections", table.fingerprint(), [], table)
+    corpus = Corpus.open(path)
+    held_out = islice(corpus.rows("validation"), CHECKED_PAIRS) if corpus.has("validation") else ()
+    validation = list(_pairs(held_out, path))
+    if corpus.kind == "synthetic":
+        knowledge = Knowledge.load(path / KNOWLEDGE)
+        generator = Generator(knowledge)
+        validation = validation or Fresh(generator, CHECKED_PAIRS, key=()).draw(0)[0]
+        fingerprint = zlib.crc32((path / KNOWLEDGE).read_bytes())
+        return Data("synthetic", fingerprint, validation, knowledge=knowledge, generator=generator)
+    if not len(table := PairTable(_pairs(corpus.rows("train"), path))):
+        raise InputError(f"{path} has no rows in its train split")
+    return Data("tweets", table.fingerprint(), validation, table)
+
+
+def _pairs(rows: Iterable[Row], corpus: Path) -> Iterator[Pair]:
+    places = set(database())
+    for row in rows:
+        if not isinstance(row.text, str) or (row.place is not None and row.place not in places):
+            raise InputError(f"{corpus} has a row without text or a known place: {row}")
+        yield Pair(normalise(row.text), row.place, row.country)
+
+
+def preset_for(settings: Settings, data: Data) -> Preset:
+    """The preset that suits the start and the data, with the user's changes."""
+    preset = PAPER if settings.base else RECIPE if settings.from_scratch or data.generator else FINE_TUNE
+    if preset is FINE_TUNE and data.kind == "corrections":
+        preset = replace(preset, epochs=CORRECTION_EPOCHS)
+    names = ("learning_rate", "batch_size", "epochs", "save_every")
+    return replace(preset, **{name: value for name in names if (value := getattr(settings, name))})
+
+
+def diet_for(settings: Settings, data: Data, preset: Preset, processes: int) -> Diet:
+    size, seed = preset.batch_size, settings.seed
+    checks = {"validation": data.validation} if data.validation else {}
+    if data.table is None:
+        assert data.generator is not None
+        if not (settings.steps or settings.minutes):
+            raise OptionError("a synthetic corpus has no end: give --minutes or --steps")
+        # Each leg of a schedule gets pairs of its own.
+        return Diet(Fresh(data.generator, size, (seed, round(settings.leg[0] * 1e6))), settings.steps, checks)
+
+    table, least = data.table, 1
+    if data.kind == "corrections":
+        checks["corrections"] = [table[row] for row in range(min(len(table), CHECKED_PAIRS))]
+    if preset.rehearses:
+        taught = min(len(table), math.ceil(size * TAUGHT_SHARE))
+        replay, checks["earlier knowledge"] = _replay_beside(table, seed)
+        source: Source = Mixed(Epochs(table, taught, seed), Epochs(replay, max(1, size - taught), seed))
+        least = 1 if settings.epochs else MIN_FINE_TUNING_STEPS
+    else:
+        source, taught = Epochs(table, size, seed), size
+    steps = max(least, math.ceil(preset.epochs * len(table) / (taught * processes)))
+    return Diet(source, None if settings.minutes else settings.steps or steps, checks)
+
+
+def _replay_beside(table: PairTable, seed: int) -> tuple[list[Pair], list[Pair]]:
+    """Pairs to rehearse, and others to check on. The user has the last word on a text that both hold."""
+    replay = read_replay()
+    texts = {pair.text for pair in replay}
+    texts.difference_update(pair.text for pair in table)
+    shuffled = (replay[row] for row in np.random.default_rng(seed).permutation(len(replay)))
+    kept = [pair for pair in shuffled if pair.text in texts]
+    return kept[CHECKED_PAIRS // 2 :], kept[: CHECKED_PAIRS // 2]

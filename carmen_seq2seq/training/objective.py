@@ -1,0 +1,97 @@
+"""The loss of a batch, and the share of its pairs that the model gets right."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from carmen_seq2seq.training.packing import IGNORED, Batch
+
+
+class Score(NamedTuple):
+    """Cross-entropy per token, and the share of pairs whose every token is the model's first choice."""
+
+    loss: float
+    exact: float
+
+
+def can_pack(model: Any) -> bool:
+    """Pairs can share a row where positions are relative and the logits are unscaled, as in mT5."""
+    return bool(model.config.model_type == "mt5")
+
+
+def logits_of(model: Any, source: Tensor, target: Tensor) -> Tensor:
+    """(rows, target width, vocabulary), for the planes of a `Batch`."""
+    (tokens, source_pair), (_, target_pair, previous, _) = source.long(), target.long()
+    if not can_pack(model):
+        return model(
+            tokens, attention_mask=source_pair > 0, decoder_input_ids=previous, use_cache=False
+        ).logits
+
+    def within_pair(queries: Tensor, keys: Tensor) -> Tensor:
+        return torch.where(queries[:, None, :, None] == keys[:, None, None, :], 0.0, -1e9)
+
+    width = previous.shape[1]
+    future = torch.full((width, width), -1e9, device=previous.device).triu(1)
+    memory = model.encoder(input_ids=tokens, attention_mask=within_pair(source_pair, source_pair))
+    states = model.decoder(
+        input_ids=previous,
+        attention_mask=within_pair(target_pair, target_pair) + future,
+        encoder_hidden_states=memory.last_hidden_state,
+        encoder_attention_mask=within_pair(target_pair, source_pair),
+        use_cache=False,
+    )
+    return model.lm_head(states.last_hidden_state)
+
+
+def _cross_entropy(model: Any, source: Tensor, target: Tensor) -> Tensor:
+    logits = logits_of(model, source, target).flatten(0, 1).float()
+    return functional.cross_entropy(logits, target[0].flatten().long(), ignore_index=IGNORED)
+
+
+class Objective(torch.nn.Module):
+    """Cross-entropy. With a `teacher`, replayed pairs are pulled towards its answers, not their labels.
+
+    Labels would go on teaching, and a few thousand of them are a poor picture of the world. The
+    teacher's answers pull only where the model has moved.
+    """
+
+    def __init__(self, model: Any, *, teacher: Any = None, compiled: bool = False) -> None:
+        super().__init__()
+        if can_pack(model):
+            # At these lengths, compiled plain attention needs no fused kernel, and takes any mask.
+            for each in filter(None, (model, teacher)):
+                for stack in (each.encoder, each.decoder):
+                    stack.set_attn_implementation("eager")
+        self.model = model.train()
+        self.teacher = teacher and teacher.eval().requires_grad_(False)
+        self._plain_loss = torch.compile(_cross_entropy, dynamic=False) if compiled else _cross_entropy
+
+    def forward(self, source: Tensor, target: Tensor) -> Tensor:
+        if self.teacher is None:
+            return self._plain_loss(self.model, source, target)
+        replayed = target[3].flatten().bool()
+        with torch.no_grad():
+            wanted = logits_of(self.teacher, source, target).flatten(0, 1).float().softmax(-1)
+            wanted *= replayed[:, None]
+            labels = target[0].flatten().long()
+            taught = (~replayed & (labels != IGNORED)).nonzero()[:, 0]
+            wanted[taught, labels[taught]] = 1
+        logits = logits_of(self.model, source, target).flatten(0, 1).float()
+        return functional.cross_entropy(logits, wanted, reduction="sum") / (labels != IGNORED).sum()
+
+    @torch.no_grad()
+    def score(self, batches: Iterable[Batch]) -> Score:
+        self.model.eval()
+        loss = tokens = pairs = wrong = 0.0
+        for batch in batches:
+            logits = logits_of(self.model, batch.source, batch.target).flatten(0, 1).float()
+            labels, pair = batch.target[:2].flatten(1).long()
+            loss += functional.cross_entropy(logits, labels, ignore_index=IGNORED, reduction="sum").item()
+            tokens += (labels != IGNORED).sum().item()
+            wrong += len(pair[(logits.argmax(-1) != labels) & (labels != IGNORED)].unique())
+            pairs += batch.pairs
+        self.model.train()
+        return Score(loss / tokens, 1 - wrong / pairs)

@@ -1,0 +1,34 @@
+"""The shipped sample of synthetic pairs, which fine-tuning rehearses. To make it again:
+
+python -m carmen_seq2seq.training.replay SYNTHETIC_CORPUS
+"""
+
+import lzma
+import sys
+from itertools import islice
+from pathlib import Path
+
+from carmen_seq2seq.corpus.pair import Pair
+from carmen_seq2seq.corpus.store import KNOWLEDGE
+from carmen_seq2seq.corpus.synthetic import Generator, Knowledge
+from carmen_seq2seq.resources import data_path
+
+FILE = "replay.tsv.xz"
+DRAWS = 80_000
+
+
+def read_replay(path: Path | None = None) -> list[Pair]:
+    lines = lzma.decompress((path or data_path(FILE)).read_bytes()).decode().split("\n")[:-1]
+    rows = (line.split("\t") for line in lines)
+    return [Pair(text, int(place) if place else None, country) for country, place, text in rows]
+
+
+def write_replay(generator: Generator, path: Path, draws: int = DRAWS) -> None:
+    """Repeats stay, since common texts deserve more rehearsal. Sorted rows compress best."""
+    pairs = islice(generator.pairs(seed=1), draws)
+    lines = sorted(f"{country}\t{place or ''}\t{text}\n" for text, place, country in pairs)
+    path.write_bytes(lzma.compress("".join(lines).encode(), preset=9 | lzma.PRESET_EXTREME))
+
+
+if __name__ == "__main__":
+    write_replay(Generator(Knowledge.load(Path(sys.argv[1]) / KNOWLEDGE)), data_path(FILE))

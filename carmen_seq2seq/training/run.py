@@ -1,0 +1,99 @@
+"""One training run, from its settings to a checkpoint."""
+
+import copy
+import os
+import time
+
+import torch
+from accelerate import Accelerator
+from transformers.utils.logging import disable_progress_bar
+
+from carmen_seq2seq.model.checkpoint import save_checkpoint
+from carmen_seq2seq.places.names import NameIndex
+from carmen_seq2seq.training import feed
+from carmen_seq2seq.training.card import model_card
+from carmen_seq2seq.training.corrections import unlearnt
+from carmen_seq2seq.training.data import Data, diet_for, preset_for, read_data
+from carmen_seq2seq.training.loop import Loop
+from carmen_seq2seq.training.objective import Objective, can_pack
+from carmen_seq2seq.training.schedule import Schedule
+from carmen_seq2seq.training.settings import Settings
+from carmen_seq2seq.training.start import Start, labels_for, start_of
+from carmen_seq2seq.training.workspace import Workspace
+
+
+def train(settings: Settings, *, began: float | None = None) -> None:
+    """Train, or resume, and write the checkpoint. A time budget counts from `began`, by `time.monotonic`."""
+    began = time.monotonic() if began is None else began
+    workspace = Workspace(settings.output)
+    workspace.require_free()
+    disable_progress_bar()
+    bf16 = not settings.cpu and torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
+    accelerator = Accelerator(cpu=settings.cpu, mixed_precision="bf16" if bf16 else None)
+    processes, on_gpu = accelerator.num_processes, accelerator.device.type == "cuda"
+
+    labels = labels_for(settings)
+    data = read_data(settings.data, labels)
+    preset = preset_for(settings, data)
+    diet = diet_for(settings, data, preset, processes)
+    accelerator.wait_for_everyone()
+    with accelerator.main_process_first():
+        workspace.claim(settings, data.fingerprint, processes)
+        start = start_of(settings, labels, data.generator, workspace.folder)
+
+    is_recipe = preset.optimiser == "muon"
+    compiled = (
+        on_gpu and is_recipe and can_pack(start.model) if settings.compile is None else settings.compile
+    )
+    teacher = copy.deepcopy(start.model) if preset.rehearses else None
+    objective = Objective(start.model, teacher=teacher, compiled=compiled)
+    seconds = settings.minutes and settings.minutes * 60
+    schedule = Schedule(diet.steps, seconds, preset.warmup_steps, preset.decay, settings.leg)
+    loop = Loop(accelerator, objective, preset, schedule, workspace.state_file)
+
+    workers = _workers(settings, on_gpu, is_recipe, processes)
+    loop.say(
+        f"{preset.name} preset on {accelerator.device.type}: {processes} x {preset.batch_size:,} pairs a step"
+    )
+    batches = feed.Batches(diet.source, start, fixed_shape=compiled)
+    checks = {name: batches.of(pairs) for name, pairs in diet.checks.items()}
+    first = loop.position.step * processes + accelerator.process_index
+    stream = feed.load(batches, first, processes, workers=workers, pin=on_gpu)
+    if workers and settings.minutes:
+        stream = feed.with_echoes(stream)
+    scores = loop.run(stream, checks, began)
+    del stream  # which stops the workers
+
+    if accelerator.is_main_process:
+        loop.say(f"trained {loop.position.step:,} steps at {loop.pairs_per_second:,.0f} pairs/s")
+        with workspace.finishing() as folder:
+            save_checkpoint(
+                folder,
+                model=start.model.half() if is_recipe else start.model,
+                tokenizer=start.reader.tokenizer,
+                labels=labels,
+                names=_names(start, data, is_recipe),
+                calibration=start.parent and start.parent.calibration,
+                card=model_card(settings, start, data, preset, loop.position, scores),
+            )
+        if data.kind == "corrections" and data.table:
+            loop.say(unlearnt(list(data.table), settings.output))
+        loop.say(f"wrote {settings.output} after {time.monotonic() - began:.0f} s")
+    accelerator.end_training()
+
+
+def _workers(settings: Settings, on_gpu: bool, is_recipe: bool, processes: int) -> int:
+    """Making a batch is nothing beside learning it, except for the recipe on a GPU."""
+    if settings.workers is not None:
+        return settings.workers
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, min(32, cores // processes - 2)) if on_gpu and is_recipe else 0
+
+
+def _names(start: Start, data: Data, is_recipe: bool) -> NameIndex | None:
+    """The names that the new model knows. A pretrained one knows more than could be listed."""
+    if data.knowledge:
+        return NameIndex.build(data.knowledge.names()) if is_recipe else None
+    known = start.parent and start.parent.names
+    taught = ((text, start.labels.labelled(place)) for text, place, _ in data.table or () if place)
+    return known.extended(taught) if known else None

@@ -1,0 +1,62 @@
+"""The output folder: it holds an unfinished run, then the checkpoint, and never anything else."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+import orjson
+
+from carmen_seq2seq.errors import OptionError
+from carmen_seq2seq.model.checkpoint import MANIFEST
+from carmen_seq2seq.training.settings import Settings
+
+FORMAT_VERSION = 1
+_FREE_TO_CHANGE = ("data", "output", "compile", "cpu", "workers", "save_every")
+
+
+class Workspace:
+    def __init__(self, output: Path) -> None:
+        self.output = output
+        self.folder = output / "unfinished"
+        self.state_file = self.folder / "state.pt"
+        self._run_file = self.folder / "run.json"
+
+    def require_free(self) -> None:
+        """Refuse a folder with other things in it."""
+        if self._run_file.is_file() or not self.output.exists():
+            return
+        if not self.output.is_dir() or any(path.is_file() for path in self.output.rglob("*")):
+            raise OptionError(f"{self.output} already exists: name a new or empty folder")
+
+    def claim(self, settings: Settings, data_fingerprint: int, processes: int) -> None:
+        """Begin a run here, or check that the saved one is the same run."""
+        options = {name: value for name, value in asdict(settings).items() if name not in _FREE_TO_CHANGE}
+        others = {"data": data_fingerprint, "processes": processes, "format_version": FORMAT_VERSION}
+        run = orjson.dumps(options | others)
+        if self._run_file.is_file() and (saved := self._run_file.read_bytes()) != run:
+            if self.state_file.exists():
+                was = orjson.loads(saved)
+                changed = [
+                    name.replace("_", "-") for name, now in orjson.loads(run).items() if was.get(name) != now
+                ]
+                raise OptionError(
+                    f"{self.output} holds an unfinished run that differs in: {', '.join(changed)}. "
+                    "Repeat its command to resume it, or name another folder"
+                )
+            shutil.rmtree(self.folder)
+        if not self._run_file.is_file():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._run_file.write_bytes(run)
+
+    @contextmanager
+    def finishing(self) -> Iterator[Path]:
+        """A place to write the checkpoint. Its files then move up, and the run's state goes."""
+        staged = self.folder / "checkpoint"
+        shutil.rmtree(staged, ignore_errors=True)
+        yield staged
+        # Without its manifest a folder would load as a plain Hugging Face model, so that moves first.
+        for path in sorted(staged.iterdir(), key=lambda path: path.name != MANIFEST):
+            path.replace(self.output / path.name)
+        shutil.rmtree(self.folder)
