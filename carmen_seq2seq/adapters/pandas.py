@@ -11,10 +11,8 @@ from carmen_seq2seq.match import Match
 if TYPE_CHECKING:
     import pandas as pd
 
-DTYPES = {
-    field.name: {int: "Int64", float: "Float64", float | None: "Float64"}.get(field.type, "string")
-    for field in fields(Match)
-}
+_NUMBERS: dict[object, str] = {int: "Int64", float: "Float64", float | None: "Float64"}
+DTYPES = {field.name: _NUMBERS.get(field.type, "string") for field in fields(Match)}
 """The nullable pandas type of each field of a `Match`."""
 
 

@@ -76,12 +76,13 @@ class TrainingPairs:
         chosen: dict[str, Place | None] = {}
         self.rows_by_country: Counter[str] = Counter()
         for text, truth, _, _ in pairs:
+            lot = chance()  # Drawn for every pair, so that a text's answer does not depend on the others.
             if truth:
                 self.rows_by_country[truth.country] += 1
             if text in seen:
                 # Each of a text's pairs is equally likely to be the one that stays.
                 seen[text] += 1
-                if chance() * seen[text] < 1:
+                if lot * seen[text] < 1:
                     chosen[text] = truth
         entries = _entries_for(chosen.values())
         self._table = {text: truth and entries[truth] for text, truth in chosen.items()}

@@ -73,7 +73,7 @@ def training_correlation(
 
 def language_bias(judgement: Judgement, languages: Sequence[str | None]) -> LanguageBias | None:
     rows, same = [], []
-    for row in np.flatnonzero(judgement.answered & judgement.is_place):
+    for row in np.flatnonzero(judgement.answered & judgement.is_place).tolist():
         main, written = main_language(judgement.answered_country[row]), standard_language(languages[row])
         if written and main not in (None, "en"):
             rows.append(row)

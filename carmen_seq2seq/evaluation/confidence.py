@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from carmen_seq2seq.evaluation.examples import LEVELS, Answers, place_of
+from carmen_seq2seq.evaluation.examples import LEVELS, Answers, answers_of
 from carmen_seq2seq.evaluation.intervals import Estimate, wilson_share
 from carmen_seq2seq.evaluation.metrics import Judgement
 from carmen_seq2seq.match import Match
@@ -43,7 +43,7 @@ class LevelConfidence:
 
 def judge_confidence(truths: Answers, matches: Sequence[Match | None]) -> dict[str, LevelConfidence]:
     """For each level that the data can judge. `matches` come from a run at `LOWEST_THRESHOLD`."""
-    judgement = Judgement(truths, [match and place_of(match.id) for match in matches])
+    judgement = Judgement(truths, answers_of(matches))
     stated = np.array([_confidences(match) for match in matches], dtype=float)
     results = {}
     for level, confidence in zip(LEVELS, stated.T, strict=True):

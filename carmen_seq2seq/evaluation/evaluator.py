@@ -11,7 +11,7 @@ from carmen_seq2seq.evaluation import breakdowns
 from carmen_seq2seq.evaluation.ablation import Ablation, Variant, variants
 from carmen_seq2seq.evaluation.baselines import CarmenRules, TrainingPairs, first_answer
 from carmen_seq2seq.evaluation.confidence import LOWEST_THRESHOLD, LevelConfidence, judge_confidence
-from carmen_seq2seq.evaluation.examples import Answers, Dataset, place_of
+from carmen_seq2seq.evaluation.examples import Answers, Dataset, answers_of
 from carmen_seq2seq.evaluation.intervals import Estimate
 from carmen_seq2seq.evaluation.metrics import Judgement, Metrics
 from carmen_seq2seq.evaluation.systems import SYSTEMS
@@ -65,6 +65,7 @@ class Evaluator:
         if "lookup" in settings.systems and training is None:
             raise OptionError("the look-up table needs training pairs: give them with --train")
         self._settings, self._training = settings, training
+        self._training_rows = dict(training.rows_by_country.most_common()) if training else {}
         self._geolocators = {
             least: Geolocator(min_confidence=least, model=settings.model, device=settings.device)
             for least in (settings.min_confidence, 0.0, LOWEST_THRESHOLD)
@@ -88,7 +89,7 @@ class Evaluator:
             len(data.examples),
             systems,
             confidence,
-            dict(self._training.rows_by_country.most_common()) if self._training else {},
+            self._training_rows,
             len(sample.examples),
             self._ablate(sample) if self._ablations else [],
         )
@@ -109,7 +110,7 @@ class Evaluator:
             answers = first_answer(self._answers("carmen", data, done), self._answers("model", data, done))
         elif system in ("model", "forced"):
             matches = self._matches(data, self._settings.min_confidence if system == "model" else 0.0)
-            answers = [match and place_of(match.id) for match in matches]
+            answers = answers_of(matches)
         elif system == "lookup" and self._training:
             answers = self._training.answers(data.texts)
         elif system == "bound":
@@ -134,7 +135,7 @@ class Evaluator:
     def _score(self, data: Dataset, answers: Answers) -> SystemResult:
         judgement = Judgement(data.truths, answers)
         countries = breakdowns.by_country(judgement)
-        languages = [example.language for example in data.examples]
+        languages = [breakdowns.standard_language(example.language) for example in data.examples]
         years = breakdowns.accuracy_by(judgement, [example.year for example in data.examples])
         return SystemResult(
             judgement.metrics(self._settings.seed),
@@ -142,7 +143,7 @@ class Evaluator:
             breakdowns.accuracy_by(judgement, languages),
             dict(sorted(years.items())),
             breakdowns.language_bias(judgement, languages),
-            self._training and breakdowns.training_correlation(countries, self._training.rows_by_country),
+            breakdowns.training_correlation(countries, self._training_rows),
         )
 
     def _open_ablations(self) -> list[Ablation]:

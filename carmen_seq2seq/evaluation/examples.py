@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from carmen_seq2seq.match import Match
 from carmen_seq2seq.places.database import database
 from carmen_seq2seq.text import normalise, unaccent
 
@@ -80,6 +81,10 @@ def place_of(geonames_id: int) -> Place:
         is_city=entry.level == "city",
         id=entry.id,
     )
+
+
+def answers_of(matches: Sequence[Match | None]) -> Answers:
+    return [place_of(match.id) if match else None for match in matches]
 
 
 def truth_of(geonames_id: int, latitude: float = math.nan, longitude: float = math.nan) -> Place:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from carmen_seq2seq.evaluation.breakdowns import standard_language
 from carmen_seq2seq.evaluation.evaluator import Result
 from carmen_seq2seq.evaluation.examples import LEVELS
 from carmen_seq2seq.evaluation.intervals import Estimate
@@ -63,6 +62,7 @@ class Tables:
         return _filled(
             self._metrics("Match ratios", ["System"], rows, MATCH),
             self._metrics("Distance from the truth, over answered rows", ["System"], rows, DISTANCE),
+            self._metrics("Validity, over answered rows", ["System"], rows, VALIDITY),
         )
 
     def ablation(self) -> list[Table]:
@@ -87,7 +87,7 @@ class Tables:
             return Table(["Country", "Rows", *self._names], rows, caption)
 
         weakest = self._weakest({code: (score.f1, score.rows) for code, score in scores.items()})
-        correlations = [
+        correlations: list[list[Cell]] = [
             [name, system.training_correlation]
             for name, system in zip(self._names, systems, strict=True)
             if system.training_correlation is not None
@@ -103,9 +103,7 @@ class Tables:
     def languages(self) -> list[Table]:
         columns = [system.languages for system in self._result.systems.values()]
         languages = self._main.languages
-        weakest = self._weakest(
-            {code: (score.value, score.rows) for code, score in languages.items() if standard_language(code)}
-        )
+        weakest = self._weakest({code: (score.value, score.rows) for code, score in languages.items()})
         bias = [
             [
                 name,
