@@ -8,17 +8,19 @@ from functools import cached_property, partial
 
 import torch
 
-from carmen_seq2seq.decoding.beam import search
+from carmen_seq2seq.decoding.beam import Found, search
 from carmen_seq2seq.decoding.choice import Choice, choose
 from carmen_seq2seq.decoding.trie import LabelTrie
 from carmen_seq2seq.match import Match
 from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.model.kernels import Precision
 from carmen_seq2seq.model.loading import best_precision, load_network, usable_device
 from carmen_seq2seq.model.network import Network
+from carmen_seq2seq.model.threads import map_on_cores
 from carmen_seq2seq.places.database import database
-from carmen_seq2seq.places.names import Support
+from carmen_seq2seq.places.names import NameIndex, Support
 
-CLOSE_CALL = 0.1
+CLOSE_CALL: dict[Precision, float] = {"int8": 0.4, "bf16": 0.12, "fp32": 0.0}
 """An answer that so small a change in log-odds would alter is worked out again in fp32."""
 
 
@@ -29,6 +31,8 @@ class Engine:
         self.precision = best_precision(checkpoint, self.device)
         self.network = load_network(checkpoint, self.device, self.precision)
         self.trie = LabelTrie.of(checkpoint)
+        self._names, self._calibration = checkpoint.names, checkpoint.calibration
+        checkpoint.encode([""])  # every file is read now, so a later change to the folder does no harm
 
     @cached_property
     def exact_network(self) -> Network:
@@ -36,33 +40,37 @@ class Engine:
 
     def locate(self, texts: Sequence[str], min_confidence: float) -> list[Match | None]:
         choices = self.choices(self.network, texts, min_confidence)
-        close = [row for row, choice in enumerate(choices) if choice.margin < CLOSE_CALL]
-        if close and self.precision != "fp32":
+        close = [row for row, choice in enumerate(choices) if choice.margin < CLOSE_CALL[self.precision]]
+        if close:
             again = self.choices(self.exact_network, [texts[row] for row in close], min_confidence)
             for row, choice in zip(close, again, strict=True):
                 choices[row] = choice
         entries = database()
         return [entries[place].match(confidences) if place else None for place, confidences, _ in choices]
 
-    @torch.inference_mode()
     def choices(self, network: Network, texts: Sequence[str], min_confidence: float) -> list[Choice]:
-        checkpoint = self.checkpoint
-        inputs = checkpoint.encode(texts)
+        choices = []
+        for text, found in zip(texts, self.search(network, texts, min_confidence), strict=True):
+            support = partial(_support, self._names, text) if self._names else None
+            choices.append(choose(found, min_confidence, self._calibration, support))
+        return choices
+
+    def search(self, network: Network, texts: Sequence[str], min_confidence: float) -> list[Found]:
+        inputs = self.checkpoint.encode(texts)
         order = sorted(range(len(inputs)), key=list(map(len, inputs)).__getitem__)
         # A forward label names its country last, so many unlikely prefixes may add up to a likely country.
-        floor = min_confidence / 2 if checkpoint.labels.order == "reversed" else 0
-        choices = {}
-        for start in range(0, len(order), network.batch_size):
-            rows = order[start : start + network.batch_size]
-            results = search(network, self.trie, [inputs[row] for row in rows], floor, guess=not min_confidence)
-            for row, found in zip(rows, results, strict=True):
-                support = partial(self._support, texts[row]) if checkpoint.names else None
-                choices[row] = choose(found, min_confidence, checkpoint.calibration, support)
-        return [choices[row] for row in range(len(texts))]
+        floor = min_confidence / 2 if self.checkpoint.labels.order == "reversed" else 0
 
-    def _support(self, text: str, country: int) -> Support:
-        assert self.checkpoint.names
-        return self.checkpoint.names.support(text, database()[country].country_code)
+        @torch.inference_mode()
+        def run(rows: Sequence[int]) -> list[Found]:
+            return search(network, self.trie, [inputs[row] for row in rows], floor, guess=not min_confidence)
+
+        found = dict(zip(order, map_on_cores(run, order, network.batch_size), strict=True))
+        return [found[row] for row in range(len(texts))]
+
+
+def _support(names: NameIndex, text: str, country: int) -> Support:
+    return names.support(text, database()[country].country_code)
 
 
 _engines: "weakref.WeakValueDictionary[object, Engine]" = weakref.WeakValueDictionary()

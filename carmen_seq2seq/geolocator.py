@@ -35,7 +35,11 @@ class Geolocator:
         model: str | os.PathLike[str] | None = None,
         device: str | None = None,
     ) -> None:
-        if isinstance(min_confidence, bool) or not isinstance(min_confidence, Real) or not 0 <= min_confidence <= 1:
+        if (
+            isinstance(min_confidence, bool)
+            or not isinstance(min_confidence, Real)
+            or not 0 <= min_confidence <= 1
+        ):
             raise OptionError(f"min_confidence must be a number from 0 to 1, not {min_confidence!r}")
         if model is not None and not (isinstance(model, str | os.PathLike) and model):
             raise OptionError(f"model must be a checkpoint's folder or hub name, not {model!r}")

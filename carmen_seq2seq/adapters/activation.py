@@ -87,7 +87,9 @@ def _refuse_unused(configured: list[str], order: list[str], plugins: set[str]) -
         from carmen_seq2seq.errors import OptionError
 
         if name in plugins:
-            raise OptionError(f"options has {name!r} but order does not: add it to order, or drop its options")
+            raise OptionError(
+                f"options has {name!r} but order does not: add it to order, or drop its options"
+            )
         spelling = str(name).lower().replace("carmen", "")
         if meant := difflib.get_close_matches(spelling, plugins, n=1):
             raise OptionError(f"options has {name!r}, which is no resolver: did you mean {meant[0]!r}?")

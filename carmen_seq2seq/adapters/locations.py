@@ -85,7 +85,10 @@ class _Translation(dict[int, tuple[Level, dict[str, Any] | None]]):
         if entry.level in ("country", "admin"):
             return True
         if entry.level == "city" and entry.latitude and entry.longitude and location.latitude:
-            return bool(miles(entry.latitude, entry.longitude, location.latitude, location.longitude) < SAME_CITY_MILES)
+            return bool(
+                miles(entry.latitude, entry.longitude, location.latitude, location.longitude)
+                < SAME_CITY_MILES
+            )
         admin = database().admin(entry.country_code, entry.state_code or "")
         if admin is None or not location.state:
             return True
@@ -125,7 +128,9 @@ class _Translation(dict[int, tuple[Level, dict[str, Any] | None]]):
 
 
 def _level(location: Location) -> Level:
-    return "city" if location.city else "county" if location.county else "admin" if location.state else "country"
+    return (
+        "city" if location.city else "county" if location.county else "admin" if location.state else "country"
+    )
 
 
 def _location_of(entry: Entry) -> Location:

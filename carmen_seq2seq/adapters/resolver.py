@@ -35,7 +35,9 @@ class Seq2SeqProfileResolver(AbstractResolver):
         **unknown: object,
     ) -> None:
         if unknown:
-            raise OptionError(f"seq2seq has no option {min(unknown)!r}: it takes min_confidence, model and device")
+            raise OptionError(
+                f"seq2seq has no option {min(unknown)!r}: it takes min_confidence, model and device"
+            )
         self.geolocator = Geolocator(min_confidence=min_confidence, model=model, device=device)
         if model is not None or device is not None:
             self.geolocator.load()  # a wrong one should stop the program now, not at some later tweet

@@ -10,8 +10,8 @@ from carmen_seq2seq.model.network import Network
 BEAMS = 16
 LOWEST_FLOOR = 0.01
 
-Found = dict[tuple[int, int, int], float]
-"""Probability by (level, the place above, place). Levels are 0 to 2, and nothing is above a country."""
+Found = dict[tuple[int, int], dict[int, float]]
+"""For a level (0 to 2) and the place above it (0 above a country), the probability of each place."""
 
 
 def search(
@@ -45,8 +45,8 @@ def search(
         places = trie.places[trie.label[node[rows]]].tolist()
         settled = zip(text[rows].tolist(), levels.tolist(), places, probability[rows].tolist(), strict=True)
         for number, level, line, share in settled:
-            key = (level, line[level - 1] if level else 0, line[level])
-            found[number][key] = found[number].get(key, 0.0) + share
+            options = found[number].setdefault((level, line[level - 1] if level else 0), {})
+            options[line[level]] = options.get(line[level], 0.0) + share
 
         live = np.flatnonzero(trie.is_open[node] & (guess | ~trie.is_nowhere[node]))
         if not len(live):

@@ -29,7 +29,9 @@ class LabelTrie:
         places = places[tokens[np.arange(len(keys)), lengths]]
         # Labels are sorted, so those below a node are a run, and it is uniform if it holds no change.
         columns = np.column_stack([places, places[:, 0] < 0])
-        changes = np.concatenate([np.zeros((1, 4), np.int32), (columns[1:] != columns[:-1]).cumsum(0, np.int32)])
+        changes = np.concatenate(
+            [np.zeros((1, 4), np.int32), (columns[1:] != columns[:-1]).cumsum(0, np.int32)]
+        )
         shared = np.concatenate([[0], (tokens[1:] != tokens[:-1]).argmax(1)])
 
         levels = [(np.array([0]), np.array([len(keys) - 1]), np.array([0]), np.array([0]))]

@@ -6,11 +6,6 @@ from typing import NamedTuple
 EPSILON = 1e-5
 
 
-def logit(probability: float) -> float:
-    clipped = min(max(probability, EPSILON), 1 - EPSILON)
-    return math.log(clipped / (1 - clipped))
-
-
 class Curve(NamedTuple):
     """A logistic curve over the model's log-odds. The default leaves a probability as it is."""
 
@@ -22,8 +17,9 @@ class Curve(NamedTuple):
     """Added in proportion to the text that the country's known names leave unexplained."""
 
     def confidence(self, probability: float, unnamed: bool, unexplained: float) -> float:
-        evidence = self.unnamed * unnamed + self.unexplained * unexplained
-        return 1 / (1 + math.exp(-(self.slope * logit(probability) + self.bias + evidence)))
+        odds = (probability + EPSILON) / (abs(1 - probability) + EPSILON)
+        evidence = self.bias + self.unnamed * unnamed + self.unexplained * unexplained
+        return 1 / (1 + odds**-self.slope * math.exp(-evidence))
 
 
 class Calibration(NamedTuple):

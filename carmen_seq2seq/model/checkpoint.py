@@ -45,7 +45,9 @@ class Checkpoint:
             return cls(folder)
         looks_local = folder.parent.is_dir() or not isinstance(model, str) or model.startswith((".", "~"))
         if looks_local or str(model).count("/") != 1:
-            raise CheckpointError(f"{folder} is not a folder: give a checkpoint's folder or a hub name (owner/name)")
+            raise CheckpointError(
+                f"{folder} is not a folder: give a checkpoint's folder or a hub name (owner/name)"
+            )
         from huggingface_hub import snapshot_download
 
         try:
@@ -141,7 +143,8 @@ class Checkpoint:
         for row, encoding in enumerate(self.tokenizer.encode_batch_fast(labels)):
             rows.setdefault(tuple(encoding.ids), row)  # a tokenizer may not tell two labels apart
         return marisa_trie.Trie(
-            "".join([chr(FIRST_CHARACTER + number) for number in (*tokens, row)]) for tokens, row in rows.items()
+            "".join([chr(FIRST_CHARACTER + number) for number in (*tokens, row)])
+            for tokens, row in rows.items()
         )
 
     def save_sequences(self) -> None:

@@ -5,7 +5,7 @@ import torch
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.model.checkpoint import WEIGHTS, Checkpoint
 from carmen_seq2seq.model.generic import TransformersNetwork
-from carmen_seq2seq.model.linear import Precision, fastest_precision
+from carmen_seq2seq.model.kernels import Precision, precisions
 from carmen_seq2seq.model.mt5 import MT5Network
 from carmen_seq2seq.model.network import Network
 
@@ -19,7 +19,14 @@ def usable_device(name: str | None) -> torch.device:
 
 
 def best_precision(checkpoint: Checkpoint, device: torch.device) -> Precision:
-    return fastest_precision(device) if _has_fast_pass(checkpoint) else "fp32"
+    if not _has_fast_pass(checkpoint):
+        return "fp32"
+    # Pretrained mT5 has activations too wild for bytes, so they are kept for models shaped as ours is.
+    shipped = Checkpoint.open().config
+    like_ours = all(
+        checkpoint.config.get(size) == shipped[size] for size in ("d_model", "d_ff", "num_layers")
+    )
+    return next(precision for precision in precisions(device) if like_ours or precision != "int8")
 
 
 def load_network(checkpoint: Checkpoint, device: torch.device, precision: Precision) -> Network:
@@ -32,4 +39,6 @@ def load_network(checkpoint: Checkpoint, device: torch.device, precision: Precis
 def _has_fast_pass(checkpoint: Checkpoint) -> bool:
     config = checkpoint.config
     sharded = (checkpoint.folder / f"{WEIGHTS}.index.json").exists()
-    return config.get("model_type") == "mt5" and config.get("feed_forward_proj") == "gated-gelu" and not sharded
+    return (
+        config.get("model_type") == "mt5" and config.get("feed_forward_proj") == "gated-gelu" and not sharded
+    )

@@ -145,7 +145,9 @@ def derive(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / database.FILE).write_bytes(gzip.compress(lines, mtime=0))
     (folder / outlines.FILE).write_bytes(lzma.compress(orjson.dumps(rings)))
-    nearest.save_points(folder, [(t.latitude, t.longitude, t.entry.id, t.population * (t.id == t.entry.id)) for t in towns])
+    nearest.save_points(
+        folder, [(t.latitude, t.longitude, t.entry.id, t.population * (t.id == t.entry.id)) for t in towns]
+    )
 
 
 if __name__ == "__main__":

@@ -1,0 +1,113 @@
+"""A transformer's matrix products in each precision, and the choice of one for the hardware.
+
+The residual stream is always fp32. Rows never affect each other, so neither do the texts in a batch.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Literal
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+Precision = Literal["int8", "bf16", "fp32"]
+Projection = Callable[[Tensor], Tensor]
+"""From normed rows to activations."""
+Update = Callable[[Tensor, Tensor], object]
+"""Adds the product of some activations to the residual stream, in place."""
+
+
+def precisions(device: torch.device) -> list[Precision]:
+    """What the hardware does natively, fastest first. Emulated int8 and bf16 are slower than fp32."""
+    native: dict[Precision, bool] = {}
+    if device.type == "cuda":
+        native["bf16"] = torch.cuda.is_bf16_supported(including_emulation=False)
+    elif _uses_onednn(device):
+        native["int8"] = torch.cpu._is_vnni_supported()
+        native["bf16"] = torch.cpu._is_avx512_bf16_supported()
+    return [*(precision for precision, has in native.items() if has), "fp32"]
+
+
+def _uses_onednn(device: torch.device) -> bool:
+    on_x86 = device.type == "cpu" and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    return on_x86 and torch.backends.mkldnn.is_available()
+
+
+class Kernels:
+    """Products in a floating-point type. Weights are given as fp32 (outputs, inputs)."""
+
+    def __init__(self, device: torch.device, dtype: torch.dtype, width: int, epsilon: float) -> None:
+        self._packs, self._dtype = _uses_onednn(device), dtype
+        self._epsilon = torch.tensor((width * epsilon) ** 0.5, device=device)
+        self._root_width = width**0.5
+
+    def rotated(self, rows: Tensor) -> Tensor:
+        """Rows of the residual stream in the basis that these kernels keep it in, or back again."""
+        return rows
+
+    def lengths(self, x: Tensor) -> Tensor:
+        """What RMS norm divides each row by, times the root of the width, which the weights take over."""
+        return torch.linalg.vector_norm(x, dim=1, keepdim=True).hypot_(self._epsilon)
+
+    def norm(self, x: Tensor) -> Tensor:
+        return (x / self.lengths(x)).to(self._dtype)
+
+    def projection(self, weight: Tensor, gelu: bool = False) -> Projection:
+        return self._linear(weight * self._root_width, gelu)
+
+    def update(self, weight: Tensor) -> Update:
+        product = self._linear(self.rotated(weight.T).T.contiguous(), gelu=False)
+        return lambda x, activations: x.add_(product(activations))
+
+    def _linear(self, weight: Tensor, gelu: bool) -> Projection:
+        weight = weight.to(self._dtype)
+        if self._packs:
+            packed = torch.ops.mkldnn._reorder_linear_weight(weight, 64)
+            product = torch.ops.mkldnn._linear_pointwise.default
+            then, kind = ("gelu", "tanh") if gelu else ("none", "")
+            return lambda x: product(x, packed, None, then, [], kind)
+        if gelu:
+            return lambda x: functional.gelu(functional.linear(x, weight), approximate="tanh")
+        return lambda x: functional.linear(x, weight)
+
+
+class Int8Kernels(Kernels):
+    """Projections in bytes, with a scale for each row of the weights. Updates have no bound and stay floats.
+
+    A few of the residual stream's channels are far larger than the rest. A Hadamard rotation, folded
+    into the weights, spreads them out, so that one fixed scale suits every normed row.
+    """
+
+    RANGE = 4.0
+    """Normed values, whose mean square is 1, are clipped this far out."""
+
+    def __init__(self, device: torch.device, dtype: torch.dtype, width: int, epsilon: float) -> None:
+        super().__init__(device, dtype, width, epsilon)
+        self._zero = torch.tensor(128.5)  # oneDNN is fast on unsigned bytes only; the half rounds
+        self._rotation = torch.ones(1, 1)
+        while len(self._rotation) < math.gcd(width, 64):
+            self._rotation = torch.kron(self._rotation, torch.tensor([[1, 1], [1, -1]]) * 0.5**0.5)
+
+    def rotated(self, rows: Tensor) -> Tensor:
+        return (rows.reshape(-1, len(self._rotation)) @ self._rotation).view(rows.shape)
+
+    def norm(self, x: Tensor) -> Tensor:
+        steps = torch.addcdiv(self._zero, x, self.lengths(x), value=127 / self.RANGE * self._root_width)
+        return steps.clamp_(0, 255).short().byte()  # quicker than in one step
+
+    def projection(self, weight: Tensor, gelu: bool = False) -> Projection:
+        weight = self.rotated(weight)
+        scale = weight.abs().amax(1).clamp(min=1e-20) / 127
+        steps = weight.div_(scale[:, None]).round_().to(torch.int8)
+        packed = torch.ops.onednn.qlinear_prepack(steps, [64, weight.shape[1]])
+        zeros, step, dtype = torch.zeros(len(weight), dtype=torch.long), self.RANGE / 127, self._dtype
+        product = torch.ops.onednn.qlinear_pointwise.default
+        then, kind = ("gelu", "tanh") if gelu else ("none", "")
+        return lambda x: product(x, step, 128, packed, scale, zeros, None, 1.0, 0, dtype, then, [], kind)
+
+
+def kernels_for(precision: Precision, device: torch.device, width: int, epsilon: float) -> Kernels:
+    halves = precision != "fp32" and "bf16" in precisions(device)
+    kind = Int8Kernels if precision == "int8" else Kernels
+    return kind(device, torch.bfloat16 if halves else torch.float32, width, epsilon)
