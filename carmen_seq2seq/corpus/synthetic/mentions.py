@@ -12,14 +12,15 @@ COMMAS = [", "] * 30 + [" "] * 9 + [","] * 6 + [" - "] * 4 + ["-", "-", "/", " /
 
 # Habits by country: how often each thing is written. The last figure of a look-up is everyone else's.
 _LOCAL_NAME = dict.fromkeys(["IN", "PK", "BD", "NP", "LK", "MY"], 0.35)
-_COUNTY = {"GB": 0.3, "IE": 0.4, "PH": 0.35, "ES": 0.15, "IT": 0.12, "FR": 0.08, "ID": 0.1}
+_COUNTY = {"GB": 0.3, "IE": 0.4, "PH": 0.35, "ES": 0.15, "IT": 0.12, "FR": 0.08, "ID": 0.45}
 _ADMIN = {"US": 0.93} | dict.fromkeys(["CA", "AU", "BR", "JP", "MX"], 0.7)
 _ADMIN_CODE = {"US": 0.62} | dict.fromkeys(["CA", "AU", "BR"], 0.45)
 _ADMIN_CODE_ALONE = {"US": 0.16} | dict.fromkeys(["CA", "AU", "BR"], 0.05)
 _COUNTRY_TOO = {"US": 0.12, "JP": 0.12}
 _CITY_SUFFIX = {"PH": 0.2} | dict.fromkeys(["ID", "VN", "EG", "BR"], 0.02)
 _USUAL_CODES = {"US": ["usa", "usa", "usa", "us", "u.s.a."], "GB": ["uk", "uk", "uk", "u.k."]}
-_GREEK = "\u0370"  # the scripts from here on are not Latin
+NOT_LATIN = "\u0370"
+"""Text that sorts after this begins in another script."""
 
 
 class Mentions:
@@ -73,7 +74,7 @@ class Mentions:
             local = self.is_local(country)
             name = self.name(subject, local)
             written = self._spelling(subject, name)
-            if subject.kind in ("part", "region") and name >= _GREEK:
+            if subject.kind in ("part", "region") and name >= NOT_LATIN:
                 local = True
         if roll() < (0.8 if brief else bare_rate(subject)):
             return written, self._namesakes.meant(dice, subject, name)
@@ -97,7 +98,7 @@ class Mentions:
     def join(self, parts: list[str], country: str, local: bool) -> str:
         """An address from its parts, which are given smallest first."""
         roll, dice = self._roll(), self._dice
-        language = self._atlas.countries[country].language if local and parts[0] >= _GREEK else ""
+        language = self._atlas.countries[country].language if local and parts[0] >= NOT_LATIN else ""
         if language in ("ja", "zh", "ko") and roll < 0.8:
             glue = dice.one_of([" ", " ", ""] if language == "ko" else ["", "", "", " ", "・"])
             return glue.join(reversed(parts))
@@ -111,13 +112,16 @@ class Mentions:
         """A code of the subject or of what it lies in; failing those, any of its country's."""
         around = (subject, subject.city, subject.county, subject.admin)
         templates = next((s.postcodes for s in around if s and s.postcodes), None)
-        templates = templates or self._atlas.countries[subject.country].postcodes
+        if not templates and subject.country != "US":  # a made-up ZIP code would be some other town's
+            templates = self._atlas.countries[subject.country].postcodes
         return postcodes.fill(self._dice, self._dice.one_of(templates)) if templates else None
 
     def with_postcode(self, name: str, code: str, country: str) -> str:
         first = self._atlas.countries[country].postcode_first
         if country == "JP" and self._roll() < 0.7:
             code = f"〒{code}"
+        elif country in ("GB", "CA") and self._roll() < 0.3:
+            code = code[:-3].strip()  # the district alone
         elif first and code.isdigit() and self._roll() < 0.04:
             code = f"{country.lower()[: 1 + self._dice.below(2)]}-{code}"
         if self._roll() < (0.85 if first else 0.05):

@@ -91,6 +91,8 @@ class Namesakes:
             is_city = city.kind == "city" or (city.kind == "town" and city.weight > 2e4)
             if not is_city or mass < 0.01 * city.weight or name in _MAINLY_ADMINS:
                 continue
+            if next(iter(city.main)).startswith(f"{name} ") and name not in city.main | city.nick:
+                continue  # Oklahoma is not Oklahoma City, whatever GeoNames lists
             for parent in (city.admin, city.county):
                 if parent and parent in masses and city.weight > 0.07 * parent.weight:
                     masses[parent] = min(masses[parent], mass * (0.6 if city.country == "JP" else 0.2))

@@ -9,8 +9,10 @@ from carmen_seq2seq.corpus.synthetic.knowledge import Knowledge, Subject
 from carmen_seq2seq.corpus.synthetic.sources import (
     addresses,
     geonames,
+    indonesia,
     japan,
     listed,
+    seats,
     translations,
     united_states,
 )
@@ -28,15 +30,18 @@ def gather(labels: Labels, cldr: Path | None) -> Knowledge:
     gazetteer = Gazetteer()
     geonames.add_entries(gazetteer, labels)
     geonames.add_towns(gazetteer, labels)
-    geonames.join_seats(gazetteer)
+    seats.join_counties(gazetteer)
+    seats.join_admins(gazetteer)
     united_states.add_zip_codes(gazetteer)
     translations.add_countries(gazetteer)
     translations.add_former_countries(gazetteer)
     translations.add_zone_cities(gazetteer)
     translations.add_subdivisions(gazetteer, cldr)
+    indonesia.add_districts(gazetteer)
     japan.add_municipalities(gazetteer)
     countries = addresses.add_addresses(gazetteer)
     translations.drop_designators(gazetteer)
+    geonames.plain_romanisations(gazetteer)
     listed.add_nicknames(gazetteer)
     listed.add_aliases(gazetteer)
     listed.add_parts(gazetteer)

@@ -55,6 +55,7 @@ def _municipality(
         name, reading = name[name.index("郡", 1) + 1 :], reading.split("グン", 1)[-1]
     latin = _romanised(reading)
     alike = [s for s in members if any(fuzz.ratio(latin, match_key(n)) > 88 for n in s.main)]
+    alike = [s for s in alike if not next(iter(s.main)).endswith(("-gun", " gun"))]  # a rural district
     city = (
         gazetteer.find("JP", [name], SETTLEMENTS, prefecture)
         or max(alike, key=lambda subject: (subject.kind in SETTLEMENTS, subject.weight), default=None)

@@ -8,7 +8,7 @@ from carmen_seq2seq.corpus.synthetic.sources import wordlists
 from carmen_seq2seq.corpus.synthetic.sources.gazetteer import SETTLEMENTS, Gazetteer
 from carmen_seq2seq.text import normalise
 
-_FAME = {"1": 5e3, "2": 1.6e4, "3": 5e4}
+_FAME = {"1": 3.5e3, "2": 1.4e4, "3": 5e4}
 """The weight of a listed name in a country of 20 million users."""
 _LISTS: dict[str, Kind] = {"districts": "part", "universities": "part", "regions": "region"}
 
@@ -58,13 +58,19 @@ def add_postcodes(gazetteer: Gazetteer, countries: dict[str, Country]) -> None:
 
 
 def _add_part(gazetteer: Gazetteer, parent: Subject, kind: Kind, name: str, weight: float) -> None:
+    if normalise(name) in gazetteer.nations[parent.country].names():
+        return
     admin = parent if parent.kind == "admin" else parent.admin
-    kinds: list[Kind] = [*SETTLEMENTS, "county", "part"] if kind == "part" else ["admin", "county", "city"]
+    kinds: list[Kind] = (
+        [*SETTLEMENTS, "county", "part"] if kind == "part" else ["admin", "county", "city", "region"]
+    )
     known = gazetteer.find(parent.country, [name], kinds, admin)
     if known is None or normalise(name) not in known.names():
         gazetteer.add_within(parent, kind, name, weight)
         return
     known.weight = max(known.weight, weight)
+    if known.kind == "region" and not known.admin:
+        known.place, known.admin = parent.place, admin
     if parent.kind in SETTLEMENTS and known is not parent:
         known.city = parent
         if gazetteer.entries[known.place].kind != "city":

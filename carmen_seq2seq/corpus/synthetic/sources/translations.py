@@ -96,7 +96,10 @@ def add_subdivisions(gazetteer: Gazetteer, cldr: Path | None) -> None:
     for path in sorted((cldr / "subdivisions").glob("*.xml")) if cldr else ():
         for node in ElementTree.parse(path).iter("subdivision"):
             divisions[node.attrib["type"]][path.stem] = re.sub("[¹²³]", "", node.text or "")
+    parents = {}
     for record in pycountry.subdivisions:
+        if record.parent:
+            parents[record.code.replace("-", "").lower()] = record.parent.name
         names = divisions[record.code.replace("-", "").lower()]
         names["iso"] = re.sub(r" ?[\[(*†].*|,.*", "", record.name)
         language = gazetteer.language.get(record.country_code, "en")
@@ -105,10 +108,10 @@ def add_subdivisions(gazetteer: Gazetteer, cldr: Path | None) -> None:
     for code, names in sorted(divisions.items()):
         country = code[:2].upper()
         if country in gazetteer.nations:
-            _add_division(gazetteer, country, code[2:], names)
+            _add_division(gazetteer, country, code[2:], names, parents.get(code, ""))
 
 
-def _add_division(gazetteer: Gazetteer, country: str, code: str, names: dict[str, str]) -> None:
+def _add_division(gazetteer: Gazetteer, country: str, code: str, names: dict[str, str], parent: str) -> None:
     own = gazetteer.language[country]
     latin = [names[key] for key in ("en", own, "iso") if script_of(names.get(key, "")) == "LATIN"]
     region = gazetteer.find_region(country, latin)
@@ -116,8 +119,11 @@ def _add_division(gazetteer: Gazetteer, country: str, code: str, names: dict[str
         # A former or informal division. Its own name is real, and so is its country.
         if not latin or gazetteer.find(country, latin, ["country", "city", "town", "region"], likeness=85):
             return
-        weight = 500 + min(gazetteer.users[country] / 4000, 3000)
-        region = gazetteer.add_within(gazetteer.nations[country], "region", latin[0], weight)
+        if any(normalise(name) in gazetteer.country_names for name in latin) or "SAR" in names.get("iso", ""):
+            return  # a territory that has its own code
+        around = gazetteer.find(country, [parent], ["admin"], likeness=80) if parent else None
+        weight = 500 + min(gazetteer.users[country] / 1000, 3000)
+        region = gazetteer.add_within(around or gazetteer.nations[country], "region", latin[0], weight)
     elif region.kind == "county":
         region.weight += 2e4 * gazetteer.reach[country]
     is_admin = region.kind == "admin"
