@@ -174,16 +174,16 @@ def race_geotags(cities: list[Entry], count: int) -> None:
     resolver.load_locations()
     geotags([read_tweet(make_geotag(rng, cities[0], gps=gps)) or Tweet() for gps in (True, False)])  # loads
     tweets = [make_geotag(rng, rng.choice(cities), gps=True) for _ in range(count)]
-    start = time.perf_counter()
+    start = time.process_time()
     for tweet in tweets[:500]:
         resolver.resolve_tweet(tweet)
-    theirs = len(tweets[:500]) / (time.perf_counter() - start)
+    theirs = len(tweets[:500]) / (time.process_time() - start)
     print(f"Carmen's geocode resolver: {theirs:,.0f} GPS points a second")
     places = [make_geotag(rng, city, gps=False) for city in cities[:count]]
     for name, batch in (("GPS points", tweets), ("distinct Places", places)):
-        start = time.perf_counter()
+        start = time.process_time()
         geotags([read_tweet(tweet) or Tweet() for tweet in batch])
-        ours = len(batch) / (time.perf_counter() - start)
+        ours = len(batch) / (time.process_time() - start)
         print(f"  ours: {ours:,.0f} {name} a second, {ours / theirs:,.0f} times as many")
 
 

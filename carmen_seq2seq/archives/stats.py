@@ -27,6 +27,9 @@ def measure(run: Run, inputs: Sequence[Input]) -> tuple[Tally, Summary]:
             summary.add(result)
             if by_file:
                 bar.update(one.size)
+    if summary.failed_files == len(inputs):
+        raise InputError("no input could be read")
+    tally.faults, tally.unread_files = summary.faults, summary.failed_files
     return tally, summary
 
 

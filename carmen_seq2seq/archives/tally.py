@@ -28,6 +28,8 @@ class Tally:
     unresolved: Counter[str] = field(default_factory=Counter)
     undercount: int = 0
     """The most by which a count in `unresolved` may be too low."""
+    faults: int = 0
+    unread_files: int = 0
     _languages: set[str | None] = field(default_factory=set)
 
     @classmethod
@@ -97,6 +99,8 @@ class Tally:
             ],
             "unresolved": [{"text": text, "records": n} for text, n in _ranked(self.unresolved)[:top]],
             "unresolved_undercount": self.undercount,
+            "faults": self.faults,
+            "unread_files": self.unread_files,
         }
 
     def _grouped(self, by: int | None) -> dict[Any, dict[str, int]]:

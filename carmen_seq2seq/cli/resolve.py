@@ -19,6 +19,7 @@ def run(args: argparse.Namespace) -> int:
     from carmen_seq2seq.archives.progress import report
     from carmen_seq2seq.archives.resolve import resolve
 
-    summary = resolve(run_from(args), input_paths(args), None if args.output == "-" else args.output)
+    output = None if args.output in ("-", "/dev/stdout") else args.output
+    summary = resolve(run_from(args), input_paths(args), output)
     report(str(summary))
     return summary.exit_status

@@ -93,7 +93,7 @@ class Columns:
             profile = profile.replace("\\n", "\n")
         user = as_id(cells.get("user"))
         if user is not None:
-            user = _text(user)
+            user = _text(user.strip().removesuffix(".0"))  # pandas makes floats of ids with gaps
             if user and user[0] == "x" and user[1:].isdigit():  # rtweet's guard against rounding
                 user = user[1:]
         language, date = _text(cells.get("language")), cells.get("date")
@@ -126,9 +126,6 @@ def _box(cells: dict[str, Any]) -> Box | None:
     if sides := _numbers(cells.get("sides")):
         return as_box(sides)
     if ring := _numbers(cells.get("ring")):
-        longitudes, latitudes = ring[::2], ring[1::2]
-    elif numbers := _numbers(cells.get("lons_lats")):
-        longitudes, latitudes = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]
-    else:
-        return None
-    return box_around([as_point(list(pair)) for pair in zip(longitudes, latitudes, strict=False)])
+        return box_around(ring[::2], ring[1::2])
+    numbers = _numbers(cells.get("lons_lats"))
+    return box_around(numbers[:4], numbers[4:]) if numbers else None

@@ -47,7 +47,9 @@ class Source:
             self._files = files.pop_all()
         self.bom = codecs.BOM_UTF8 if self.head.startswith(codecs.BOM_UTF8) else b""
         self.head = self.head.removeprefix(self.bom)
-        self.newline = b"\r" if b"\r" in self.head and b"\n" not in self.head else b"\n"
+        # A lone carriage return is text inside a tweet, unless the first line ends with one.
+        old_mac = b"\r" in self.head.partition(b"\n")[0].rstrip(b"\r")
+        self.line_ends = (b"\r", b"\n") if old_mac else (b"\n",)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -70,7 +72,7 @@ class Source:
                 yield []
                 continue
             lines = self.split(chunk)
-            tail = b"" if lines[-1].endswith(self.newline) else lines.pop()
+            tail = b"" if lines[-1].endswith(self.line_ends) else lines.pop()
             if len(held) + len(lines[0] if lines else tail) > MAX_RECORD_BYTES:
                 raise too_large(self.name, number)
             if lines:
@@ -82,8 +84,7 @@ class Source:
             yield [bytes(held)]
 
     def split(self, chunk: bytes) -> list[bytes]:
-        # A lone carriage return is text inside a tweet, unless the file has no other line end.
-        return io.BytesIO(chunk).readlines() if self.newline == b"\n" else chunk.splitlines(keepends=True)
+        return chunk.splitlines(keepends=True) if b"\r" in self.line_ends else io.BytesIO(chunk).readlines()
 
     def _read_head(self) -> bytes:
         head, self._paused = bytearray(), False

@@ -8,6 +8,7 @@ A retweet or a quote is located by the account that sent it, never by the tweet 
 """
 
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 Point = tuple[float, float]
@@ -124,10 +125,10 @@ def _point(tweet: dict[str, Any], geo: dict[str, Any]) -> Point | None:
 
 
 def _place(place: dict[str, Any]) -> Place | None:
-    box = as_box(as_object(place.get("geo")).get("bbox"))
-    rings = as_object(place.get("bounding_box")).get("coordinates")
-    if isinstance(rings, list) and rings and isinstance(rings[0], list):
-        box = box_around([as_point(corner) for corner in rings[0]])
+    try:
+        box = box_around(*zip(*place["bounding_box"]["coordinates"][0], strict=True))
+    except (LookupError, TypeError, ValueError):
+        box = as_box(as_object(place.get("geo")).get("bbox"))
     return as_place(
         place.get("place_type"), place.get("name"), place.get("full_name"), place.get("country_code"), box
     )
@@ -191,16 +192,16 @@ def as_point(pair: Any) -> Point | None:
 
 def as_box(sides: Any) -> Box | None:
     """A GeoJSON `bbox`."""
-    if not isinstance(sides, list):
-        return None
-    return box_around([as_point(sides[:2]), as_point(sides[2:])])
+    return box_around(sides[::2], sides[1::2]) if isinstance(sides, list) and len(sides) == 4 else None
 
 
-def box_around(corners: list[Point | None]) -> Box | None:
-    if not corners or None in corners:
+def box_around(longitudes: Iterable[Any], latitudes: Iterable[Any]) -> Box | None:
+    try:
+        across, up = sorted(map(float, longitudes)), sorted(map(float, latitudes))
+        box = west, south, east, north = across[0], up[0], across[-1], up[-1]
+    except (IndexError, TypeError, ValueError, OverflowError):
         return None
-    latitudes, longitudes = zip(*filter(None, corners), strict=True)
-    return min(longitudes), min(latitudes), max(longitudes), max(latitudes)
+    return box if -180 <= west <= east <= 180 and -90 <= south <= north <= 90 and any(box) else None
 
 
 def as_place(kind: Any, name: Any, full_name: Any, country_code: Any, box: Box | None) -> Place | None:

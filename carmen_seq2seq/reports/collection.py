@@ -12,6 +12,7 @@ Figures = dict[str, Any]
 """What ``stats --json`` prints."""
 
 CITIES_ON_MAP = 300
+_MAP_KEY = "Countries are shaded by their records. Circles are the commonest cities, with area to match."
 _SHARES = {"with_gps": "GPS", "with_place": "Place", "with_profile": "Profile", "located": "Located"}
 _SHARE_COLOURS = ("#d55e00", "#e69f00", "#56b4e9", "#1b4f72")
 _METHODS = {"geocode": "GPS", "place": "Place", "profile": "Profile"}
@@ -38,7 +39,9 @@ def as_html(figures: Figures, top: int) -> str:
     years, languages = figures["years"], figures["languages"][:top]
     where = world_map(figures["countries"], figures["cities"][:CITIES_ON_MAP])
     sections = [
-        Section("Where the records are from", [where, _countries(figures, top), _cities(figures, top)]),
+        Section(
+            "Where the records are from", [where, _MAP_KEY, _countries(figures, top), _cities(figures, top)]
+        ),
         Section("Coverage by method and level", [_coverage_chart(figures), _coverage(figures)]),
         Section("Evidence by year", [_shares_chart(years, "year"), _shares(years, "year")]),
         Section(
@@ -58,10 +61,14 @@ def _headline(figures: Figures) -> str:
     if not figures["records"]:
         return "No records."
     gps, place, profile, located = (_percent(figures[key], figures["records"]) for key in _SHARES)
+    missing = {
+        "Faults in the input": figures["faults"],
+        "Files that could not be read": figures["unread_files"],
+    }
     return (
         f"Records: {figures['records']:,}. With GPS: {gps}. With a Place: {place}. "
         f"With a profile location: {profile}. Located: {located}."
-    )
+    ) + "".join(f" {what}: {count:,}." for what, count in missing.items() if count)
 
 
 def _label(group: Figures, by: str) -> str:

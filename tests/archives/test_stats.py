@@ -43,6 +43,7 @@ def test_text_is_safe_for_a_terminal_and_faults_are_reported(command, tmp_path):
     (tmp_path / "a.jsonl").write_text(f"{tweet}\n{tweet}\n{{oops\n")
     status, out, err = command("stats", tmp_path / "a.jsonl", "--min-confidence", "1")
     assert status == 3 and "a.jsonl:3:" in err
+    assert b"Faults in the input: 1." in out
     assert b"Records: 2." in out and b"lol" in out and b"\x1b" not in out
 
 

@@ -60,6 +60,7 @@ def test_text_that_only_looks_like_records(tmp_path):
         'id,location\n1,"Lima, Peru"\n2,Oslo\n',
         '\ufeffLocation ,ID\r\n"Lima, Peru",1\r\n\r\n,\r\nOslo,2',
         "id;User Location\r1;Lima, Peru\r2;Oslo\r",
+        'location,text\r"Lima, Peru","two\nlines"\rOslo,x\r',
         "sep=;\nid;location\n1;Lima, Peru\n2;Oslo\n",
         'Our survey\nLocation,Anywhere\n\nid,location,age\n1,"Lima, Peru",5\n2,Oslo,6\n',
         'id, location\n1, "Lima, Peru"\n2, Oslo\n',
@@ -105,6 +106,12 @@ def test_errors_name_the_cause(tmp_path):
             profiles(saved(tmp_path, "a.csv", content))
     with pytest.raises(InputError, match=r"'text' and 'place' or 'id'. Its columns are: 'text', 'town'"):
         list(read_rows(saved(tmp_path, "b.csv", "text,town\na,b\n"), ["text", ("place", "id")]))
+
+
+def test_a_table_that_was_saved_as_json(tmp_path):
+    with (FIXTURES / "twarc.csv").open(encoding="utf-8", newline="") as file:
+        path = saved(tmp_path, "a.jsonl", "\n".join(map(json.dumps, csv.DictReader(file))))
+    assert list(read_tweets([path])) == list(read_tweets([FIXTURES / "twarc.csv"]))
 
 
 def test_a_named_column_or_field(tmp_path):

@@ -69,4 +69,4 @@ def gathered(runs: Iterable[list[bytes]]) -> Iterator[tuple[list[bytes], bool]]:
 
 def is_cut(source: Source, line: bytes) -> bool:
     """Whether a line is the stump at the end of a damaged archive."""
-    return source.damage is not None and not line.endswith(source.newline)
+    return source.damage is not None and not line.endswith(source.line_ends)

@@ -66,7 +66,7 @@ def _is_a_value_a_line(source: Source) -> bool:
     head = source.head
     if head.lstrip().startswith(b"[") and not _OBJECT_LINE.search(head):
         return False
-    run_together = b'}{"' in head and source.newline not in head.rstrip()
+    run_together = b'}{"' in head and source.line_ends[0] not in head.rstrip()
     return not (run_together or _ARRAY.match(head) or _INDENTED.match(head[:4096]))
 
 

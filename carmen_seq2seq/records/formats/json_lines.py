@@ -23,8 +23,8 @@ _DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
 def batches(source: Source, reading: Reading) -> Iterator[Batch]:
     number = 1
     for lines, paused in gathered(source.lines()):
-        if lines and not lines[-1].endswith(source.newline):
-            lines[-1] += source.newline
+        if lines and not lines[-1].endswith(source.line_ends):
+            lines[-1] += source.line_ends[0]
         batch = JsonBatch(source.name, reading.column, lines, range(number, number + len(lines)))
         batch.paused = paused
         number += len(lines)
@@ -108,7 +108,8 @@ class JsonBatch(Batch):
         return True
 
     def _read(self, record: dict[str, Any]) -> Tweet | None:
-        if "user_location" in record or "author.location" in record:  # a table, saved as JSON
+        is_row = "user_location" in record or "author.location" in record  # of a table that was saved as JSON
+        if is_row and not isinstance(record.get("user"), dict):
             tweet: Tweet | None = _columns(tuple(record)).tweet(list(record.values()))
         else:
             tweet = read_tweet(record)
