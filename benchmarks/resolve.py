@@ -8,6 +8,7 @@ deleted at the end. Linux and macOS only.
 """
 
 import argparse
+import gc
 import os
 import random
 import subprocess
@@ -172,14 +173,17 @@ def race_geotags(cities: list[Entry], count: int) -> None:
     rng = random.Random(1)
     resolver = carmen.get_resolver(order=["geocode"])
     resolver.load_locations()
-    geotags([read_tweet(make_geotag(rng, cities[0], gps=gps)) or Tweet() for gps in (True, False)])  # loads
+    # Neither side is timed while it loads. Ours loads lazily, and a point at sea loads the outlines too.
+    warm = [make_geotag(rng, city, gps=gps) for city in cities[-500:] for gps in (True, False)]
+    geotags([Tweet(point=(30.0, -40.0)), *(read_tweet(tweet) or Tweet() for tweet in warm)])
     tweets = [make_geotag(rng, rng.choice(cities), gps=True) for _ in range(count)]
+    places = [make_geotag(rng, city, gps=False) for city in cities[:count]]
+    gc.freeze()  # or the collector's walks over these inputs would be timed
     start = time.process_time()
     for tweet in tweets[:500]:
         resolver.resolve_tweet(tweet)
     theirs = len(tweets[:500]) / (time.process_time() - start)
     print(f"Carmen's geocode resolver: {theirs:,.0f} GPS points a second")
-    places = [make_geotag(rng, city, gps=False) for city in cities[:count]]
     for name, batch in (("GPS points", tweets), ("distinct Places", places)):
         start = time.process_time()
         geotags([read_tweet(tweet) or Tweet() for tweet in batch])
