@@ -1,6 +1,7 @@
 """Seeded random draws, cheaper than the standard library's."""
 
 import random
+from array import array
 from bisect import bisect
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
@@ -14,7 +15,7 @@ class Urn(Generic[T]):
 
     def __init__(self, items: Sequence[T], weights: Iterable[float]) -> None:
         self.items = items
-        self.totals = list(accumulate(weights))
+        self.totals = array("d", accumulate(weights))  # compact, so that searching it stays in cache
 
 
 class Dice:
