@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from functools import partial
-from numbers import Real
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from carmen_seq2seq.errors import OptionError
@@ -35,16 +35,13 @@ class Geolocator:
         model: str | os.PathLike[str] | None = None,
         device: str | None = None,
     ) -> None:
-        if (
-            isinstance(min_confidence, bool)
-            or not isinstance(min_confidence, Real)
-            or not 0 <= min_confidence <= 1
-        ):
+        is_number = isinstance(min_confidence, int | float) and not isinstance(min_confidence, bool)
+        if not (is_number and 0 <= min_confidence <= 1):
             raise OptionError(f"min_confidence must be a number from 0 to 1, not {min_confidence!r}")
         if model is not None and not (isinstance(model, str | os.PathLike) and model):
             raise OptionError(f"model must be a checkpoint's folder or hub name, not {model!r}")
-        if model is not None and os.path.isdir(model):  # noqa: PTH112
-            model = os.path.abspath(model)  # noqa: PTH100 - a worker may start in another folder
+        if model is not None and Path(model).is_dir():
+            model = str(Path(model).absolute())  # a worker may start in another folder
         self._min_confidence = float(min_confidence)
         self._model, self._device = model, None if device is None else str(device)
         self._engine: Engine | None = None

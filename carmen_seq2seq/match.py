@@ -26,3 +26,9 @@ class Match:
     confidence: float
     country_confidence: float
     admin_confidence: float | None
+
+    def confidence_in(self, level: Level) -> float | None:
+        """The confidence in the part of this match that is at `level`. A city's county shares the city's."""
+        if level == "country":
+            return self.country_confidence
+        return self.admin_confidence if level == "admin" else self.confidence

@@ -1,4 +1,4 @@
-"""Make ``carmen.get_resolver`` find the resolvers declared under the entry-point group ``carmen.resolvers``."""
+"""Make ``carmen.get_resolver`` find the resolvers in the entry-point group ``carmen.resolvers``."""
 
 import importlib
 import pkgutil

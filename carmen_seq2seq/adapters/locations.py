@@ -6,7 +6,7 @@ from typing import Any
 
 from carmen.location import Location
 
-from carmen_seq2seq.match import Level, Match
+from carmen_seq2seq.match import Level
 from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.places.database import Entry, database
 from carmen_seq2seq.places.names import core_name
@@ -15,47 +15,16 @@ from carmen_seq2seq.places.sphere import miles
 SAME_CITY_MILES = 25
 
 
-class LoadedLocations:
-    """With Carmen's default database, or none, answers come from our corrected copy of it."""
+class Translation(dict[int, tuple[Level, dict[str, Any] | None]]):
+    """For each GeoNames id asked about: the level that the database knows it at, and its Location's fields.
 
-    def __init__(self) -> None:
-        self._loaded: dict[int, Location] = {}
-        self._translation: _Translation | None = None
-
-    def add(self, location: Location) -> None:
-        if location.country:  # not Earth
-            self._loaded.setdefault(location.id, location)
-            self._translation = None
-
-    def fresh(self, match: Match) -> Location | None:
-        """A new Location for the match, or for its nearest ancestor that the database has."""
-        translation = self._translation = self._translation or _Translation(self._loaded)
-        level, fields = translation[match.id]
-        if fields is None:
-            return None
-        location = Location.__new__(Location)
-        location.__dict__ = fields.copy()
-        location.aliases = fields["aliases"].copy()
-        location.confidence = (
-            match.country_confidence
-            if level == "country"
-            else match.admin_confidence
-            if level == "admin"
-            else match.confidence
-        )
-        return location
-
-
-class _Translation(dict[int, tuple[Level, dict[str, Any] | None]]):
-    """For each GeoNames id asked about: the level that the database knows it at, and the Location's fields."""
+    With Carmen's default database, or none, answers come from our corrected copy of it.
+    """
 
     def __init__(self, loaded: dict[int, Location]) -> None:
         self._loaded = loaded
         self._is_default = not loaded or loaded.keys() == set(database())
         self._by_name: dict[str, dict[str | int, list[Location]]] = {}
-
-    def __bool__(self) -> bool:
-        return True
 
     def __missing__(self, place: int) -> tuple[Level, dict[str, Any] | None]:
         entry = database()[place]

@@ -4,15 +4,17 @@ import copy
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from carmen.location import Location
 from carmen.resolver import AbstractResolver, ResolverCollection
 
-from carmen_seq2seq.adapters.locations import LoadedLocations
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.geolocator import Geolocator
 from carmen_seq2seq.records.tweets import profile_location
+
+if TYPE_CHECKING:
+    from carmen_seq2seq.adapters.locations import Translation
 
 Resolution = tuple[bool, Location] | None
 Resolve = Callable[[Any], Resolution]
@@ -41,17 +43,31 @@ class Seq2SeqProfileResolver(AbstractResolver):
         self.geolocator = Geolocator(min_confidence=min_confidence, model=model, device=device)
         if model is not None or device is not None:
             self.geolocator.load()  # a wrong one should stop the program now, not at some later tweet
-        self._locations = LoadedLocations()
+        self._loaded: dict[int, Location] = {}
+        self._translation: Translation | None = None
 
     def add_location(self, location: Location) -> None:
-        self._locations.add(location)
+        if location.country:  # not Earth
+            self._loaded.setdefault(location.id, location)
+            self._translation = None
 
     def resolve_tweet(self, tweet: Any) -> Resolution:
         match = self.geolocator.locate(profile_location(tweet))
-        location = match and self._locations.fresh(match)
-        if location is None:
+        if match is None:
             return None
+        translation = self._translation
+        if translation is None:
+            from carmen_seq2seq.adapters.locations import Translation
+
+            translation = self._translation = Translation(self._loaded)
+        level, fields = translation[match.id]
+        if fields is None:
+            return None
+        location = Location.__new__(Location)  # its constructor takes longer than all the rest
+        location.__dict__ = fields.copy()
+        location.aliases = fields["aliases"].copy()
         location.resolution_method = self.name
+        location.confidence = match.confidence_in(level)
         return False, location
 
     def join_chain(self, chain: ResolverCollection) -> None:

@@ -27,7 +27,7 @@ def search(
     decoder = network.start(inputs)
     text = np.arange(len(inputs))
     node = np.full(len(inputs), ROOT)
-    probability = np.ones(len(inputs), np.float32)
+    probability = np.ones(len(inputs))
     while True:
         # All beams' children in one flat array: beam b owns bounds[b] to bounds[b + 1].
         counts = trie.child_count[node]

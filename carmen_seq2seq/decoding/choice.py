@@ -21,7 +21,7 @@ class Choice(NamedTuple):
 def choose(
     found: Found, min_confidence: float, calibration: Calibration, support: Callable[[int], Support] | None
 ) -> Choice:
-    """`support` gives the text's evidence for a country. With `min_confidence` 0 there is always an answer."""
+    """`support` gives the text's evidence for a country. A `min_confidence` of 0 always answers."""
     place, confidences, margin = 0, [], math.inf
     confidence = probability = 1.0
     evidence = None

@@ -133,11 +133,8 @@ class Checkpoint:
     @cached_property
     def sequences(self) -> marisa_trie.Trie:
         """Every label's tokens, followed by its row: first the places, then the "no place" labels."""
-        if (self.folder / SEQUENCES).exists():
-            fingerprint = self._fingerprint()
-            with self.reading(SEQUENCES) as path, np.load(path) as saved:
-                if saved["fingerprint"] == fingerprint:
-                    return marisa_trie.Trie().frombytes(saved["trie"].tobytes())
+        if (saved := self.saved_sequences()) is not None:
+            return saved
         labels = [*self.labels.by_place.values(), *self.labels.nowhere.values()]
         rows: dict[tuple[int, ...], int] = {}
         for row, encoding in enumerate(self.tokenizer.encode_batch_fast(labels)):
@@ -146,6 +143,15 @@ class Checkpoint:
             "".join([chr(FIRST_CHARACTER + number) for number in (*tokens, row)])
             for tokens, row in rows.items()
         )
+
+    def saved_sequences(self) -> marisa_trie.Trie | None:
+        """The stored trie, unless the labels or the tokenizer have changed since."""
+        if not (self.folder / SEQUENCES).exists():
+            return None
+        fingerprint = self._fingerprint()
+        with self.reading(SEQUENCES) as path, np.load(path) as saved:
+            is_current = saved["fingerprint"] == fingerprint
+            return marisa_trie.Trie().frombytes(saved["trie"].tobytes()) if is_current else None
 
     def save_sequences(self) -> None:
         """Store the trie, which saves tokenising every label at each start."""

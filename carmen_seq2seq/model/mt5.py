@@ -141,13 +141,13 @@ class MT5Network:
 
         for attention, feed_forward in self._encoder:
             qkv = by_head(attention.project(norm(x)), 3)
-            mixed = [attend(*parts.unbind(), bias) for parts, bias in zip(qkv, biases, strict=True)]
+            mixed = [attend(bias, *parts.unbind()) for parts, bias in zip(qkv, biases, strict=True)]
             attention.update(x, torch.cat(mixed) if len(mixed) > 1 else mixed[0])
             feed_forward(x, norm(x))
         return by_head(self._memory(norm(x)), 2 * len(self.decoder))
 
 
-def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
+def attend(bias: Tensor, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """From (B, H, L, K) each to (B * L, H * K)."""
     texts, heads, length, _ = queries.shape
     if texts * heads * length <= FEW:
@@ -183,12 +183,12 @@ class MT5Decoder:
             qkv = own.project(norm(x)).view(beams, 3, network.heads, 1, -1).transpose(0, 1)
             if step:
                 self._past[i] = torch.cat([self._past[i], qkv[1:]], 3)
-                own.update(x, attend(qkv[0], *self._past[i].unbind(), bias))
+                own.update(x, attend(bias, qkv[0], *self._past[i].unbind()))
             else:  # the first token attends to itself alone
                 self._past.append(qkv[1:])
                 own.update(x, qkv[2].clone(memory_format=torch.contiguous_format).view(beams, -1))
             queries = source.project(norm(x)).view(beams, network.heads, 1, -1)
-            source.update(x, attend(queries, memory[2 * i], memory[2 * i + 1], self._mask))
+            source.update(x, attend(self._mask, queries, memory[2 * i], memory[2 * i + 1]))
             feed_forward(x, norm(x))
         x = network.kernels.rotated(x.div_(network.kernels.lengths(x))).mul_(network.output_scale)
         if not step or beams == 1:  # every beam has the same choices

@@ -1,0 +1,173 @@
+import json
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import carmen
+import pytest
+from profiles import made_up_profiles
+
+from carmen_seq2seq import Seq2SeqProfileResolver
+
+LEGACY = Path(carmen.__file__).parent / "data" / "locations.json"
+
+
+def loaded(locations=None, **arguments):
+    resolver = carmen.get_resolver(**arguments)
+    resolver.load_locations(locations and str(locations))
+    return resolver
+
+
+def where(resolver, text):
+    found = resolver.resolve_tweet({"user": {"location": text}})
+    return found and found[1]
+
+
+def python(code):
+    return subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.strip()
+
+
+@pytest.fixture(scope="module")
+def chain():
+    return loaded(options={"seq2seq": {}})
+
+
+@pytest.fixture(scope="module")
+def instead():
+    return loaded(order=["place", "geocode", "seq2seq"])
+
+
+def test_the_model_fills_gaps_and_changes_no_answer(chain):
+    rules, filled = loaded(), 0
+    for text in made_up_profiles(200):
+        theirs, ours = where(rules, text), where(chain, text)
+        if theirs:
+            assert (ours.id, ours.resolution_method) == (theirs.id, "profile")
+        elif ours:
+            filled += ours.resolution_method == "seq2seq"
+    assert filled > 30
+
+
+def test_even_a_provisional_answer_stands():
+    options = {"place": {"resolve_to_known_ancestor": True}}
+    place = {"country": "France", "name": "Nulle-Part", "full_name": "Nulle-Part", "place_type": "city"}
+    tweet = {"place": place | {"url": "", "id": "1"}, "user": {"location": "sampa"}}
+    provisional, location = loaded(LEGACY, options=options | {"seq2seq": {}}).resolve_tweet(tweet)
+    assert (provisional, location.country) == (True, "France")
+
+
+def test_the_model_can_replace_the_profile_rules(chain, instead):
+    assert where(chain, "Berlin").country == "United States"
+    assert where(instead, "Berlin").country == "Germany"
+
+
+def test_results_are_fresh_locations_with_real_coordinates(instead):
+    first = where(instead, "Bavaria")
+    assert (first.resolution_method, first.countrycode, first.known) == ("seq2seq", "DE", True)
+    assert (round(first.latitude), first.confidence > 0.5) == (49, True)
+    first.state, _ = "changed", first.aliases.append("changed")
+    second = where(instead, "Bavaria")
+    assert (second.state, "changed" in second.aliases) == ("Bavaria", False)
+
+
+USERS = [{"id": "1", "location": "Zhongguo"}, {"id": "2", "location": "sampa"}]
+
+
+@pytest.mark.parametrize(
+    "tweet",
+    [
+        {"user": USERS[1]},
+        {"id": "9", "author_id": "2", "author": USERS[1]},
+        {"data": {"id": "9", "author_id": "2"}, "includes": {"users": USERS}},
+        {"data": [{"id": "9", "author_id": "2"}], "includes": {"users": USERS}},
+    ],
+)
+def test_every_shape_of_profile_is_read(chain, tweet):
+    assert chain.resolve_tweet(tweet)[1].city == "São Paulo"
+
+
+@pytest.mark.parametrize(
+    "tweet",
+    [{}, {"user": None}, {"data": []}, {"delete": {}}, {"author": 3}]
+    + [{"user": {"location": value}} for value in (None, float("nan"), 5, ["Oslo"], {}, "", "she/her")],
+)
+def test_no_profile_is_no_answer(chain, instead, tweet):
+    assert chain.resolve_tweet(tweet) is None
+    assert instead.resolve_tweet(tweet) is None
+
+
+def test_the_older_database_gets_its_own_ids():
+    legacy = loaded(LEGACY, order=["seq2seq"])
+    assert where(legacy, "Windy City").id == 2513
+    assert where(legacy, "nyc").city == "New York"
+    own = {int(json.loads(line)["id"]) for line in LEGACY.read_text().splitlines()}
+    found = [location.id for text in made_up_profiles(200) if (location := where(legacy, text))]
+    assert len(found) > 80
+    assert set(found) <= own
+
+
+def test_a_user_s_database_gives_the_same_place_or_an_ancestor(tmp_path):
+    country = {"country": "United States"}
+    rows = [
+        {"id": 1, **country},
+        {"id": 2, **country, "state": "Illinois"},
+        {"id": 3, **country, "state": "Maine", "city": "Portland", "latitude": 43.66, "longitude": -70.26},
+        {"id": 4887398, **country, "state": "Ohio", "city": "Akron"},  # Chicago's id in GeoNames
+    ]
+    path = tmp_path / "own.json"
+    path.write_text("\n".join(map(json.dumps, rows)))
+    own = loaded(path, order=["seq2seq"])
+    texts = ["Portland, Maine", "Portland, Oregon", "Windy City", "Akron, OH", "Oslo"]
+    assert [(found := where(own, text)) and found.id for text in texts] == [3, 1, 2, 4887398, None]
+    assert round(where(own, "Windy City").latitude) in (40, 41)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"options": {"seq2seq": {"min_confidance": 1}}}, "min_confidance"),
+        ({"options": {"seq2sec": {}}}, "did you mean 'seq2seq'"),
+        ({"options": {"Carmen-Seq2Seq": {}}}, "did you mean 'seq2seq'"),
+        ({"options": {"seq2seq": {}}, "order": ["profile"]}, "add it to order"),
+        ({"order": ["seq2sec"]}, "unknown resolver"),
+    ],
+)
+def test_it_is_never_silently_off(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        carmen.get_resolver(**arguments)
+
+
+def test_the_resolver_works_alone_and_pickles():
+    resolver = Seq2SeqProfileResolver(min_confidence=0.6)
+    assert where(resolver, "sampa").id == where(pickle.loads(pickle.dumps(resolver)), "sampa").id == 3448439
+
+
+def test_not_enabled_nothing_is_loaded():
+    code = """
+import sys, carmen
+print([name for name, _ in carmen.get_resolver().resolvers], {"torch", "numpy", "orjson"} & set(sys.modules))
+"""
+    assert python(code) == "['place', 'geocode', 'profile'] set()"
+
+
+def test_threads_may_make_the_first_call_together():
+    code = """
+import carmen, concurrent.futures as futures
+with futures.ThreadPoolExecutor(8) as pool:
+    print({len(c.resolvers) for c in pool.map(lambda _: carmen.get_resolver(options={"seq2seq": {}}), range(8))})
+"""
+    assert python(code) == "{4}"
+
+
+def test_an_import_activates_it_where_no_hook_ran():
+    code = """
+import sys
+sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__name__ != "CarmenFinder"]
+from carmen import get_resolver
+import carmen_seq2seq
+print(get_resolver(options={"seq2seq": {}}).resolvers[-1][0])
+"""
+    assert python(code) == "seq2seq"

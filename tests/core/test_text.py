@@ -1,0 +1,41 @@
+import random
+
+import pytest
+
+from carmen_seq2seq.text import MAX_CHARACTERS, normalise, unaccent
+
+
+@pytest.mark.parametrize(
+    ("written", "plain"),
+    [
+        ("  New\tYORK\n", "new york"),
+        ("Ｔｏｋｙｏ", "tokyo"),
+        ("𝓟𝓪𝓻𝓲𝓼", "paris"),
+        ("ᴄᴀʟɪғᴏʀɴɪᴀ", "california"),
+        ("🅾🆂🅻🅾", "oslo"),
+        ("İZMİR", "izmir"),
+        ("Diyarbakır", "diyarbakir"),
+        ("الإسكندرية", "الاسكندريه"),
+        ("القَاهِـــرَة", "القاهره"),
+        ("ｵｵｻｶ", "オオサカ"),
+        ("\u200fLima\ud83d", "lima"),
+        ("Sa\u0303o Paulo", "são paulo"),
+    ],
+)
+def test_spellings_of_one_name_become_one(written, plain):
+    assert normalise(written) == plain
+
+
+def test_only_the_beginning_of_a_huge_text_is_read():
+    assert normalise("é" * 10_000_000) == "é" * MAX_CHARACTERS
+
+
+def test_unaccent_keeps_other_scripts():
+    assert unaccent("łódź tromsø がっこう") == "lodz tromso がっこう"
+
+
+def test_any_text_becomes_encodable_and_singly_spaced():
+    rng = random.Random(0)
+    for _ in range(3000):
+        text = normalise("".join(chr(rng.randrange(rng.choice([0x80, 0x700, 0x20000]))) for _ in range(12)))
+        assert text.encode().decode() == " ".join(text.split())
