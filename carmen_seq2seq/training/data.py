@@ -44,9 +44,13 @@ class Data:
 
 @dataclass(frozen=True)
 class Diet:
-    """A run's batches, how many it takes (None: until its time is up), and what it is validated on."""
+    """A run's batches, how many it takes (None: until its time is up), and what it is validated on.
+
+    The `typical` batch sets the shape of all. Every leg has the same, so later legs reuse compiled code.
+    """
 
     source: Source
+    typical: list[Pair]
     steps: int | None
     checks: dict[str, list[Pair]]
 
@@ -98,7 +102,8 @@ def diet_for(settings: Settings, data: Data, preset: Preset, processes: int) -> 
         if not (settings.steps or settings.minutes):
             raise OptionError("a synthetic corpus has no end: give --minutes or --steps")
         # Each leg of a schedule gets pairs of its own.
-        return Diet(Fresh(data.generator, size, (seed, round(settings.leg[0] * 1e6))), settings.steps, checks)
+        fresh = Fresh(data.generator, size, (seed, round(settings.leg[0] * 1e6)))
+        return Diet(fresh, replace(fresh, key=()).draw(0)[0], settings.steps, checks)
 
     table, least = data.table, 1
     if data.kind == "corrections":
@@ -111,7 +116,7 @@ def diet_for(settings: Settings, data: Data, preset: Preset, processes: int) -> 
     else:
         source, taught = Epochs(table, size, seed), size
     steps = max(least, math.ceil(preset.epochs * len(table) / (taught * processes)))
-    return Diet(source, None if settings.minutes else settings.steps or steps, checks)
+    return Diet(source, source.draw(0)[0], None if settings.minutes else settings.steps or steps, checks)
 
 
 def _replay_beside(table: PairTable, seed: int) -> tuple[list[Pair], list[Pair]]:

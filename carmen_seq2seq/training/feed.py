@@ -11,19 +11,19 @@ from tokenizers import Tokenizer
 from torch.utils.data import DataLoader, Dataset
 
 from carmen_seq2seq.corpus.pair import Pair
+from carmen_seq2seq.training.data import Diet
 from carmen_seq2seq.training.objective import can_pack
 from carmen_seq2seq.training.packing import Batch, Layout, Tokens, pack
-from carmen_seq2seq.training.sources import Source
 from carmen_seq2seq.training.start import Start
 
 Key = TypeVar("Key")
 
 
 class Batches(Dataset[Batch]):
-    """A source's batches by number. With `fixed_shape` they all have the same, as compiled code needs."""
+    """A run's batches by number. With `fixed_shape` they all have the same, as compiled code needs."""
 
-    def __init__(self, source: Source, start: Start, *, fixed_shape: bool) -> None:
-        self._source, self._labels, self._encode = source, start.labels, start.reader.encode
+    def __init__(self, diet: Diet, start: Start, *, fixed_shape: bool) -> None:
+        self._source, self._labels, self._encode = diet.source, start.labels, start.reader.encode
         self._start_token = start.model.config.decoder_start_token_id
         tokenizer = start.reader.tokenizer
         self._places = _tokenised(start.labels.by_place, tokenizer)
@@ -34,7 +34,7 @@ class Batches(Dataset[Batch]):
 
         self._layout = self._loose_layout = None
         if can_pack(start.model):
-            sample = self._tokenise(source.draw(0)[0])
+            sample = self._tokenise(diet.typical)
             layout = Layout.fitting(*sample, max(map(len, self._places.values())))
             self._loose_layout = layout
             self._layout = layout.with_rows_for(*sample) if fixed_shape else layout

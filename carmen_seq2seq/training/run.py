@@ -55,7 +55,7 @@ def train(settings: Settings, *, began: float | None = None) -> None:
     loop.say(
         f"{preset.name} preset on {accelerator.device.type}: {processes} x {preset.batch_size:,} pairs a step"
     )
-    batches = feed.Batches(diet.source, start, fixed_shape=compiled)
+    batches = feed.Batches(diet, start, fixed_shape=compiled)
     checks = {name: batches.of(pairs) for name, pairs in diet.checks.items()}
     first = loop.position.step * processes + accelerator.process_index
     stream = feed.load(batches, first, processes, workers=workers, pin=on_gpu)

@@ -72,7 +72,7 @@ class Fresh:
     key: tuple[int, ...]
 
     def draw(self, number: int) -> tuple[list[Pair], int]:
-        seed = int(np.random.SeedSequence([*self.key, number]).generate_state(1, np.uint64)[0])
+        seed = int(np.random.SeedSequence(number, spawn_key=self.key).generate_state(1, np.uint64)[0])
         return list(islice(self.generator.pairs(seed), self.size)), self.size
 
 
