@@ -52,7 +52,7 @@ def with_location(
 
 
 def _task_geolocator(min_confidence: float, model: str | None, device: str | None) -> Geolocator:
-    """The worker's geolocator, on the task's cores: torch would take all of the machine's in each worker."""
+    """The worker's geolocator, on the task's cores, whatever thread count the executor's settings give."""
     import torch
     from pyspark import TaskContext
 

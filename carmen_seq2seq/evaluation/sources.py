@@ -37,8 +37,8 @@ class Sources:
         found = []
         for name, examples in self._read([split] if split else ["test", "later"]):
             found.append(Dataset(name, list(examples)))
-            if not found[-1].examples:
-                raise InputError(f"{name} has no rows to score")
+            if not any(found[-1].texts):
+                raise InputError(f"{name} has no rows with a text to score")
         return found
 
     def training_pairs(self) -> Iterator[Example]:

@@ -23,11 +23,10 @@ def spark():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYSPARK_PYTHON", sys.executable)
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        # Spark leaves this alone where it is set, so torch would start with more threads than a task has.
-        patch.setenv("OMP_NUM_THREADS", "2")
         session = (
             SparkSession.builder.master("local[2]")
             .config("spark.ui.enabled", "false")
+            .config("spark.executorEnv.OMP_NUM_THREADS", "2")  # more threads than a task has cores
             .config("spark.sql.execution.arrow.maxRecordsPerBatch", "3")
             .getOrCreate()
         )
@@ -57,21 +56,20 @@ def test_workers_give_the_single_machine_answers(tweets, options):
 
 def test_each_worker_keeps_one_geolocator_and_uses_the_task_s_cores(tweets):
     @functions.pandas_udf("array<long>")
-    def worker_state(found):
+    def state(ids):
         import torch
 
         from carmen_seq2seq.adapters.spark import _worker_geolocator
 
-        geolocator = _worker_geolocator(0.5, None, None)
-        state = [os.getpid(), id(geolocator), torch.get_num_threads()]
-        return found.map(lambda _: state)
+        calls = _worker_geolocator.cache_info()
+        return ids.map(lambda _: [os.getpid(), calls.hits, calls.misses, torch.get_num_threads()])
 
-    located = with_location(tweets, "user.location")
-    states = {tuple(row[0]) for row in located.select(worker_state("geo_location.level")).collect()}
-    workers = {pid for pid, _, _ in states}
-    assert os.getpid() not in workers
-    assert 2 <= len(workers) == len(states) < tweets.rdd.getNumPartitions()
-    assert {threads for _, _, threads in states} == {1}
+    with_location(tweets, "user.location").collect()
+    states = [row[0] for row in tweets.select(state("id")).collect()]
+    pids, hits, made, threads = zip(*(found for found in states if found[2]), strict=True)
+    assert os.getpid() not in pids
+    assert max(made) <= 2 < max(hits)  # This file uses two sets of options.
+    assert set(threads) == {1}
 
 
 def test_the_model_runs_once_for_each_row(tweets, capsys):

@@ -137,7 +137,8 @@ def test_a_table_as_a_spreadsheet_saves_it(table):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        ("text,country\n", [], "no rows to score"),
+        ("text,country\n", [], "no rows with a text"),
+        ("text,country\n,US\n", [], "no rows with a text"),
         ("name,country\nx,US\n", [], "Its columns are: 'name', 'country'"),
         ("text,nation\nx,US\n", [], "'country'"),
         ("text,location,country\nx,y,US\n", [], "choose with --column"),
