@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from string import ascii_lowercase
 
 MAX_CHARACTERS = 400
 """Text is read this far. Twitter's field holds 150 characters, and the model reads fewer."""
@@ -23,7 +24,9 @@ _INVISIBLE = (
     (0x200E, 0x200F),  # direction marks
     (0x202A, 0x202E),
     (0x2060, 0x2069),
+    (0x20E3, 0x20E3),  # the key around a digit
     (0xD800, 0xDFFF),  # half an emoji, left where a field was cut
+    (0xFE00, 0xFE0F),  # variation selectors
     (0xFEFF, 0xFEFF),  # byte order mark
 )
 
@@ -50,10 +53,23 @@ def _spellings() -> dict[int, str | None]:
         "کڪ": "ك",
     }.items():
         table.update(dict.fromkeys(map(ord, variants), letter))
-    return table
+    return table | str.maketrans(
+        "ᗩᗷᑕᗪᗴᖴᕼᒍᒪᗰᑎᑭᑫᖇᔕᑌᐯᗯ᙭ᘔ", "abcdefhjlmnpqrsuvwxz"
+    )  # syllabics, as "wavy" letters
 
 
 _SPELLINGS = _spellings()
+# Letters of other alphabets that stand in for Latin ones, as in "ραяιѕ".
+_GREEK, _CYRILLIC, _SIGNS = "αβεηικνορσςτυχω", "авгдеєикмнопрстухшяѕії", "∂¢ƒנ"
+_LOOK_ALIKES = str.maketrans(
+    _GREEK + _CYRILLIC + _SIGNS, "abenikvopostuxw" + "abraeenkmhonpctyxwrsii" + "dcfj"
+)
+_ALPHABETS = [frozenset(letters) for letters in (ascii_lowercase, _GREEK, _CYRILLIC, _SIGNS)]
+_LOOKS_LATIN = re.compile(rf"(?<!\w)[a-z{_GREEK}{_CYRILLIC}{_SIGNS}]{{3,}}(?!\w)")
+_HAS_LOOK_ALIKE = re.compile(f"[{_GREEK}{_CYRILLIC}{_SIGNS}]")
+# Two of these make a flag. One on its own is a letter in a box.
+_INDICATOR = "[\U0001f1e6-\U0001f1ff]"
+_BOXED_LETTER = re.compile(f"(?<!{_INDICATOR}){_INDICATOR}(?!{_INDICATOR})")
 _ACCENTS = dict.fromkeys(range(0x300, 0x370)) | str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ß": "ss", "æ": "ae", "œ": "oe", "ə": "e"}
 )
@@ -64,8 +80,17 @@ def normalise(text: str) -> str:
     text = text[:MAX_CHARACTERS]
     if text.isascii():
         return " ".join(text.lower().split())
+    text = _BOXED_LETTER.sub(lambda box: chr(ord(box[0]) - 0x1F1E6 + ord("a")), text)
     text = unicodedata.normalize("NFKC", text).lower().translate(_SPELLINGS)
+    if _HAS_LOOK_ALIKE.search(text):
+        text = _LOOKS_LATIN.sub(_latin_if_mixed, text)
     return " ".join(unicodedata.normalize("NFC", text).replace("i\u0307", "i").split())
+
+
+def _latin_if_mixed(word: re.Match[str]) -> str:
+    """No real word mixes alphabets."""
+    is_mixed = sum(not alphabet.isdisjoint(word[0]) for alphabet in _ALPHABETS) > 1
+    return word[0].translate(_LOOK_ALIKES) if is_mixed else word[0]
 
 
 def unaccent(text: str) -> str:

@@ -7,6 +7,7 @@ from carmen_seq2seq.text import unaccent
 SHARPNESS = 2
 """People add a qualifier when they mean a lesser namesake, so a bare name favours the greatest one."""
 _USUAL_BARE_RATE = 0.42
+_ROMANISED_IN_JAPAN = 0.2
 _MAINLY_ADMINS = ("washington", "quebec", "québec")
 
 
@@ -33,7 +34,8 @@ class Namesakes:
     def _add(self, subject: Subject) -> None:
         nick = subject.nick_odds / (1 + subject.nick_odds)
         users = subject.weight * bare_rate(subject) / _USUAL_BARE_RATE
-        pools = (subject.main, 1 - nick), (subject.local, 0.8), (subject.other, 0.08), (subject.nick, nick)
+        proper = (1 - nick) * (_ROMANISED_IN_JAPAN if subject.country == "JP" else 1)
+        pools = (subject.main, proper), (subject.local, 0.8), (subject.other, 0.08), (subject.nick, nick)
         for pool, share in pools:
             if not pool:
                 continue
@@ -94,6 +96,8 @@ class Namesakes:
             if next(iter(city.main)).startswith(f"{name} ") and name not in city.main | city.nick:
                 continue  # Oklahoma is not Oklahoma City, whatever GeoNames lists
             for parent in (city.admin, city.county):
+                if parent and name in parent.main and name not in city.main | city.local | city.nick:
+                    continue  # a capital that is loosely called by its state's name
                 if parent and parent in masses and city.weight > 0.07 * parent.weight:
                     masses[parent] = min(masses[parent], mass * (0.6 if city.country == "JP" else 0.2))
         return masses

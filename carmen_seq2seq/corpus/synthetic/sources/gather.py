@@ -42,6 +42,7 @@ def gather(labels: Labels, cldr: Path | None) -> Knowledge:
     countries = addresses.add_addresses(gazetteer)
     translations.drop_designators(gazetteer)
     geonames.plain_romanisations(gazetteer)
+    geonames.drop_borrowed_names(gazetteer)
     listed.add_nicknames(gazetteer)
     listed.add_aliases(gazetteer)
     listed.add_parts(gazetteer)

@@ -1,4 +1,4 @@
-"""The project's own lists: nicknames, districts, universities, regions, aliases and postal prefixes."""
+"""The project's own lists: nicknames, districts, universities, towns, regions, aliases and postal prefixes."""
 
 from collections import Counter
 
@@ -8,9 +8,9 @@ from carmen_seq2seq.corpus.synthetic.sources import wordlists
 from carmen_seq2seq.corpus.synthetic.sources.gazetteer import SETTLEMENTS, Gazetteer
 from carmen_seq2seq.text import normalise
 
-_FAME = {"1": 3.5e3, "2": 1.4e4, "3": 5e4}
+_FAME = {"1": 2e3, "2": 1.4e4, "3": 5e4}
 """The weight of a listed name in a country of 20 million users."""
-_LISTS: dict[str, Kind] = {"districts": "part", "universities": "part", "regions": "region"}
+_LISTS: dict[str, Kind] = {"districts": "part", "universities": "part", "towns": "town", "regions": "region"}
 
 
 def add_nicknames(gazetteer: Gazetteer) -> None:
@@ -62,7 +62,7 @@ def _add_part(gazetteer: Gazetteer, parent: Subject, kind: Kind, name: str, weig
         return
     admin = parent if parent.kind == "admin" else parent.admin
     kinds: list[Kind] = (
-        [*SETTLEMENTS, "county", "part"] if kind == "part" else ["admin", "county", "city", "region"]
+        [*SETTLEMENTS, "county", "part"] if kind != "region" else ["admin", "county", "city", "region"]
     )
     known = gazetteer.find(parent.country, [name], kinds, admin)
     if known is None or normalise(name) not in known.names():

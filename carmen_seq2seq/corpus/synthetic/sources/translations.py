@@ -15,7 +15,7 @@ import pycountry
 
 from carmen_seq2seq.corpus.synthetic.knowledge import Subject
 from carmen_seq2seq.corpus.synthetic.sources.gazetteer import Gazetteer
-from carmen_seq2seq.corpus.synthetic.sources.languages import COUNTED, READERSHIP, script_of
+from carmen_seq2seq.corpus.synthetic.sources.languages import COUNTED, READERSHIP, SCRIPTS, script_of
 from carmen_seq2seq.text import normalise
 
 _DESIGNATOR = re.compile(
@@ -114,7 +114,8 @@ def add_subdivisions(gazetteer: Gazetteer, cldr: Path | None) -> None:
 def _add_division(gazetteer: Gazetteer, country: str, code: str, names: dict[str, str], parent: str) -> None:
     own = gazetteer.language[country]
     latin = [names[key] for key in ("en", own, "iso") if script_of(names.get(key, "")) == "LATIN"]
-    region = gazetteer.find_region(country, latin)
+    # GeoNames may know it by another language's name: Latium for Lazio.
+    region = gazetteer.find_region(country, latin) or gazetteer.find(country, names.values(), ["admin"])
     if region is None:
         # A former or informal division. Its own name is real, and so is its country.
         if not latin or gazetteer.find(country, latin, ["country", "city", "town", "region"], likeness=85):
@@ -136,6 +137,8 @@ def _add_division(gazetteer: Gazetteer, country: str, code: str, names: dict[str
         if language == "en":
             gazetteer.name(region, region.main, name, 1)
         elif language == own:
+            gazetteer.name(region, region.local, name, 3)
+        elif language == "iso" and own not in SCRIPTS and own != "en":
             gazetteer.name(region, region.local, name, 3)
         elif language == "iso" or (is_admin and language in COUNTED):
             gazetteer.name(region, region.other, name, 1)
