@@ -36,7 +36,7 @@ class Engine:
 
     @cached_property
     def exact_network(self) -> Network:
-        return load_network(self.checkpoint, self.device, "fp32")
+        return load_network(self.checkpoint, self.device, "fp32", self.network)
 
     def locate(self, texts: Sequence[str], min_confidence: float) -> list[Match | None]:
         choices = self.choices(self.network, texts, min_confidence)
@@ -57,7 +57,8 @@ class Engine:
 
     def search(self, network: Network, texts: Sequence[str], min_confidence: float) -> list[Found]:
         inputs = self.checkpoint.encode(texts)
-        order = sorted(range(len(inputs)), key=list(map(len, inputs)).__getitem__)
+        lengths = list(map(len, inputs))
+        order = sorted(range(len(inputs)), key=lengths.__getitem__)
         # A forward label names its country last, so many unlikely prefixes may add up to a likely country.
         floor = min_confidence / 2 if self.checkpoint.labels.order == "reversed" else 0
 
@@ -65,7 +66,7 @@ class Engine:
         def run(rows: Sequence[int]) -> list[Found]:
             return search(network, self.trie, [inputs[row] for row in rows], floor, guess=not min_confidence)
 
-        found = dict(zip(order, map_on_cores(run, order, network.batch_size), strict=True))
+        found = dict(zip(order, map_on_cores(run, order, sorted(lengths), network.batch_tokens), strict=True))
         return [found[row] for row in range(len(texts))]
 
 

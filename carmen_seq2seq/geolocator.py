@@ -14,9 +14,9 @@ from carmen_seq2seq.text import MAX_CHARACTERS, normalise
 if TYPE_CHECKING:
     from carmen_seq2seq.engine import Engine
 
-CACHE_SIZE = 100_000
+CACHE_SIZE = 65_536
 """The cache holds between this many and twice this many of the texts last asked for."""
-CHUNK = 32_768
+CHUNK = 16_384
 _UNSEEN: Any = object()
 
 

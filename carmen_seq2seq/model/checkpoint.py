@@ -1,6 +1,7 @@
 """A checkpoint: a Hugging Face model folder, with our labels, known names and calibration beside it."""
 
 import os
+import shutil
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -175,10 +176,12 @@ class Checkpoint:
         """The model as transformers runs it, in fp32. Neither pickles nor the checkpoint's code are run."""
         import torch
         from transformers import AutoModelForSeq2SeqLM
+        from transformers.utils import logging
 
         shards = f"{WEIGHTS}.index.json"
         if self.config.get("auto_map"):
             raise CheckpointError(f"{self.folder / CONFIG} needs its own code, which is never run")
+        logging.disable_progress_bar()
         with self.reading(shards if (self.folder / shards).exists() else WEIGHTS):
             model, report = AutoModelForSeq2SeqLM.from_pretrained(
                 self.folder,
@@ -216,6 +219,8 @@ def save_checkpoint(
     """Write a transformers model, in the precision it has, as a folder that ``model=`` loads."""
     folder.mkdir(parents=True, exist_ok=True)
     model.save_pretrained(folder)
+    for weights in folder.glob("*.safetensors"):  # safetensors makes files that only their owner can read
+        shutil.copymode(folder / CONFIG, weights)
     tokenizer.save(str(folder / TOKENIZER), pretty=False)
     settings = {
         "tokenizer_class": "PreTrainedTokenizerFast",

@@ -1,5 +1,6 @@
 """Any Hugging Face seq2seq model, run by transformers."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from carmen_seq2seq.model.network import Ints
 
 
 class TransformersNetwork:
-    batch_size = 64
+    batch_tokens = 256
 
     def __init__(self, model: Any) -> None:
         self._model = model
@@ -29,16 +30,20 @@ class TransformersDecoder:
         self._memory = model.get_encoder()(input_ids=ids.clamp(min=0), attention_mask=self._mask)[0]
         self._tokens = torch.full((len(inputs),), model.config.decoder_start_token_id, device=model.device)
         self._cache: Any = None
+        # transformers renamed the argument, and the output's field, during version 5.
+        self._cache_name = (
+            "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
+        )
 
     def logits(self, bounds: Ints, tokens: Ints) -> NDArray[np.float32]:
         output = self._model(
             encoder_outputs=(self._memory,),
             attention_mask=self._mask,
             decoder_input_ids=self._tokens[:, None],
-            past_key_values=self._cache,
             use_cache=True,
+            **{self._cache_name: self._cache},
         )
-        self._cache = output.past_key_values
+        self._cache = output[self._cache_name]
         beams = np.arange(len(bounds) - 1).repeat(np.diff(bounds))
         return output.logits[beams, 0, tokens].float().cpu().numpy()
 

@@ -29,11 +29,19 @@ def best_precision(checkpoint: Checkpoint, device: torch.device) -> Precision:
     return next(precision for precision in precisions(device) if like_ours or precision != "int8")
 
 
-def load_network(checkpoint: Checkpoint, device: torch.device, precision: Precision) -> Network:
+def load_network(
+    checkpoint: Checkpoint, device: torch.device, precision: Precision, twin: Network | None = None
+) -> Network:
     if not _has_fast_pass(checkpoint):
         return TransformersNetwork(checkpoint.load_transformers().to(device))
     with checkpoint.reading(WEIGHTS):
-        return MT5Network(checkpoint.config, checkpoint.load_weights(), device, precision)
+        return MT5Network(
+            checkpoint.config,
+            checkpoint.load_weights(),
+            device,
+            precision,
+            twin if isinstance(twin, MT5Network) else None,
+        )
 
 
 def _has_fast_pass(checkpoint: Checkpoint) -> bool:

@@ -15,7 +15,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from carmen_seq2seq.model.kernels import Precision, Projection, Update, kernels_for
+from carmen_seq2seq.model.kernels import Precision, Projection, Update, Use, kernels_for
 from carmen_seq2seq.model.network import Ints
 
 MAX_LENGTH = 128
@@ -44,32 +44,34 @@ class MT5Network:
         weights: Mapping[str, Tensor],
         device: torch.device,
         precision: Precision,
+        twin: "MT5Network | None" = None,
     ) -> None:
+        """A network with a `twin`, the same model in a lower precision, only checks its close calls."""
         self.device, self.heads, self.start_token = (
             device,
             config["num_heads"],
             config["decoder_start_token_id"],
         )
         # On a CPU the encoder takes as many tokens at a time as stay in the cache.
-        self.batch_size, self._encoder_tokens = (384, 512) if device.type == "cpu" else (16384, 1 << 18)
+        self.batch_tokens, self._encoder_tokens = (1024, 512) if device.type == "cpu" else (1 << 16, 1 << 16)
         self.kernels = kernels = kernels_for(
-            precision, device, config["d_model"], config["layer_norm_epsilon"]
+            precision, device, config["d_model"], config["layer_norm_epsilon"], lean=twin is not None
         )
 
         def weight(name: str) -> Tensor:
             # A copy, since the file is mapped and may be rewritten while we run.
             return weights[f"{name}.weight"].to(device, torch.float32, copy=True)
 
-        def projection(at: str, names: Sequence[str], gelu: bool = False) -> Projection:
+        def projection(at: str, names: Sequence[str], use: Use = "attention") -> Projection:
             norm = weight(f"{at.rpartition('.')[0]}.layer_norm")
-            return kernels.projection(torch.cat([weight(f"{at}.{name}") for name in names]) * norm, gelu)
+            return kernels.projection(torch.cat([weight(f"{at}.{name}") for name in names]) * norm, use)
 
         def attention(at: str, names: str) -> Attention:
             return Attention(projection(at, names), kernels.update(weight(f"{at}.o")))
 
         def feed_forward(layer: str) -> FeedForward:
             at = f"{layer}.DenseReluDense"
-            gate, project = projection(at, ["wi_0"], gelu=True), projection(at, ["wi_1"])
+            gate, project = projection(at, ["wi_0"], "gate"), projection(at, ["wi_1"], "value")
             return FeedForward(gate, project, kernels.update(weight(f"{at}.wo")))
 
         blocks = [f"encoder.block.{i}.layer" for i in range(config["num_layers"])]
@@ -86,9 +88,10 @@ class MT5Network:
             for at in blocks
         ]
         memory = torch.cat([weight(f"{at}.1.EncDecAttention.{name}") for at in blocks for name in "kv"])
-        self._memory = kernels.projection(memory * weight("encoder.final_layer_norm"))
-        self._embedding = weight("shared")
-        self.output = weight("lm_head") if "lm_head.weight" in weights else self._embedding
+        self._memory = kernels.projection(memory * weight("encoder.final_layer_norm"), "attention")
+        self._embedding: Tensor = twin._embedding if twin else weight("shared")
+        own_output = "lm_head.weight" in weights
+        self.output: Tensor = twin.output if twin else weight("lm_head") if own_output else self._embedding
         self.output_scale = weight("decoder.final_layer_norm") * config["d_model"] ** 0.5
         bias = "block.0.layer.0.SelfAttention.relative_attention_bias"
         self._encoder_bias, self.decoder_bias = (
@@ -97,9 +100,9 @@ class MT5Network:
             .contiguous()[None]
             for stack in ("encoder", "decoder")
         )
-        with warnings.catch_warnings():  # torch says once that sparse tensors are in beta
+        with warnings.catch_warnings():  # torch says once that sparse tensors are in beta and unchecked
             warnings.simplefilter("ignore")
-            torch.ones(1, 1).to_sparse_csr()
+            torch.sparse_csr_tensor([0, 1], [0], [1.0], check_invariants=False)
 
     def embed(self, ids: Tensor) -> Tensor:
         return self.kernels.rotated(self._embedding.index_select(0, ids))

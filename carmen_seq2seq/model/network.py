@@ -20,7 +20,8 @@ class Decoder(Protocol):
 
 
 class Network(Protocol):
-    batch_size: int
+    batch_tokens: int
+    """How many input tokens a batch should hold."""
 
     def start(self, inputs: Sequence[list[int]]) -> Decoder:
         """Encode token sequences, which come sorted by length."""

@@ -5,9 +5,10 @@ on a busy machine. So whole batches run side by side, on as many cores as torch 
 """
 
 import math
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from typing import TypeVar
 
 import torch
@@ -16,17 +17,19 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 MOST_WORKERS = 4
 """More would queue for the interpreter's lock, so further cores go to each worker's operations."""
-SMALLEST_BATCH = 24
+SMALLEST_BATCH = 64
 
 
 def map_on_cores(
-    run: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], batch_size: int
+    run: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], sizes: Sequence[int], most: int
 ) -> list[Result]:
-    """Call `run` on batches of at most `batch_size` items, and join the results in order."""
-    cores = torch.get_num_threads()
-    workers = max(1, min(cores, MOST_WORKERS, len(items) // SMALLEST_BATCH))
-    size = min(batch_size, math.ceil(len(items) / workers) or 1)
-    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    """Call `run` on batches whose `sizes` add up to about `most`, and join the results in order."""
+    cores, total = torch.get_num_threads(), sum(sizes)
+    workers = max(1, min(cores, MOST_WORKERS, total // SMALLEST_BATCH))
+    count = workers * math.ceil(total / most / workers)
+    ends = list(accumulate(sizes))
+    cuts = sorted({0, *(bisect_right(ends, total * part / count) for part in range(1, count + 1))})
+    batches = [items[start:end] for start, end in pairwise(cuts)]
     if workers == 1:
         return list(chain.from_iterable(map(run, batches)))
 
@@ -36,8 +39,7 @@ def map_on_cores(
 
     pool = ThreadPoolExecutor(workers, initializer=take_share)
     try:
-        # The last batches are the slowest, so they go first.
-        return list(chain.from_iterable(reversed(list(pool.map(run, reversed(batches))))))
+        return list(chain.from_iterable(pool.map(run, batches)))
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(cores)  # the workers' setting had become the default for new threads

@@ -86,7 +86,7 @@ USERS = [{"id": "1", "location": "Zhongguo"}, {"id": "2", "location": "sampa"}]
     ],
 )
 def test_every_shape_of_profile_is_read(chain, tweet):
-    assert chain.resolve_tweet(tweet)[1].city == "São Paulo"
+    assert chain.resolve_tweet(tweet)[1].id == 3448439
 
 
 @pytest.mark.parametrize(

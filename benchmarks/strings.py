@@ -1,0 +1,24 @@
+"""Strings to time: real ones from a folder of labelled tables, and any number of made-up ones."""
+
+import random
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from carmen_seq2seq.places.database import database
+
+
+def real_strings(folder: Path) -> list[str]:
+    """The distinct texts of every table, shuffled."""
+    rows = (line for path in folder.glob("*.tsv") for line in path.read_text("utf-8").split("\n")[1:] if line)
+    texts = sorted({row.split("\t")[0] for row in rows})
+    random.Random(0).shuffle(texts)
+    return texts
+
+
+def made_up_strings() -> Iterator[str]:
+    """Strings without end that differ from each other, also once normalised, and take no memory."""
+    cities = list({e.city.lower(): e for e in database().values() if e.city and e.city.isascii()}.values())
+    for turn in count(1):
+        for number, city in enumerate(cities):
+            yield f"{city.city} / {cities[(number + turn) % len(cities)].city}"
