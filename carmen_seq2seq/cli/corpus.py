@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from carmen_seq2seq.archives.progress import FAULTY
     from carmen_seq2seq.corpus.store import building
 
     if args.synthetic == bool(args.tweets):
@@ -48,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     _say(f"wrote {args.output}: " + ", ".join(f"{count:,} {split}" for split, count in counts.items()))
     if faults:
         _say(f"carmen-seq2seq: error: the corpus lacks what {faults:,} broken records or archives held")
-    return 1 if faults else 0
+    return FAULTY if faults else 0
 
 
 def _generate(args: argparse.Namespace, folder: Path) -> dict[str, int]:

@@ -29,7 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", help="a checkpoint's folder or hub name")
     add("--base", help="a Hugging Face seq2seq model such as google/mt5-small, trained as in the paper")
     add("--from-scratch", action="store_true", help="random weights, in the shipped model's architecture")
-    add("--size", choices=["full", "small"], help="with --from-scratch: 19M or 4M parameters (default: full)")
+    add(
+        "--size",
+        choices=["full", "small"],
+        help="with --from-scratch: 19M or 4.6M parameters (default: full)",
+    )
     add("--vocabulary", type=int, metavar="N", help="with --from-scratch: train a tokenizer of N tokens")
     add(
         "--label-order",
@@ -69,7 +73,8 @@ def run(args: argparse.Namespace) -> int:
     from carmen_seq2seq.training.settings import Settings
 
     options = {field.name: getattr(args, field.name) for field in fields(Settings)}
-    settings = Settings(**options | {"leg": tuple(args.leg)})
+    options["leg"] = tuple(args.leg)
+    settings = Settings(**options)
     require_extra("train", "accelerate")
     from carmen_seq2seq.training.run import train
 

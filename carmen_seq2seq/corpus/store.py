@@ -132,6 +132,7 @@ def building(folder: Path) -> Iterator[Path]:
     partial = folder / ".building"
     if folder.exists() and (not folder.is_dir() or any(path != partial for path in folder.iterdir())):
         raise OptionError(f"{folder} already exists: name a new or empty folder")
+    is_new = not folder.exists()
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir(parents=True)
     try:
@@ -140,3 +141,5 @@ def building(folder: Path) -> Iterator[Path]:
             path.rename(folder / path.name)
     finally:
         shutil.rmtree(partial)
+        if is_new and not any(folder.iterdir()):
+            folder.rmdir()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from carmen_seq2seq.corpus.pair import Pair
 from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.geolocator import Geolocator
 from carmen_seq2seq.places.database import Entry, database
 from carmen_seq2seq.places.labels import NO_PLACE, Labels
 from carmen_seq2seq.records.columns import PROFILE
@@ -49,10 +50,8 @@ def read_corrections(path: Path, labels: Labels) -> list[Pair]:
 
 def unlearnt(corrections: list[Pair], model: Path) -> str:
     """Put the corrections to a saved model as its users will, and say which it still gets wrong."""
-    from carmen_seq2seq.geolocator import Geolocator
-
     matches = Geolocator(model=model).locate_many([pair.text for pair in corrections])
-    answers = [match and match.id for match in matches]
+    answers = [match.id if match else None for match in matches]
     missed = [
         f"  {pair.text!r} gives {describe(answer)}, not {describe(pair.place)}"
         for pair, answer in zip(corrections, answers, strict=True)

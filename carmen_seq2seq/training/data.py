@@ -23,11 +23,13 @@ from carmen_seq2seq.training.sources import Epochs, Fresh, Mixed, PairTable, Sou
 
 CHECKED_PAIRS = 2000
 """Validation reads at most this many pairs of each kind."""
-TAUGHT_SHARE = 0.375
+TAUGHT_SHARE = {"corrections": 0.25, "tweets": 0.5}
 """The user's share of a fine-tuning batch."""
-CORRECTION_EPOCHS = 20
+CORRECTION_EPOCHS = 24
 """Corrections are to be learnt by heart, unlike a corpus, whose labels are noisy."""
 MIN_FINE_TUNING_STEPS = 100
+RECIPE_CPU_BATCH = 256
+"""The logits of the recipe's own batch would fill a laptop's memory."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ class Diet:
     checks: dict[str, list[Pair]]
 
 
-def read_data(path: Path, labels: Labels) -> Data:
+def read_data(settings: Settings, labels: Labels) -> Data:
+    path = settings.data
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if not path.is_dir():
@@ -67,6 +70,8 @@ def read_data(path: Path, labels: Labels) -> Data:
     held_out = islice(corpus.rows("validation"), CHECKED_PAIRS) if corpus.has("validation") else ()
     validation = list(_pairs(held_out, path))
     if corpus.kind == "synthetic":
+        if not (settings.steps or settings.minutes):
+            raise OptionError("a synthetic corpus has no end: give --minutes or --steps")
         knowledge = Knowledge.load(path / KNOWLEDGE)
         generator = Generator(knowledge)
         validation = validation or Fresh(generator, CHECKED_PAIRS, key=()).draw(0)[0]
@@ -85,11 +90,15 @@ def _pairs(rows: Iterable[Row], corpus: Path) -> Iterator[Pair]:
         yield Pair(normalise(row.text), row.place, row.country)
 
 
-def preset_for(settings: Settings, data: Data) -> Preset:
+def preset_for(settings: Settings, data: Data, on_gpu: bool) -> Preset:
     """The preset that suits the start and the data, with the user's changes."""
     preset = PAPER if settings.base else RECIPE if settings.from_scratch or data.generator else FINE_TUNE
     if preset is FINE_TUNE and data.kind == "corrections":
         preset = replace(preset, epochs=CORRECTION_EPOCHS)
+    if preset is RECIPE and not on_gpu:
+        preset = replace(preset, batch_size=RECIPE_CPU_BATCH)
+    if data.table and not preset.rehearses:
+        preset = replace(preset, batch_size=min(preset.batch_size, len(data.table)))
     names = ("learning_rate", "batch_size", "epochs", "save_every")
     return replace(preset, **{name: value for name in names if (value := getattr(settings, name))})
 
@@ -99,8 +108,6 @@ def diet_for(settings: Settings, data: Data, preset: Preset, processes: int) -> 
     checks = {"validation": data.validation} if data.validation else {}
     if data.table is None:
         assert data.generator is not None
-        if not (settings.steps or settings.minutes):
-            raise OptionError("a synthetic corpus has no end: give --minutes or --steps")
         # Each leg of a schedule gets pairs of its own.
         fresh = Fresh(data.generator, size, (seed, round(settings.leg[0] * 1e6)))
         return Diet(fresh, replace(fresh, key=()).draw(0)[0], settings.steps, checks)
@@ -109,7 +116,7 @@ def diet_for(settings: Settings, data: Data, preset: Preset, processes: int) -> 
     if data.kind == "corrections":
         checks["corrections"] = [table[row] for row in range(min(len(table), CHECKED_PAIRS))]
     if preset.rehearses:
-        taught = min(len(table), math.ceil(size * TAUGHT_SHARE))
+        taught = min(len(table), math.ceil(size * TAUGHT_SHARE[data.kind]))
         replay, checks["earlier knowledge"] = _replay_beside(table, seed)
         source: Source = Mixed(Epochs(table, taught, seed), Epochs(replay, max(1, size - taught), seed))
         least = 1 if settings.epochs else MIN_FINE_TUNING_STEPS

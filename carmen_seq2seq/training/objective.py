@@ -9,6 +9,9 @@ from torch.nn import functional
 
 from carmen_seq2seq.training.packing import IGNORED, Batch
 
+REPLAY_WEIGHT = 4.0
+"""What a replayed token counts for, beside a taught one."""
+
 
 class Score(NamedTuple):
     """Cross-entropy per token, and the share of pairs whose every token is the model's first choice."""
@@ -75,7 +78,7 @@ class Objective(torch.nn.Module):
         replayed = target[3].flatten().bool()
         with torch.no_grad():
             wanted = logits_of(self.teacher, source, target).flatten(0, 1).float().softmax(-1)
-            wanted *= replayed[:, None]
+            wanted *= REPLAY_WEIGHT * replayed[:, None]
             labels = target[0].flatten().long()
             taught = (~replayed & (labels != IGNORED)).nonzero()[:, 0]
             wanted[taught, labels[taught]] = 1

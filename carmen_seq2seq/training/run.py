@@ -8,6 +8,7 @@ import torch
 from accelerate import Accelerator
 from transformers.utils.logging import disable_progress_bar
 
+from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.model.checkpoint import save_checkpoint
 from carmen_seq2seq.places.names import NameIndex
 from carmen_seq2seq.training import feed
@@ -33,8 +34,8 @@ def train(settings: Settings, *, began: float | None = None) -> None:
     processes, on_gpu = accelerator.num_processes, accelerator.device.type == "cuda"
 
     labels = labels_for(settings)
-    data = read_data(settings.data, labels)
-    preset = preset_for(settings, data)
+    data = read_data(settings, labels)
+    preset = preset_for(settings, data, on_gpu)
     diet = diet_for(settings, data, preset, processes)
     accelerator.wait_for_everyone()
     with accelerator.main_process_first():
@@ -61,7 +62,12 @@ def train(settings: Settings, *, began: float | None = None) -> None:
     stream = feed.load(batches, first, processes, workers=workers, pin=on_gpu)
     if workers and settings.minutes:
         stream = feed.with_echoes(stream)
-    scores = loop.run(stream, checks, began)
+    try:
+        scores = loop.run(stream, checks, began)
+    except torch.OutOfMemoryError as error:
+        raise OptionError(
+            f"the GPU is out of memory: give a --batch-size below {preset.batch_size}"
+        ) from error
     del stream  # which stops the workers
 
     if accelerator.is_main_process:
@@ -73,7 +79,7 @@ def train(settings: Settings, *, began: float | None = None) -> None:
                 tokenizer=start.reader.tokenizer,
                 labels=labels,
                 names=_names(start, data, is_recipe),
-                calibration=start.parent and start.parent.calibration,
+                calibration=start.parent.calibration if start.parent else None,
                 card=model_card(settings, start, data, preset, loop.position, scores),
             )
         if data.kind == "corrections" and data.table:

@@ -58,5 +58,6 @@ class Workspace:
         yield staged
         # Without its manifest a folder would load as a plain Hugging Face model, so that moves first.
         for path in sorted(staged.iterdir(), key=lambda path: path.name != MANIFEST):
+            shutil.copymode(self._run_file, path)  # safetensors lets only the owner read its file
             path.replace(self.output / path.name)
         shutil.rmtree(self.folder)

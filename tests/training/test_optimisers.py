@@ -43,7 +43,9 @@ def test_legs_join_into_one_schedule():
     assert whole.rate(Position(step=0)) < 0.02
     assert whole.rate(Position(step=100, done=0.1)) == 1
     assert first.rate(Position(step=500, done=0.5)) == pytest.approx(whole.rate(Position(step=200, done=0.2)))
-    assert second.rate(Position(step=500, done=0.5)) == pytest.approx(whole.rate(Position(step=700, done=0.7)))
+    assert second.rate(Position(step=500, done=0.5)) == pytest.approx(
+        whole.rate(Position(step=700, done=0.7))
+    )
     assert second.rate(Position(step=999, done=0.999)) < 0.01
 
 

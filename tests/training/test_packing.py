@@ -65,7 +65,10 @@ def test_a_batch_has_the_loss_that_transformers_gives_its_pairs_one_by_one(make,
         for source, target in zip(sources, targets, strict=True)
     ]
     expected = sum(losses) / sum(map(len, targets))
-    batch, objective = pack(sources, targets, 12, model.config.decoder_start_token_id, layout), Objective(model)
+    batch, objective = (
+        pack(sources, targets, 12, model.config.decoder_start_token_id, layout),
+        Objective(model),
+    )
     assert objective(batch.source, batch.target).item() == pytest.approx(expected, rel=1e-4)
     assert objective.score([batch]).loss == pytest.approx(expected, rel=1e-4)
 
