@@ -1,7 +1,8 @@
 """Strings to time: real ones from a folder of labelled tables, and any number of made-up ones."""
 
 import random
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -22,3 +23,9 @@ def made_up_strings() -> Iterator[str]:
     for turn in count(1):
         for number, city in enumerate(cities):
             yield f"{city.city} / {cities[(number + turn) % len(cities)].city}"
+
+
+def seconds(function: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - start

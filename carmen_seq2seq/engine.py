@@ -31,7 +31,7 @@ class Engine:
         self.precision = best_precision(checkpoint, self.device)
         self.network = load_network(checkpoint, self.device, self.precision)
         self.trie = LabelTrie.of(checkpoint)
-        self._names, self._calibration = checkpoint.names, checkpoint.calibration
+        self._names, self.calibration = checkpoint.names, checkpoint.calibration
         checkpoint.encode([""])  # every file is read now, so a later change to the folder does no harm
 
     @cached_property
@@ -52,7 +52,7 @@ class Engine:
         choices = []
         for text, found in zip(texts, self.search(network, texts, min_confidence), strict=True):
             support = partial(_support, self._names, text) if self._names else None
-            choices.append(choose(found, min_confidence, self._calibration, support))
+            choices.append(choose(found, min_confidence, self.calibration, support))
         return choices
 
     def search(self, network: Network, texts: Sequence[str], min_confidence: float) -> list[Found]:
@@ -91,10 +91,9 @@ def shared_engine(model: str | os.PathLike[str] | None, device: str | None) -> E
 
 
 def _after_fork() -> None:
-    """A child has none of its parent's threads, and OpenMP would wait for them for ever."""
+    """The thread that held the lock does not exist in a child."""
     global _loading
     _loading = threading.Lock()
-    torch.set_num_threads(1)
 
 
 if hasattr(os, "register_at_fork"):

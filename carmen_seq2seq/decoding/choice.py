@@ -25,7 +25,7 @@ def choose(
     place, confidences, margin = 0, [], math.inf
     confidence = probability = 1.0
     evidence = None
-    for level, curve in enumerate((calibration.country, calibration.within, calibration.within)):
+    for level, curve in enumerate(calibration):
         options = found.get((level, place), {})
         if not level and not min_confidence:
             options = {abs(country): 0.0 for country in options} | options

@@ -23,7 +23,8 @@ class Curve(NamedTuple):
 
 
 class Calibration(NamedTuple):
-    """One curve for the country, and one for each level below, given that the level above is right."""
+    """A curve for each level. Below the country, it holds given that the level above is right."""
 
     country: Curve = Curve()
-    within: Curve = Curve()
+    admin: Curve = Curve()
+    city: Curve = Curve()

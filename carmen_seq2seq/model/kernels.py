@@ -41,7 +41,7 @@ def _in_few_shapes(product: Projection) -> Projection:
 
     def padded_product(x: Tensor) -> Tensor:
         rows = x.shape[0]
-        extra = -rows % (1 << (rows - 1).bit_length() if rows <= 64 else 64 if rows <= 256 else 128)
+        extra = -rows % (1 if rows <= 8 else 16 if rows <= 32 else 64 if rows <= 256 else 128)
         return product(torch.constant_pad_nd(x, (0, 0, 0, extra)))[:rows] if extra else product(x)
 
     return padded_product
@@ -106,7 +106,7 @@ class Int8Kernels(Kernels):
 
     RANGE = 4.0
     """Normed values, whose mean square is 1, are clipped this far out."""
-    FEW_ROWS = 2
+    FEW_ROWS = 5
     """For so few rows, calling oneDNN takes longer than the product, and a simpler kernel is used."""
 
     def __init__(
@@ -124,7 +124,7 @@ class Int8Kernels(Kernels):
     def norm(self, x: Tensor) -> Tensor:
         if x.shape[0] <= self.FEW_ROWS:
             return x.div(self.lengths(x)).bfloat16()
-        steps = torch.addcdiv(self._zero, x, self.lengths(x), value=127 / self.RANGE * self._root_width)
+        steps = torch.add(self._zero, x.div(self.lengths(x)), alpha=127 / self.RANGE * self._root_width)
         return steps.clamp_(0, 255).short().byte()  # quicker than in one step
 
     def projection(self, weight: Tensor, use: Use) -> Projection:

@@ -8,6 +8,7 @@ from carmen_seq2seq.model.generic import TransformersNetwork
 from carmen_seq2seq.model.kernels import Precision, precisions
 from carmen_seq2seq.model.mt5 import MT5Network
 from carmen_seq2seq.model.network import Network
+from carmen_seq2seq.model.threads import using_threads
 
 
 def usable_device(name: str | None) -> torch.device:
@@ -29,6 +30,7 @@ def best_precision(checkpoint: Checkpoint, device: torch.device) -> Precision:
     return next(precision for precision in precisions(device) if like_ours or precision != "int8")
 
 
+@using_threads(1)
 def load_network(
     checkpoint: Checkpoint, device: torch.device, precision: Precision, twin: Network | None = None
 ) -> Network:

@@ -1,23 +1,50 @@
 """Share batches among the cores.
 
-A small model's operations are too short to split well, and OpenMP's threads stall each other badly
-on a busy machine. So whole batches run side by side, on as many cores as torch is allowed.
+A small model's operations are too short to split well, and OpenMP's threads stall each other a
+hundredfold on a busy machine. So whole batches run side by side, on as many cores as torch is allowed.
 """
 
+import ctypes
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
 from itertools import accumulate, chain, pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 MOST_WORKERS = 4
 """More would queue for the interpreter's lock, so further cores go to each worker's operations."""
-SMALLEST_BATCH = 64
+SMALLEST_BATCH = 128
+"""Tokens. Fewer are not worth a thread."""
+
+
+@cache
+def _controls() -> tuple[list[Any], Callable[[int], int]]:
+    openmp = ThreadpoolController().select(user_api="openmp").lib_controllers
+    # MKL keeps a count of its own. It is linked into torch, where threadpoolctl does not look.
+    return openmp, getattr(ctypes.CDLL(torch._C.__file__), "MKL_Set_Num_Threads_Local", int)
+
+
+@contextmanager
+def using_threads(count: int) -> Iterator[None]:
+    """Limit torch in this thread alone. ``torch.set_num_threads`` would change the user's other threads."""
+    openmp, swap_mkl = _controls()
+    before, mkl_before = torch.get_num_threads(), swap_mkl(count)
+    for library in openmp:
+        library.set_num_threads(count)
+    try:
+        yield
+    finally:
+        swap_mkl(mkl_before)
+        for library in openmp:
+            library.set_num_threads(before)
 
 
 def map_on_cores(
@@ -30,16 +57,12 @@ def map_on_cores(
     ends = list(accumulate(sizes))
     cuts = sorted({0, *(bisect_right(ends, total * part / count) for part in range(1, count + 1))})
     batches = [items[start:end] for start, end in pairwise(cuts)]
+
+    def run_on_share(batch: Sequence[Item]) -> list[Result]:
+        with using_threads(max(1, cores // MOST_WORKERS) if count > workers else 1):
+            return run(batch)
+
     if workers == 1:
-        return list(chain.from_iterable(map(run, batches)))
-
-    def take_share() -> None:
-        torch.get_num_threads()  # a thread's first call would overwrite the setting
-        torch.set_num_threads(cores // workers)
-
-    pool = ThreadPoolExecutor(workers, initializer=take_share)
-    try:
-        return list(chain.from_iterable(pool.map(run, batches)))
-    finally:
-        pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(cores)  # the workers' setting had become the default for new threads
+        return list(chain.from_iterable(map(run_on_share, batches)))
+    with ThreadPoolExecutor(workers) as pool:
+        return list(chain.from_iterable(pool.map(run_on_share, batches)))

@@ -83,7 +83,7 @@ def test_a_forced_answer_counts_the_guess_at_the_country():
 
 
 def test_an_answer_that_no_name_supports_backs_off():
-    doubting = Calibration(Curve(unnamed=-5), Curve(unnamed=-5))
+    doubting = Calibration(*[Curve(unnamed=-5)] * 3)
     assert choose(FOUND, 0.3, doubting, lambda _: Support(set(), 0.0)).place == 0
     assert choose(FOUND, 0.3, doubting, lambda _: Support({110}, 1.0)).place == 110
     assert choose(FOUND, 0.3, doubting, lambda _: Support({110, 111}, 1.0)).place == 111

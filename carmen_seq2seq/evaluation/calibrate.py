@@ -1,0 +1,101 @@
+"""Fit a checkpoint's confidences to labelled texts, and save them in its manifest.
+
+usage: python -m carmen_seq2seq.evaluation.calibrate CHECKPOINT DATA... [--knowledge FILE]
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, logit
+
+from carmen_seq2seq.corpus.synthetic import Knowledge
+from carmen_seq2seq.engine import Engine
+from carmen_seq2seq.evaluation.examples import Example, answers_of
+from carmen_seq2seq.evaluation.metrics import Judgement
+from carmen_seq2seq.evaluation.sources import Sources
+from carmen_seq2seq.model.calibration import EPSILON, Calibration, Curve
+from carmen_seq2seq.model.checkpoint import Checkpoint, write_manifest
+from carmen_seq2seq.places.coordinates import parse_coordinates
+from carmen_seq2seq.places.database import database
+from carmen_seq2seq.text import normalise
+
+LEAST = 0.1
+"""Guesses less likely than this are never answers, so they do not shape the curves."""
+SUREST = 0.99
+"""Errors above this are mostly the labels' own, and would flatten the curves where they matter."""
+UNKNOWN_SHARE = 0.01
+"""Names that no source lists are added at this share of the examples, as texts that should get no answer."""
+
+
+def fit(checkpoint: Checkpoint, examples: Sequence[Example]) -> Calibration:
+    """Eight parameters: four for the country, and two each for the admin and the city."""
+    examples = [example for example in examples if not parse_coordinates(normalise(example.text))]
+    texts = [normalise(example.text) for example in examples]
+    engine = Engine(checkpoint)
+    engine.calibration = Calibration()
+    matches = engine.locate(texts, LEAST)
+    judged = Judgement([example.truth for example in examples], answers_of(matches))
+    countries, admins, cities = [], [], []
+    for row, (text, match) in enumerate(zip(texts, matches, strict=True)):
+        if match is None:
+            continue
+        named, share = checkpoint.names.support(text, match.country_code) if checkpoint.names else (None, 1)
+        countries.append((match.country_confidence, not share, 1 - share, judged.right["country"][row]))
+        if not (match.admin_confidence and judged.known["admin"][row] and judged.right["country"][row]):
+            continue
+        admin = database().admin(match.country_code, database()[match.id].state_code or "")
+        unnamed = named is not None and admin is not None and admin.id not in named
+        admins.append(
+            (match.admin_confidence / match.country_confidence, unnamed, 0, judged.right["admin"][row])
+        )
+        # A truth with an admin and no point is the admin itself, so a city is wrong there.
+        if match.city and judged.right["admin"][row]:
+            unnamed = named is not None and match.id not in named
+            cities.append((match.confidence / match.admin_confidence, unnamed, 0, judged.near_city[row]))
+    country = _curve(countries, Curve(), ["slope", "bias", "unnamed", "unexplained"])
+    below = (_curve(rows, Curve(slope=country.slope), ["bias", "unnamed"]) for rows in (admins, cities))
+    return Calibration(country, *below)
+
+
+def _curve(rows: Sequence[tuple[float, bool, float, bool]], start: Curve, free: list[str]) -> Curve:
+    """Logistic regression of (probability, unnamed, unexplained, right), held gently to `start`."""
+    probability, unnamed, unexplained, right = np.array(rows, dtype=float).reshape(-1, 4).T
+    odds = logit(probability.clip(EPSILON, 1 - EPSILON))
+    features = np.stack([odds, np.ones_like(odds), unnamed, unexplained], axis=1)
+    doubted = (probability < SUREST) | (unnamed > 0)
+
+    def with_values(values: np.ndarray) -> Curve:
+        return start._replace(**dict(zip(free, values.tolist(), strict=True)))
+
+    def loss(values: np.ndarray) -> float:
+        weights = np.array(with_values(values))
+        likelihoods = expit(features[doubted] @ weights * (2 * right[doubted] - 1))
+        return float(-np.log(likelihoods).sum() + np.square(weights - start).sum() / 2)
+
+    return with_values(minimize(loss, [getattr(start, name) for name in free]).x.round(2))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkpoint", type=Path)
+    parser.add_argument("data", nargs="+", type=Path, help="anything that `evaluate` reads")
+    parser.add_argument("--knowledge", type=Path, help="a synthetic corpus's file, for its held-back towns")
+    args = parser.parse_args()
+    examples = [example for data in Sources(args.data, sys.exit).datasets() for example in data.examples]
+    checkpoint = Checkpoint.open(args.checkpoint)
+    if args.knowledge and (names := checkpoint.names):
+        held_back = Knowledge.load(args.knowledge).held_back
+        unknown = [name for name, country in held_back if not names.support(name, country).share]
+        step = max(1, round(len(unknown) / (UNKNOWN_SHARE * len(examples))))
+        examples += [Example(name, None) for name in unknown[::step]]
+    calibration = fit(checkpoint, examples)
+    write_manifest(checkpoint.folder, checkpoint.labels, checkpoint.names is not None, calibration)
+    print(calibration)
+
+
+if __name__ == "__main__":
+    main()
