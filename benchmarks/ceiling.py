@@ -45,6 +45,4 @@ def ceiling(folder: Path) -> None:
         a, b = (torch.randint(-9, 9, shape).to(dtype) for shape in ((4096, width), (hidden, width)))
         rate = 2 * 4096 * width * hidden / min(seconds(product, a, b.T) for _ in range(30))
         most = rate / operations
-        print(
-            f"{dtype}: {rate / 1e9:,.0f} G operations/s, a ceiling of {most:,.0f}; reached {reached / most:.0%}"
-        )
+        print(f"{dtype}: {rate / 1e9:,.0f} G/s, a ceiling of {most:,.0f}; reached {reached / most:.0%}")

@@ -4,11 +4,11 @@ import os
 import threading
 import weakref
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 
 import torch
 
-from carmen_seq2seq.decoding.beam import Found, search
+from carmen_seq2seq.decoding.beam import search
 from carmen_seq2seq.decoding.choice import Choice, choose
 from carmen_seq2seq.decoding.trie import LabelTrie
 from carmen_seq2seq.match import Match
@@ -30,13 +30,12 @@ class Engine:
         self.device = usable_device(device)
         self.precision = best_precision(checkpoint, self.device)
         self.network = load_network(checkpoint, self.device, self.precision)
+        self.exact_network = self.network
+        if self.precision != "fp32":
+            self.exact_network = load_network(checkpoint, self.device, "fp32", self.network)
         self.trie = LabelTrie.of(checkpoint)
         self._names, self.calibration = checkpoint.names, checkpoint.calibration
         checkpoint.encode([""])  # every file is read now, so a later change to the folder does no harm
-
-    @cached_property
-    def exact_network(self) -> Network:
-        return load_network(self.checkpoint, self.device, "fp32", self.network)
 
     def locate(self, texts: Sequence[str], min_confidence: float) -> list[Match | None]:
         choices = self.choices(self.network, texts, min_confidence)
@@ -49,13 +48,6 @@ class Engine:
         return [entries[place].match(confidences) if place else None for place, confidences, _ in choices]
 
     def choices(self, network: Network, texts: Sequence[str], min_confidence: float) -> list[Choice]:
-        choices = []
-        for text, found in zip(texts, self.search(network, texts, min_confidence), strict=True):
-            support = partial(_support, self._names, text) if self._names else None
-            choices.append(choose(found, min_confidence, self.calibration, support))
-        return choices
-
-    def search(self, network: Network, texts: Sequence[str], min_confidence: float) -> list[Found]:
         inputs = self.checkpoint.encode(texts)
         lengths = list(map(len, inputs))
         order = sorted(range(len(inputs)), key=lengths.__getitem__)
@@ -63,11 +55,19 @@ class Engine:
         floor = min_confidence / 2 if self.checkpoint.labels.order == "reversed" else 0
 
         @torch.inference_mode()
-        def run(rows: Sequence[int]) -> list[Found]:
-            return search(network, self.trie, [inputs[row] for row in rows], floor, guess=not min_confidence)
+        def run(rows: Sequence[int]) -> list[Choice]:
+            results = search(
+                network, self.trie, [inputs[row] for row in rows], floor, guess=not min_confidence
+            )
+            choices = []
+            for row, found in zip(rows, results, strict=True):
+                support = partial(_support, self._names, texts[row]) if self._names else None
+                choices.append(choose(found, min_confidence, self.calibration, support))
+            return choices
 
-        found = dict(zip(order, map_on_cores(run, order, sorted(lengths), network.batch_tokens), strict=True))
-        return [found[row] for row in range(len(texts))]
+        chosen = map_on_cores(run, order, sorted(lengths), network.batch_tokens)
+        by_row = dict(zip(order, chosen, strict=True))
+        return [by_row[row] for row in range(len(texts))]
 
 
 def _support(names: NameIndex, text: str, country: int) -> Support:

@@ -53,9 +53,8 @@ def _spellings() -> dict[int, str | None]:
         "کڪ": "ك",
     }.items():
         table.update(dict.fromkeys(map(ord, variants), letter))
-    return table | str.maketrans(
-        "ᗩᗷᑕᗪᗴᖴᕼᒍᒪᗰᑎᑭᑫᖇᔕᑌᐯᗯ᙭ᘔ", "abcdefhjlmnpqrsuvwxz"
-    )  # syllabics, as "wavy" letters
+    wavy = zip("ᗩᗷᑕᗪᗴᖴᕼᒍᒪᗰᑎᑭᑫᖇᔕᑌᐯᗯ᙭ᘔ", "abcdefhjlmnpqrsuvwxz", strict=True)  # borrowed syllabics
+    return table | {ord(shape): letter for shape, letter in wavy}
 
 
 _SPELLINGS = _spellings()

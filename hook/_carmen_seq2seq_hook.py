@@ -18,7 +18,7 @@ class CarmenFinder:
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
         if name != "carmen":
             return None
-        others = (finder for finder in sys.meta_path if not isinstance(finder, CarmenFinder))
+        others = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))
         spec: Any = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
         if spec is None or spec.loader is None:
             return spec

@@ -37,7 +37,7 @@ def choose(
             if seen is None or option == place:  # an empty slot claims nothing, so it needs no name
                 sure = curve.confidence(share / probability, False, 0.0)
             else:
-                unnamed = option not in seen.places if level else not seen.share
+                unnamed = option not in seen.places if level else seen.is_unnamed
                 sure = curve.confidence(share / probability, unnamed, 1 - seen.share)
             # Made to answer, we also count "no place, but if you must, this country".
             rank = sure if min_confidence else max(sure, share) + options.get(-option, 0.0)

@@ -20,7 +20,7 @@ from carmen_seq2seq.evaluation.sources import Sources
 from carmen_seq2seq.model.calibration import EPSILON, Calibration, Curve
 from carmen_seq2seq.model.checkpoint import Checkpoint, write_manifest
 from carmen_seq2seq.places.coordinates import parse_coordinates
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.names import Support
 from carmen_seq2seq.text import normalise
 
 LEAST = 0.1
@@ -32,7 +32,7 @@ UNKNOWN_SHARE = 0.01
 
 
 def fit(checkpoint: Checkpoint, examples: Sequence[Example]) -> Calibration:
-    """Eight parameters: four for the country, and two each for the admin and the city."""
+    """Six parameters: four for the country, and one each for the admin and the city."""
     examples = [example for example in examples if not parse_coordinates(normalise(example.text))]
     texts = [normalise(example.text) for example in examples]
     engine = Engine(checkpoint)
@@ -43,22 +43,22 @@ def fit(checkpoint: Checkpoint, examples: Sequence[Example]) -> Calibration:
     for row, (text, match) in enumerate(zip(texts, matches, strict=True)):
         if match is None:
             continue
-        named, share = checkpoint.names.support(text, match.country_code) if checkpoint.names else (None, 1)
-        countries.append((match.country_confidence, not share, 1 - share, judged.right["country"][row]))
-        if not (match.admin_confidence and judged.known["admin"][row] and judged.right["country"][row]):
+        names = checkpoint.names
+        support = names.support(text, match.country_code) if names else Support(set(), 1)
+        right = judged.right["country"][row]
+        countries.append((match.country_confidence, support.is_unnamed, 1 - support.share, right))
+        if not (right and match.admin_confidence and judged.known["admin"][row]):
             continue
-        admin = database().admin(match.country_code, database()[match.id].state_code or "")
-        unnamed = named is not None and admin is not None and admin.id not in named
-        admins.append(
-            (match.admin_confidence / match.country_confidence, unnamed, 0, judged.right["admin"][row])
-        )
-        # A truth with an admin and no point is the admin itself, so a city is wrong there.
-        if match.city and judged.right["admin"][row]:
-            unnamed = named is not None and match.id not in named
-            cities.append((match.confidence / match.admin_confidence, unnamed, 0, judged.near_city[row]))
+        right = judged.right["admin"][row]
+        admins.append((match.admin_confidence / match.country_confidence, False, 0, right))
+        if right and match.city and judged.has_point[row]:
+            cities.append((match.confidence / match.admin_confidence, False, 0, judged.near_city[row]))
     country = _curve(countries, Curve(), ["slope", "bias", "unnamed", "unexplained"])
-    below = (_curve(rows, Curve(slope=country.slope), ["bias", "unnamed"]) for rows in (admins, cities))
-    return Calibration(country, *below)
+    below = (_curve(rows, Curve(slope=country.slope), ["bias"]) for rows in (admins, cities))
+    # Too few unnamed admins and cities are labelled to fit. They get no benefit of the doubt.
+    return Calibration(
+        country, *(curve._replace(unnamed=round(country.unnamed - max(curve.bias, 0), 2)) for curve in below)
+    )
 
 
 def _curve(rows: Sequence[tuple[float, bool, float, bool]], start: Curve, free: list[str]) -> Curve:
@@ -89,7 +89,7 @@ def main() -> None:
     checkpoint = Checkpoint.open(args.checkpoint)
     if args.knowledge and (names := checkpoint.names):
         held_back = Knowledge.load(args.knowledge).held_back
-        unknown = [name for name, country in held_back if not names.support(name, country).share]
+        unknown = [name for name, country in held_back if names.support(name, country).is_unnamed]
         step = max(1, round(len(unknown) / (UNKNOWN_SHARE * len(examples))))
         examples += [Example(name, None) for name in unknown[::step]]
     calibration = fit(checkpoint, examples)

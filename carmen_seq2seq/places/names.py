@@ -36,7 +36,12 @@ class Support(NamedTuple):
     places: set[int]
     """The entries that it names there, and the admins that hold them."""
     share: float
-    """The share of its letters that those names account for."""
+    """The share of its letters that those names account for. Postal codes count as accounted for."""
+
+    @property
+    def is_unnamed(self) -> bool:
+        """Whether the text has words, and none of them names anything in the country."""
+        return not self.places and self.share < 1
 
 
 def core_name(name: str) -> str:

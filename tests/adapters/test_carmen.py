@@ -157,7 +157,8 @@ def test_threads_may_make_the_first_call_together():
     code = """
 import carmen, concurrent.futures as futures
 with futures.ThreadPoolExecutor(8) as pool:
-    print({len(c.resolvers) for c in pool.map(lambda _: carmen.get_resolver(options={"seq2seq": {}}), range(8))})
+    chains = pool.map(lambda _: carmen.get_resolver(options={"seq2seq": {}}), range(8))
+    print({len(chain.resolvers) for chain in chains})
 """
     assert python(code) == "{4}"
 

@@ -50,7 +50,9 @@ def test_any_point_survives_being_typed():
     for _ in range(500):
         point = rng.uniform(-89, 89), rng.uniform(-179, 179)
         north, east = (
-            f"{int(abs(angle))}°{abs(angle) * 60 % 60 // 1:.0f}'{abs(angle) * 3600 % 60 // 1:.0f}\"{sides[angle < 0]}"
+            "{}°{}'{}\"{}".format(
+                *(int(abs(angle) * 60**n % (60 if n else 360)) for n in range(3)), sides[angle < 0]
+            )
             for angle, sides in zip(point, ("NS", "EW"), strict=True)
         )
         for text in (f"{north} {east}", f"{point[0]:.4f},{point[1]:.4f}"):

@@ -1,4 +1,4 @@
-"""The project's own lists: nicknames, districts, universities, towns, regions, aliases and postal prefixes."""
+"""The project's own word lists of places, their other names and their postal prefixes."""
 
 from collections import Counter
 

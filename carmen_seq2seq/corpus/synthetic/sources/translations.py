@@ -136,9 +136,7 @@ def _add_division(gazetteer: Gazetteer, country: str, code: str, names: dict[str
     for language, name in names.items():
         if language == "en":
             gazetteer.name(region, region.main, name, 1)
-        elif language == own:
-            gazetteer.name(region, region.local, name, 3)
-        elif language == "iso" and own not in SCRIPTS and own != "en":
+        elif language == own or (language == "iso" and own not in SCRIPTS and own != "en"):
             gazetteer.name(region, region.local, name, 3)
         elif language == "iso" or (is_admin and language in COUNTED):
             gazetteer.name(region, region.other, name, 1)
