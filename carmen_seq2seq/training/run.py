@@ -31,6 +31,14 @@ def train(settings: Settings, *, began: float | None = None) -> None:
     disable_progress_bar()
     bf16 = not settings.cpu and torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
     accelerator = Accelerator(cpu=settings.cpu, mixed_precision="bf16" if bf16 else None)
+    _run(settings, workspace, accelerator, began)
+    # The wrapped model must go before the process group. Were it to hold the last reference, torch
+    # would stop the group's threads while holding the GIL, and now and then wait for them for ever.
+    accelerator.free_memory()
+    accelerator.end_training()
+
+
+def _run(settings: Settings, workspace: Workspace, accelerator: Accelerator, began: float) -> None:
     processes, on_gpu = accelerator.num_processes, accelerator.device.type == "cuda"
 
     labels = labels_for(settings)
@@ -85,7 +93,6 @@ def train(settings: Settings, *, began: float | None = None) -> None:
         if data.kind == "corrections" and data.table:
             loop.say(unlearnt(list(data.table), settings.output))
         loop.say(f"wrote {settings.output} after {time.monotonic() - began:.0f} s")
-    accelerator.end_training()
 
 
 def _workers(settings: Settings, on_gpu: bool, is_recipe: bool, processes: int) -> int:
