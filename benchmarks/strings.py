@@ -1,12 +1,16 @@
 """Strings to time: real ones from a folder of labelled tables, and any number of made-up ones."""
 
+import gzip
 import random
 import time
 from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
-from carmen_seq2seq.places.database import database
+import orjson
+
+from carmen_seq2seq.places.database import FILE
+from carmen_seq2seq.resources import data_path
 
 
 def real_strings(folder: Path) -> list[str]:
@@ -19,10 +23,13 @@ def real_strings(folder: Path) -> list[str]:
 
 def made_up_strings() -> Iterator[str]:
     """Strings without end that differ from each other, also once normalised, and take no memory."""
-    cities = list({e.city.lower(): e for e in database().values() if e.city and e.city.isascii()}.values())
+    # Not through `database()`, which would keep every entry and add to the memory that is measured.
+    with gzip.open(data_path(FILE)) as rows:
+        names = (orjson.loads(row)["city"] for row in rows)
+        cities = list({name.lower(): name for name in names if name and name.isascii()}.values())
     for turn in count(1):
         for number, city in enumerate(cities):
-            yield f"{city.city} / {cities[(number + turn) % len(cities)].city}"
+            yield f"{city} / {cities[(number + turn) % len(cities)]}"
 
 
 def seconds(function: Callable[..., object], *arguments: object) -> float:

@@ -9,19 +9,20 @@ from functools import partial
 import torch
 
 from carmen_seq2seq.decoding.beam import search
-from carmen_seq2seq.decoding.choice import Choice, choose
+from carmen_seq2seq.decoding.choice import LEAST_SHARE, Choice, choose
 from carmen_seq2seq.decoding.trie import LabelTrie
 from carmen_seq2seq.match import Match
 from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.model.kernels import Precision
 from carmen_seq2seq.model.loading import best_precision, load_network, usable_device
 from carmen_seq2seq.model.network import Network
-from carmen_seq2seq.model.threads import map_on_cores
+from carmen_seq2seq.model.threads import map_on_cores, release_memory
 from carmen_seq2seq.places.database import database
 from carmen_seq2seq.places.names import NameIndex, Support
 
 CLOSE_CALL: dict[Precision, float] = {"int8": 0.4, "bf16": 0.12, "fp32": 0.0}
 """An answer that so small a change in log-odds would alter is worked out again in fp32."""
+MANY = 1000
 
 
 class Engine:
@@ -33,9 +34,10 @@ class Engine:
         self.exact_network = self.network
         if self.precision != "fp32":
             self.exact_network = load_network(checkpoint, self.device, "fp32", self.network)
-        self.trie = LabelTrie.of(checkpoint)
+        self.trie = LabelTrie.of(Checkpoint(checkpoint.folder))  # a copy, so that its labels are not kept
         self._names, self.calibration = checkpoint.names, checkpoint.calibration
         checkpoint.encode([""])  # every file is read now, so a later change to the folder does no harm
+        release_memory()
 
     def locate(self, texts: Sequence[str], min_confidence: float) -> list[Match | None]:
         choices = self.choices(self.network, texts, min_confidence)
@@ -44,6 +46,8 @@ class Engine:
             again = self.choices(self.exact_network, [texts[row] for row in close], min_confidence)
             for row, choice in zip(close, again, strict=True):
                 choices[row] = choice
+        if len(texts) > MANY:
+            release_memory()
         entries = database()
         return [entries[place].match(confidences) if place else None for place, confidences, _ in choices]
 
@@ -51,8 +55,11 @@ class Engine:
         inputs = self.checkpoint.encode(texts)
         lengths = list(map(len, inputs))
         order = sorted(range(len(inputs)), key=lengths.__getitem__)
+        # The search looks a little below what can be chosen, so that close calls show.
         # A forward label names its country last, so many unlikely prefixes may add up to a likely country.
-        floor = min_confidence / 2 if self.checkpoint.labels.order == "reversed" else 0
+        floor = (
+            0.7 * LEAST_SHARE * min_confidence if self.checkpoint.manifest["label_order"] == "reversed" else 0
+        )
 
         @torch.inference_mode()
         def run(rows: Sequence[int]) -> list[Choice]:

@@ -14,9 +14,9 @@ from carmen_seq2seq.text import MAX_CHARACTERS, normalise
 if TYPE_CHECKING:
     from carmen_seq2seq.engine import Engine
 
-CACHE_SIZE = 65_536
+CACHE_SIZE = 50_000
 """The cache holds between this many and twice this many of the texts last asked for."""
-CHUNK = 16_384
+CHUNK = 12_288
 _UNSEEN: Any = object()
 
 

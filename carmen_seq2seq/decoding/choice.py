@@ -8,6 +8,9 @@ from carmen_seq2seq.decoding.beam import Found
 from carmen_seq2seq.model.calibration import Calibration
 from carmen_seq2seq.places.names import Support
 
+LEAST_SHARE = 0.5
+"""Whatever the calibration says, the model itself must give an answer this share of `min_confidence`."""
+
 
 class Choice(NamedTuple):
     """`place` is 0 for no answer. `confidences` has one figure for each level reached, country first."""
@@ -24,7 +27,7 @@ def choose(
     """`support` gives the text's evidence for a country. A `min_confidence` of 0 always answers."""
     place, confidences, margin = 0, [], math.inf
     confidence = probability = 1.0
-    evidence = None
+    evidence, least = None, min_confidence * LEAST_SHARE
     for level, curve in enumerate(calibration):
         options = found.get((level, place), {})
         if not level and not min_confidence:
@@ -46,13 +49,14 @@ def choose(
             break
         scored.sort(reverse=True)
         rank, option, confidence, probability, evidence = scored[0]
-        if min_confidence and (option != place or level < 2):
+        if least and (option != place or level < 2):
             spread = min_confidence * (1 - min_confidence) * curve.slope + 1e-9
-            margin = min(margin, abs(confidence - min_confidence) / spread)
-        if confidence < min_confidence:
+            margin = min(margin, abs(confidence - min_confidence) / spread, abs(probability / least - 1))
+        if confidence < min_confidence or probability < least:
             break
         if len(scored) > 1:
-            margin = min(margin, 2 * (1 - scored[1][0] / rank) / curve.slope)
+            second = scored[1][0]
+            margin = min(margin, (rank - second) / (rank * abs(1 - second) * curve.slope + 1e-9))
         place = option
         confidences.append(confidence)
     return Choice(place, confidences, margin)

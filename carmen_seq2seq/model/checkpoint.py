@@ -1,7 +1,6 @@
 """A checkpoint: a Hugging Face model folder, with our labels, known names and calibration beside it."""
 
 import os
-import shutil
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -219,8 +218,6 @@ def save_checkpoint(
     """Write a transformers model, in the precision it has, as a folder that ``model=`` loads."""
     folder.mkdir(parents=True, exist_ok=True)
     model.save_pretrained(folder)
-    for weights in folder.glob("*.safetensors"):  # safetensors makes files that only their owner can read
-        shutil.copymode(folder / CONFIG, weights)
     tokenizer.save(str(folder / TOKENIZER), pretty=False)
     settings = {
         "tokenizer_class": "PreTrainedTokenizerFast",

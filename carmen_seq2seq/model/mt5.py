@@ -53,7 +53,7 @@ class MT5Network:
             config["decoder_start_token_id"],
         )
         # On a CPU the encoder takes as many tokens at a time as stay in the cache.
-        self.batch_tokens, self._encoder_tokens = (1024, 512) if device.type == "cpu" else (1 << 16, 1 << 16)
+        self.batch_tokens, self._encoder_tokens = (1536, 384) if device.type == "cpu" else (1 << 16, 1 << 16)
         self.kernels = kernels = kernels_for(
             precision, device, config["d_model"], config["layer_norm_epsilon"], lean=twin is not None
         )
@@ -115,7 +115,7 @@ class MT5Network:
             size = sum(count * length for count, length in groups)
             memory += self._encode(ids[:size], groups)
             ids = ids[size:]
-        return MT5Decoder(self, memory, lengths)
+        return MT5Decoder(self, memory[0] if len(inputs) == 1 else _padded(memory), lengths)
 
     def _passes(self, lengths: list[int]) -> Iterator[list[tuple[int, int]]]:
         """Cut sorted texts into passes of the encoder, each a list of (how many texts, their length)."""
@@ -166,9 +166,9 @@ def attend(bias: Tensor, queries: Tensor, keys: Tensor, values: Tensor) -> Tenso
 
 
 class MT5Decoder:
-    def __init__(self, network: MT5Network, memory: list[Tensor], lengths: list[int]) -> None:
+    def __init__(self, network: MT5Network, memory: Tensor, lengths: list[int]) -> None:
         self._network = network
-        self._memory = memory[0] if len(lengths) == 1 else _padded(memory)
+        self._memory = memory
         padding = np.where(np.arange(lengths[-1]) < np.array(lengths)[:, None], 0, -np.inf).astype(np.float32)
         self._mask = self._tensor(padding[:, None, None])
         self._tokens = self._tensor(np.full(len(lengths), network.start_token))

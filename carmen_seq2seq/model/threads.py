@@ -26,16 +26,26 @@ SMALLEST_BATCH = 128
 
 
 @cache
-def _controls() -> tuple[list[Any], Callable[[int], int]]:
-    openmp = ThreadpoolController().select(user_api="openmp").lib_controllers
-    # MKL keeps a count of its own. It is linked into torch, where threadpoolctl does not look.
-    return openmp, getattr(ctypes.CDLL(torch._C.__file__), "MKL_Set_Num_Threads_Local", int)
+def _openmp() -> list[Any]:
+    return ThreadpoolController().select(user_api="openmp").lib_controllers
+
+
+@cache
+def _native(name: str) -> Callable[[int], int]:
+    """A C function that torch is linked with, or a stand-in on systems that lack it."""
+    return getattr(ctypes.CDLL(torch._C.__file__), name, int)
+
+
+def release_memory() -> None:
+    """glibc keeps what each thread has freed, which adds up to about 100 MB."""
+    _native("malloc_trim")(0)
 
 
 @contextmanager
 def using_threads(count: int) -> Iterator[None]:
     """Limit torch in this thread alone. ``torch.set_num_threads`` would change the user's other threads."""
-    openmp, swap_mkl = _controls()
+    # MKL keeps a count of its own, inside torch, where threadpoolctl does not look.
+    openmp, swap_mkl = _openmp(), _native("MKL_Set_Num_Threads_Local")
     before, mkl_before = torch.get_num_threads(), swap_mkl(count)
     for library in openmp:
         library.set_num_threads(count)

@@ -1,16 +1,23 @@
 """The GeoNames-combined database that ships with the package."""
 
 import gzip
+import re
+from array import array
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from numbers import Integral
+from sys import intern
 from typing import NamedTuple
 
+import numpy as np
 import orjson
 
 from carmen_seq2seq.match import Level, Match
 from carmen_seq2seq.resources import data_path
 
 FILE = "locations.jsonl.gz"
+_REPEATED = frozenset(("level", "state", "country", "country_code", "state_code"))
 
 
 class Entry(NamedTuple):
@@ -43,24 +50,35 @@ class Entry(NamedTuple):
 
 
 class Database(Mapping[int, Entry]):
-    """Entries by GeoNames id. A row is parsed when it is asked for, so that loading is quick."""
+    """Entries by GeoNames id, from rows in that order. A row is parsed only when it is asked for."""
 
     def __init__(self, json_lines: bytes) -> None:
         start = len(b'{"id":')
-        self._rows = {int(row[start : row.index(b",")]): row for row in json_lines.splitlines()}
+        self._text = json_lines
+        self._starts = np.flatnonzero(np.frombuffer(b"\n" + json_lines, np.uint8) == ord("\n")).data
+        self._ids = array(
+            "q", (int(json_lines[at + start : json_lines.index(b",", at)]) for at in self._starts[:-1])
+        )
         self._entries: dict[int, Entry] = {}
 
     def __getitem__(self, place: int) -> Entry:
         entry = self._entries.get(place)
         if entry is None:
-            entry = self._entries[place] = Entry(**orjson.loads(self._rows[place]))
+            row = bisect_left(self._ids, place) if isinstance(place, Integral) else len(self)
+            if row == len(self) or self._ids[row] != place:
+                raise KeyError(place)
+            fields = orjson.loads(self._text[self._starts[row] : self._starts[row + 1]]).items()
+            entry = Entry(
+                **{key: intern(value) if key in _REPEATED and value else value for key, value in fields}
+            )
+            self._entries[entry.id] = entry
         return entry
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._rows)
+        return iter(self._ids)
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._ids)
 
     def ancestors(self, entry: Entry) -> Iterator[Entry]:
         """The entries that contain `entry`, smallest first."""
@@ -79,7 +97,8 @@ class Database(Mapping[int, Entry]):
 
     @cached_property
     def _regions(self) -> dict[tuple[str, str | None], Entry]:
-        regions = (self[place] for place, row in self._rows.items() if b'"city":null,"county":null' in row)
+        found = re.finditer(rb'"id":(\d+),"level":"(?:country|admin)"', self._text)
+        regions = (self[int(region[1])] for region in found)
         return {(entry.country_code, entry.state_code): entry for entry in regions}
 
 

@@ -37,10 +37,11 @@ class _Towns:
         from scipy.spatial import cKDTree  # slow to import, and most programs meet no coordinates
 
         table = np.load(io.BytesIO(lzma.decompress(data_path(FILE).read_bytes()))).cumsum(axis=1)
-        latitude, longitude, self.place, population = table
+        latitude, longitude, place, population = table
+        self.place = place.astype(np.int32)
         spots = positions(latitude / STEPS_PER_DEGREE, longitude / STEPS_PER_DEGREE)
         is_city = population > 0
-        self.tree = cKDTree(spots, balanced_tree=False)
+        self.tree = cKDTree(spots, leafsize=32, balanced_tree=False)
         self.city_tree = cKDTree(spots[is_city], balanced_tree=False)
         self.city_place = self.place[is_city].tolist()
         self.city_radius = city_radius_km(population[is_city])

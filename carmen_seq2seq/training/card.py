@@ -64,6 +64,8 @@ def model_card(
     if data.table:
         listed = start.parent and start.parent.names
         lines.append(
-            _PRIVACY.format(", and `names.npz` lists the training texts themselves" if listed else "")
+            _PRIVACY.format(
+                ", and `names.npz` lists corrections and texts that several users share" if listed else ""
+            )
         )
     return "\n".join(lines).rstrip() + "\n"

@@ -3,6 +3,7 @@
 import copy
 import os
 import time
+from collections import Counter
 
 import torch
 from accelerate import Accelerator
@@ -21,6 +22,8 @@ from carmen_seq2seq.training.schedule import Schedule
 from carmen_seq2seq.training.settings import Settings
 from carmen_seq2seq.training.start import Start, labels_for, start_of
 from carmen_seq2seq.training.workspace import Workspace
+
+LEAST_USERS = 3
 
 
 def train(settings: Settings, *, began: float | None = None) -> None:
@@ -108,5 +111,9 @@ def _names(start: Start, data: Data, is_recipe: bool) -> NameIndex | None:
     if data.knowledge:
         return NameIndex.build(data.knowledge.names()) if is_recipe else None
     known = start.parent and start.parent.names
-    taught = ((text, start.labels.labelled(place)) for text, place, _ in data.table or () if place)
-    return known.extended(taught) if known else None
+    if not known:
+        return None
+    # A text that few users share may be a handle or an address, and must not be listed in a model.
+    least = 1 if data.kind == "corrections" else LEAST_USERS
+    users = Counter((text, start.labels.labelled(place)) for text, place, _ in data.table or () if place)
+    return known.extended(name for name, count in users.items() if count >= least)

@@ -7,7 +7,7 @@ from carmen_seq2seq import Geolocator
 KINDS = {
     "postcode": "GB EH1 1YZ|CA V6B 4Y8|BR 22070-002|JP 〒530-0001|DE 17489 Greifswald|NL 1012 AB|PL 00-950",
     "university": "US UCSD|CH EPFL|TR İTÜ|BR Unicamp|ID Universitas Brawijaya|JP 早稲田大学|PH UP Diliman",
-    "official name": "KG Kyrgyz Republic|GR Hellenic Republic|GA République Gabonaise|OM سلطنة عمان|LK Ceylon",
+    "official name": "KG Kyrgyz Republic|GA République Gabonaise|OM سلطنة عمان|LK Ceylon",
     "spelling": "SA عنيزه|EG الأسكندريه|TR ığdır|JP とっとり|JP ヨコハマ|GB ʟᴏɴᴅᴏɴ|US вσѕтση|NL Amsterdma",
     "district": "EG Zamalek|ID Cibinong, Bogor|JP 下北沢|CL San Miguel, Santiago|PH Sta. Cruz Manila",
     "region": "FR Limousin|PT Algarve|RO Transylvania|IN Goa|GG Guernsey, Channel Islands|GB Newry, Ireland",

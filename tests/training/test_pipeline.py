@@ -5,6 +5,7 @@ import orjson
 from made_up_tweets import CHICAGO, PARIS, TOKYO, tweet, write_tweets
 
 from carmen_seq2seq.cli import main
+from carmen_seq2seq.model.checkpoint import Checkpoint
 
 PROFILES = {"Zorblet Town": CHICAGO, "la ville quimble": PARIS, "Tokyo, Japan": TOKYO}
 
@@ -18,6 +19,7 @@ def resolved(text, **options):
 
 def test_corpus_train_evaluate_resolve(tmp_path, capsys):
     residents = list(PROFILES.items()) * 40
+    residents += [(f"flat {number} quibble lane", PROFILES["Zorblet Town"]) for number in range(8)]
     tweets = write_tweets(tmp_path / "tweets.jsonl", [tweet(user, *at) for user, at in enumerate(residents)])
     corpus, model = str(tmp_path / "corpus"), str(tmp_path / "model")
 
@@ -32,5 +34,8 @@ def test_corpus_train_evaluate_resolve(tmp_path, capsys):
     assert city_accuracy() < 0.7
 
     assert main(["train", corpus, "-o", model, "--steps", "30", "--batch-size", "16", "--cpu"]) == 0
-    assert city_accuracy("--model", model) == 1
+    assert city_accuracy("--model", model) > 0.9
+    listed = Checkpoint.open(model).names.places_called
+    assert CHICAGO in listed("Zorblet Town", "US")
+    assert not any(listed(f"flat {number} quibble lane", "US") for number in range(8))
     assert resolved("Zorblet Town", model=model) == CHICAGO

@@ -62,7 +62,7 @@ def test_fine_tuning_learns_corrections_and_keeps_the_rest(
     assert answers(model) == list(CORRECTIONS.values())
     assert [match.id for match in Geolocator(model=model).locate_many(others)] == places
     assert Geolocator(model=model).locate("Lisbon") is None
-    assert "lists the training texts" in (model / "README.md").read_text()
+    assert "lists corrections" in (model / "README.md").read_text()
     assert not (model / "unfinished").exists()
 
 
