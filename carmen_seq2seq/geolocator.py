@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 CACHE_SIZE = 50_000
 """The cache holds between this many and twice this many of the texts last asked for."""
-CHUNK = 12_288
+CHUNK = 16_384
 _UNSEEN: Any = object()
 
 
