@@ -1,4 +1,3 @@
-import os
 import shutil
 
 import pytest
@@ -15,9 +14,3 @@ def geolocator():
 @pytest.fixture
 def checkpoint_copy(tmp_path):
     return shutil.copytree(data_path("model"), tmp_path / "model")
-
-
-@pytest.fixture(scope="session")
-def lacking():
-    """Skip a test whose tool is not on this machine, except in CI, which must have them all."""
-    return lambda tool: (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {tool}")

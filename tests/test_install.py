@@ -76,8 +76,8 @@ def newer_python():
     return None
 
 
-def test_activation_repairs_carmen_on_python_3_12_and_later(wheel, tmp_path, lacking):
-    python = install(wheel, tmp_path, newer_python() or lacking("Python 3.12 or later"))
+def test_activation_repairs_carmen_on_python_3_12_and_later(wheel, tmp_path):
+    python = install(wheel, tmp_path, newer_python() or pytest.skip("needs Python 3.12 or later"))
     program = """
 import sys, carmen
 chains = carmen.get_resolver(), carmen.get_resolver(options={"seq2seq": {}})

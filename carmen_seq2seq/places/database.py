@@ -17,7 +17,7 @@ from carmen_seq2seq.match import Level, Match
 from carmen_seq2seq.resources import data_path
 
 FILE = "locations.jsonl.gz"
-_REPEATED = frozenset(("level", "state", "country", "country_code", "state_code"))
+_REPEATED = ("level", "state", "country", "country_code", "state_code")
 
 
 class Entry(NamedTuple):
@@ -67,11 +67,10 @@ class Database(Mapping[int, Entry]):
             row = bisect_left(self._ids, place) if isinstance(place, Integral) else len(self)
             if row == len(self) or self._ids[row] != place:
                 raise KeyError(place)
-            fields = orjson.loads(self._text[self._starts[row] : self._starts[row + 1]]).items()
-            entry = Entry(
-                **{key: intern(value) if key in _REPEATED and value else value for key, value in fields}
-            )
-            self._entries[entry.id] = entry
+            fields = orjson.loads(self._text[self._starts[row] : self._starts[row + 1]])
+            for key in _REPEATED:
+                fields[key] = fields[key] and intern(fields[key])
+            entry = self._entries[place] = Entry(**fields)
         return entry
 
     def __iter__(self) -> Iterator[int]:
