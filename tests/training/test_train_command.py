@@ -100,11 +100,11 @@ def test_two_processes_share_the_work(table, tmp_path):
     assert "10 steps, 80 pairs" in (tmp_path / "model" / "README.md").read_text()
 
 
-def test_the_papers_preset_trains_a_hugging_face_model(table, tmp_path, capsys, lacking):
+def test_the_papers_preset_trains_a_hugging_face_model(table, tmp_path, capsys):
     try:
         AutoTokenizer.from_pretrained("google-t5/t5-small")
     except OSError:
-        lacking("google-t5/t5-small from the Hugging Face hub")
+        pytest.skip("needs google-t5/t5-small from the Hugging Face hub")
     options = ("--base", "google-t5/t5-small", "--steps", "3", "--batch-size", "4", "--cpu")
     assert train(table, "-o", tmp_path / "model", *options) == 0
     assert "paper: learning rate 5e-05" in (tmp_path / "model" / "README.md").read_text()
