@@ -149,7 +149,8 @@ def test_files_in_an_output_folder_are_not_lost(command, archive, tmp_path):
 def test_a_killed_run_resumes(command, archive, tmp_path):
     (archive / "z.jsonl.gz").write_bytes(gzip.compress(TWEET * 400_000, 1))
     out = tmp_path / "out"
-    with subprocess.Popen([*RESOLVE, archive, "-o", out]) as process:
+    # Outside the checkout, so that both runs use the installed model: another copy's work is redone.
+    with subprocess.Popen([*RESOLVE, archive, "-o", out], cwd=tmp_path) as process:
         while not (out / ".z.jsonl.gz.partial").exists() and process.poll() is None:
             time.sleep(0.005)
         process.kill()
