@@ -5,11 +5,10 @@ from functools import cached_property
 
 import marisa_trie
 import numpy as np
-from numpy.typing import NDArray
 
 from carmen_seq2seq.model.checkpoint import FIRST_CHARACTER, Checkpoint
+from carmen_seq2seq.model.network import Ints
 
-Ints = NDArray[np.int64]
 ROOT = 0
 
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 MANIFEST, CONFIG, WEIGHTS, TOKENIZER = "geolocator.json", "config.json", "model.safetensors", "tokenizer.json"
 LABELS, SEQUENCES, NAMES, CARD = "labels.tsv.gz", "sequences.npz", "names.npz", "README.md"
+SHARDS = f"{WEIGHTS}.index.json"
 MAX_TOKENS = 32
 """A text is cut to this many tokens."""
 FIRST_CHARACTER = 0x10000
@@ -165,6 +166,10 @@ class Checkpoint:
                 fingerprint = zlib.crc32(path.read_bytes(), fingerprint)
         return fingerprint
 
+    @property
+    def is_sharded(self) -> bool:
+        return (self.folder / SHARDS).exists()
+
     def load_weights(self) -> "dict[str, torch.Tensor]":
         from safetensors.torch import load_file
 
@@ -177,11 +182,10 @@ class Checkpoint:
         from transformers import AutoModelForSeq2SeqLM
         from transformers.utils import logging
 
-        shards = f"{WEIGHTS}.index.json"
         if self.config.get("auto_map"):
             raise CheckpointError(f"{self.folder / CONFIG} needs its own code, which is never run")
         logging.disable_progress_bar()
-        with self.reading(shards if (self.folder / shards).exists() else WEIGHTS):
+        with self.reading(SHARDS if self.is_sharded else WEIGHTS):
             model, report = AutoModelForSeq2SeqLM.from_pretrained(
                 self.folder,
                 dtype=torch.float32,

@@ -48,7 +48,8 @@ def load_network(
 
 def _has_fast_pass(checkpoint: Checkpoint) -> bool:
     config = checkpoint.config
-    sharded = (checkpoint.folder / f"{WEIGHTS}.index.json").exists()
     return (
-        config.get("model_type") == "mt5" and config.get("feed_forward_proj") == "gated-gelu" and not sharded
+        config.get("model_type") == "mt5"
+        and config.get("feed_forward_proj") == "gated-gelu"
+        and not checkpoint.is_sharded
     )

@@ -9,7 +9,8 @@ from rapidfuzz import fuzz, process
 
 from carmen_seq2seq.corpus.synthetic.knowledge import Kind, Pool, Subject
 from carmen_seq2seq.corpus.synthetic.sources import wordlists
-from carmen_seq2seq.places.towns import core_name, towns
+from carmen_seq2seq.places.names import core_name
+from carmen_seq2seq.places.towns import towns
 from carmen_seq2seq.text import normalise, unaccent
 
 SETTLEMENTS: tuple[Kind, ...] = ("city", "town")
