@@ -27,7 +27,7 @@ THINGS = ("kettle", "lantern", "otter", "anvil", "biscuit", "compass", "thistle"
 FORMS = ("the {} {}", "{} {} city", "home of the {} {}", "{} {} town")
 
 
-def made_up_corrections(count: int, dice: random.Random) -> dict[str, int | None]:
+def made_up_corrections(count: int, rng: random.Random) -> dict[str, int | None]:
     """Four kinds, none of which the shipped model gets right: invented words and nicknames made of
     everyday words (35% each), a doubtful name given to a namesake, and a city's name as no place."""
     labelled = [database()[place] for place in Checkpoint.open().labels.by_place]
@@ -45,16 +45,14 @@ def made_up_corrections(count: int, dice: random.Random) -> dict[str, int | None
 
     def candidate(lot: float) -> tuple[str, int | None]:
         if lot < 0.35:
-            syllables = (dice.choice("bdfgklmnprstvz") + dice.choice("aeiou") for _ in range(4))
-            return "".join(syllables), dice.choice(cities).id
+            syllables = (rng.choice("bdfgklmnprstvz") + rng.choice("aeiou") for _ in range(4))
+            return "".join(syllables), rng.choice(cities).id
         if lot < 0.7:
-            return dice.choice(FORMS).format(dice.choice(QUALITIES), dice.choice(THINGS)), dice.choice(
-                cities
-            ).id
+            return rng.choice(FORMS).format(rng.choice(QUALITIES), rng.choice(THINGS)), rng.choice(cities).id
         if lot < 0.85:
-            name, places = dice.choice(doubtful)
-            return name, dice.choice(places)
-        return dice.choice(cities).name, None
+            name, places = rng.choice(doubtful)
+            return name, rng.choice(places)
+        return rng.choice(cities).name, None
 
     while len(corrections) < count:
         text, place = candidate(len(corrections) / count)

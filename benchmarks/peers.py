@@ -8,20 +8,20 @@ import carmen
 from strings import real_strings, seconds
 
 from carmen_seq2seq import Geolocator
-from carmen_seq2seq.evaluation.examples import Place, place_of
+from carmen_seq2seq.evaluation.examples import Answer, answer_of
+from carmen_seq2seq.evaluation.inputs import EvaluationInputs
 from carmen_seq2seq.evaluation.metrics import Judgement
-from carmen_seq2seq.evaluation.sources import Sources
 
 SCORES = ("country", "admin", "city_within_25", "precision", "false_place")
 
 
 def scores(folder: Path, locate: Callable) -> dict[tuple[str, str], float]:
-    """`locate` gives a text's `Place`, something with a GeoNames id, or None."""
+    """`locate` gives a text's `Answer`, something with a GeoNames id, or None."""
     figures = {}
-    for data in Sources([folder], sys.exit).datasets():
+    for data in EvaluationInputs([folder], sys.exit).datasets():
         found = (locate(text) if text else None for text in data.texts)
         answers = [
-            place if place is None or isinstance(place, Place) else place_of(place.id) for place in found
+            place if place is None or isinstance(place, Answer) else answer_of(place.id) for place in found
         ]
         metrics = Judgement(data.truths, answers).metrics()
         figures |= {(data.name, name): metrics[name].value for name in SCORES if metrics[name]}
@@ -48,7 +48,7 @@ def peers(folder: Path) -> None:
         for found in geocode.decode(text):
             if isinstance(found["country_code"], str):  # a continent has none
                 is_city = found["location_type"] in ("city", "place")
-                return Place(found["country_code"], "", "", found["latitude"], found["longitude"], is_city)
+                return Answer(found["country_code"], "", "", found["latitude"], found["longitude"], is_city)
         return None
 
     for name, took, locate in (

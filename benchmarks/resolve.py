@@ -19,10 +19,10 @@ from pathlib import Path
 
 import orjson
 
+from carmen_seq2seq.files.tables import read_rows
 from carmen_seq2seq.places.database import Entry, database
-from carmen_seq2seq.places.geotags import geotags
-from carmen_seq2seq.records.read import read_rows
-from carmen_seq2seq.records.tweets import Tweet, read_tweet
+from carmen_seq2seq.tweets.geotags import geotags
+from carmen_seq2seq.tweets.tweet import Tweet, read_tweet
 
 COPY = """
 import orjson, os, sys

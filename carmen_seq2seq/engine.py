@@ -22,7 +22,7 @@ from carmen_seq2seq.places.names import NameIndex, Support
 
 CLOSE_CALL: dict[Precision, float] = {"int8": 0.4, "bf16": 0.12, "fp32": 0.0}
 """An answer that so small a change in log-odds would alter is worked out again in fp32."""
-MANY = 1000
+RELEASE_MEMORY_ABOVE = 1000
 
 
 class Engine:
@@ -46,7 +46,7 @@ class Engine:
             again = self.choices(self.exact_network, [texts[row] for row in close], min_confidence)
             for row, choice in zip(close, again, strict=True):
                 choices[row] = choice
-        if len(texts) > MANY:
+        if len(texts) > RELEASE_MEMORY_ABOVE:
             release_memory()
         entries = database()
         return [entries[place].match(confidences) if place else None for place, confidences, _ in choices]

@@ -63,8 +63,11 @@ class Geolocator:
     def __repr__(self) -> str:
         return f"Geolocator({', '.join(f'{name}={value!r}' for name, value in self.options.items())})"
 
-    def load(self) -> "Engine":
+    def load(self) -> None:
         """Load the model now instead of at the first text, and raise if it cannot be."""
+        self._loaded_engine()
+
+    def _loaded_engine(self) -> "Engine":
         if self._engine is None:
             from carmen_seq2seq.engine import shared_engine
 
@@ -103,7 +106,7 @@ class Geolocator:
                 if entry or self._min_confidence:
                     found[text] = entry and entry.match([1.0, 1.0, 1.0])
         if words := [text for text in points if text not in found]:
-            found.update(zip(words, self.load().locate(words, self._min_confidence), strict=True))
+            found.update(zip(words, self._loaded_engine().locate(words, self._min_confidence), strict=True))
         return [found[text] for text in normal]
 
     def _remember(self, matches: dict[str, Match | None]) -> None:

@@ -1,7 +1,7 @@
-"""The result of locating a text."""
+"""The one record for a place. A field that is declared here reaches JSON, tables, pandas and Spark."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, fields
+from typing import Literal, get_args
 
 Level = Literal["country", "admin", "county", "city"]
 
@@ -32,3 +32,12 @@ class Match:
         if level == "country":
             return self.country_confidence
         return self.admin_confidence if level == "admin" else self.confidence
+
+
+def _value_type(annotation: object) -> type:
+    options = get_args(annotation) or (annotation,)
+    return next((kind for kind in (int, float) if kind in options), str)
+
+
+FIELD_TYPES = {field.name: _value_type(field.type) for field in fields(Match)}
+"""Whether each field holds an int, a float or a str, for formats with typed columns."""

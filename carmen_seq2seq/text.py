@@ -72,6 +72,12 @@ _BOXED_LETTER = re.compile(f"(?<!{_INDICATOR}){_INDICATOR}(?!{_INDICATOR})")
 _ACCENTS = dict.fromkeys(range(0x300, 0x370)) | str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ß": "ss", "æ": "ae", "œ": "oe", "ə": "e"}
 )
+# Thai, Lao, Burmese, Khmer, kana, Han and Hangul join their words, so there each character counts as one.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3"
+_FLAGS = "[\U0001f1e6-\U0001f1ff]{2}|\U0001f3f4[\U000e0060-\U000e007f]+"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+|{_FLAGS}")
+_ASCII_WORD = re.compile("[a-z0-9]+")
+_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}
 
 
 def normalise(text: str) -> str:
@@ -97,3 +103,13 @@ def unaccent(text: str) -> str:
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).translate(_ACCENTS))
+
+
+def words(text: str) -> list[str]:
+    """The words of a normalised text, without accents and with one kind of kana."""
+    return _ASCII_WORD.findall(text) if text.isascii() else _WORD.findall(unaccent(text).translate(_HIRAGANA))
+
+
+def name_key(name: str | None) -> str:
+    """What two spellings of a name share: case, spaces, punctuation and accents make no difference."""
+    return "".join(words(normalise(name or "")))

@@ -13,13 +13,13 @@ LAYERS = [
     ["cli"],
     ["__init__"],
     ["adapters", "archives", "training", "evaluation"],
-    ["reports"],
-    ["geolocator", "corpus"],
+    ["reports", "corpus"],
+    ["tweets"],
+    ["geolocator"],
     ["engine"],
     ["decoding"],
     ["model"],
-    ["places"],
-    ["records"],
+    ["places", "files"],
     ["text", "match", "errors", "resources"],
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}

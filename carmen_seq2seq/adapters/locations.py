@@ -1,6 +1,7 @@
 """From our matches to the entries of whichever database Carmen has loaded."""
 
 from collections import defaultdict
+from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
@@ -103,4 +104,4 @@ def _level(location: Location) -> Level:
 
 
 def _location_of(entry: Entry) -> Location:
-    return Location(known=True, countrycode=entry.country_code, **entry._asdict())
+    return Location(known=True, countrycode=entry.country_code, **asdict(entry))

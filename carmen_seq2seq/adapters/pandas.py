@@ -1,19 +1,16 @@
 """A column of texts, located into a frame of typed columns."""
 
-from dataclasses import fields
 from functools import cache
 from typing import TYPE_CHECKING
 
 from carmen_seq2seq.errors import InputError, require_extra
 from carmen_seq2seq.geolocator import Geolocator
-from carmen_seq2seq.match import Match
+from carmen_seq2seq.match import FIELD_TYPES
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_NUMBERS: dict[object, str] = {int: "Int64", float: "Float64", float | None: "Float64"}
-DTYPES = {field.name: _NUMBERS.get(field.type, "string") for field in fields(Match)}
-"""The nullable pandas type of each field of a `Match`."""
+_DTYPES = {int: "Int64", float: "Float64", str: "string"}
 
 
 def locate_series(
@@ -41,10 +38,10 @@ def locate_series(
     matches = (geolocator or _default_geolocator()).locate_many(values)
     # A missing value's code is -1, which `take` fills with <NA>.
     columns = {
-        prefix + name: pd.array([match and getattr(match, name) for match in matches], dtype=dtype).take(
-            codes, allow_fill=True
-        )
-        for name, dtype in DTYPES.items()
+        prefix + name: pd.array(
+            [match and getattr(match, name) for match in matches], dtype=_DTYPES[kind]
+        ).take(codes, allow_fill=True)
+        for name, kind in FIELD_TYPES.items()
     }
     return pd.DataFrame(columns, index=series.index, copy=False)
 

@@ -11,7 +11,7 @@ from carmen.resolver import AbstractResolver, ResolverCollection
 
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.geolocator import Geolocator
-from carmen_seq2seq.records.tweets import profile_location
+from carmen_seq2seq.tweets.tweet import profile_location
 
 if TYPE_CHECKING:
     from carmen_seq2seq.adapters.locations import Translation

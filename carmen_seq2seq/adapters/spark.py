@@ -4,15 +4,16 @@ import os
 from functools import cache
 from typing import TYPE_CHECKING
 
-from carmen_seq2seq.adapters.pandas import DTYPES, locate_series
+from carmen_seq2seq.adapters.pandas import locate_series
 from carmen_seq2seq.errors import InputError, OptionError, require_extra
 from carmen_seq2seq.geolocator import Geolocator
+from carmen_seq2seq.match import FIELD_TYPES
 
 if TYPE_CHECKING:
     from pyspark.sql import Column, DataFrame
 
-_SQL_TYPES = {"Int64": "bigint", "Float64": "double", "string": "string"}
-SCHEMA = f"struct<{','.join(f'{name}:{_SQL_TYPES[dtype]}' for name, dtype in DTYPES.items())}>"
+_SQL_TYPES = {int: "bigint", float: "double", str: "string"}
+SCHEMA = f"struct<{','.join(f'{name}:{_SQL_TYPES[kind]}' for name, kind in FIELD_TYPES.items())}>"
 
 
 def with_location(

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
-from carmen_seq2seq.match import Match
-from carmen_seq2seq.places.database import Entry, database
-from carmen_seq2seq.places.geotags import geotags
-from carmen_seq2seq.records.location import Location, Method
-from carmen_seq2seq.records.tweets import Tweet
+from carmen_seq2seq.tweets.geotags import geotags
+from carmen_seq2seq.tweets.location import Location
+from carmen_seq2seq.tweets.tweet import Tweet
 
 if TYPE_CHECKING:
     from carmen_seq2seq.geolocator import Geolocator
@@ -29,32 +27,13 @@ class TweetLocator:
         )
         matches = self.geolocator.locate_many(texts) if texts else []
         by_text: dict[str | None, Location] = {
-            text: _location(match, "profile", round(match.confidence, 4))
-            for text, match in zip(texts, matches, strict=True)
-            if match
+            text: _location(match, "profile") for text, match in zip(texts, matches, strict=True) if match
         }
         return [
-            _tagged(tag.entry.id, tag.method) if tag else by_text.get(tweet.profile)
+            _location(tag.entry, tag.method) if tag else by_text.get(tweet.profile)
             for tweet, tag in zip(tweets, tags, strict=True)
         ]
 
 
-@lru_cache(maxsize=1 << 14)
-def _tagged(place: int, method: Method) -> Location:
-    return _location(database()[place], method, 1.0)
-
-
-def _location(place: Match | Entry, method: Method, confidence: float) -> Location:
-    return Location(
-        place.id,
-        place.city,
-        place.county,
-        place.state,
-        place.country,
-        place.country_code,
-        place.latitude,
-        place.longitude,
-        method,
-        place.level,
-        confidence,
-    )
+_location = lru_cache(maxsize=1 << 16)(Location)
+"""Records of one place share a `Location`, so that its fields are written out once."""

@@ -8,11 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from carmen_seq2seq.errors import InputError, OptionError
-from carmen_seq2seq.records.formats.batch import Reading
-from carmen_seq2seq.records.formats.detect import input_format, named_format
-from carmen_seq2seq.records.inputs import Input
-from carmen_seq2seq.records.source import STDIN, Source
-from carmen_seq2seq.records.whole import COMPRESSIONS
+from carmen_seq2seq.files.atomic import COMPRESSIONS
+from carmen_seq2seq.files.formats import named_format
+from carmen_seq2seq.files.source import STDIN, Source
+from carmen_seq2seq.tweets.batches.batch import Reading
+from carmen_seq2seq.tweets.detect import input_format
+from carmen_seq2seq.tweets.inputs import Input
 
 
 def names_a_folder(output: str, paths: Sequence[str]) -> bool:

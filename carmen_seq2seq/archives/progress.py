@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from tqdm import tqdm
 
-from carmen_seq2seq.records.inputs import Input
+from carmen_seq2seq.tweets.inputs import Input
 
 METHODS = {"geocode": "GPS", "place": "Place", "profile": "profile"}
 FAILED, FAULTY = 1, 3

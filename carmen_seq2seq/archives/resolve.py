@@ -16,13 +16,13 @@ from carmen_seq2seq.archives.receipts import Receipts, fingerprint, stamp
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.archives.workers import as_done
 from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.files.atomic import atomic_write
+from carmen_seq2seq.files.formats import named_format
+from carmen_seq2seq.files.sink import Sink
 from carmen_seq2seq.model.checkpoint import Checkpoint
-from carmen_seq2seq.records.formats.batch import Batch
-from carmen_seq2seq.records.formats.detect import named_format
-from carmen_seq2seq.records.formats.sink import Sink
-from carmen_seq2seq.records.inputs import Input
-from carmen_seq2seq.records.location import Location
-from carmen_seq2seq.records.whole import written_whole
+from carmen_seq2seq.tweets.batches.batch import Batch
+from carmen_seq2seq.tweets.inputs import Input
+from carmen_seq2seq.tweets.location import Location
 
 
 def resolve(run: Run, paths: Sequence[str], output: str | None) -> Summary:
@@ -37,7 +37,7 @@ def resolve(run: Run, paths: Sequence[str], output: str | None) -> Summary:
     into = "jsonl" if len(inputs) > 1 and named not in ("csv", "tsv") else named
     run = replace(run, reading=run.reading._replace(into=into))
     with (
-        nullcontext(sys.stdout.buffer) if path is None else written_whole(path) as file,
+        nullcontext(sys.stdout.buffer) if path is None else atomic_write(path) as file,
         progress_bar(inputs, shown=not file.isatty()) as bar,
     ):
         return _write(run, inputs, file, named, bar.update)
@@ -104,7 +104,7 @@ def _into_file(
 ) -> tuple[Path, Summary]:
     output, one = item
     try:
-        with written_whole(output) as file:
+        with atomic_write(output) as file:
             return output, _write(replace(run, locator=locator), [one], file, None, advance)
     except (InputError, PermissionError) as error:  # one bad file must not stop a night's work
         report(f"error: {error}")

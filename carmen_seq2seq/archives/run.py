@@ -10,11 +10,12 @@ from typing import Generic, NamedTuple, TypeVar
 from carmen_seq2seq.archives.locator import TweetLocator
 from carmen_seq2seq.archives.progress import Summary, counted, report
 from carmen_seq2seq.archives.workers import in_order
-from carmen_seq2seq.records.formats.batch import Batch, Header, Reading
-from carmen_seq2seq.records.formats.detect import read_batches
-from carmen_seq2seq.records.inputs import Input, find_inputs
-from carmen_seq2seq.records.location import Location
-from carmen_seq2seq.records.source import Source
+from carmen_seq2seq.files.sink import Header
+from carmen_seq2seq.files.source import Source
+from carmen_seq2seq.tweets.batches.batch import Batch, Reading
+from carmen_seq2seq.tweets.detect import read_batches
+from carmen_seq2seq.tweets.inputs import Input, find_inputs
+from carmen_seq2seq.tweets.location import Location
 
 Made = TypeVar("Made")
 Make = Callable[[Batch, Sequence[Location | None]], Made]

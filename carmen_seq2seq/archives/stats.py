@@ -9,9 +9,9 @@ from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.archives.tally import Tally
 from carmen_seq2seq.archives.workers import as_done
 from carmen_seq2seq.errors import InputError
-from carmen_seq2seq.records.formats.batch import Batch, Reading
-from carmen_seq2seq.records.inputs import Input
-from carmen_seq2seq.records.location import Location
+from carmen_seq2seq.tweets.batches.batch import Batch, Reading
+from carmen_seq2seq.tweets.inputs import Input
+from carmen_seq2seq.tweets.location import Location
 
 
 def measure(run: Run, inputs: Sequence[Input]) -> tuple[Tally, Summary]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from carmen_seq2seq.places.database import database
-from carmen_seq2seq.records.location import Location
-from carmen_seq2seq.records.tweets import Tweet
+from carmen_seq2seq.tweets.location import Location
+from carmen_seq2seq.tweets.tweet import Tweet
 
 KEPT_STRINGS = 50_000
 STRING_LENGTH = 160
@@ -47,7 +47,7 @@ class Tally:
                 )
                 for t, at in pairs
             ),
-            Counter((at.id, at.resolution_method) for at in locations if at),
+            Counter((at.match.id, at.resolution_method) for at in locations if at),
             Counter(t.profile[:STRING_LENGTH] for t, at in pairs if t.profile and not at),
         )
 

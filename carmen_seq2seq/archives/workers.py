@@ -29,7 +29,10 @@ def in_order(
     jobs: int,
     is_urgent: Callable[[Item], bool],
 ) -> Iterator[Result]:
-    """`work` done on each item, with few in hand. No item is read past an urgent one until it is done."""
+    """The results of `work` in the items' order, with at most `jobs` + 2 items queued or running.
+
+    After an urgent item, the next is not read until all results so far have been yielded.
+    """
     if jobs == 1:
         yield from (work(locator, item) for item in items)
         return

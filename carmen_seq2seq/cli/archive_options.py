@@ -50,6 +50,6 @@ def input_paths(args: argparse.Namespace) -> list[str]:
 def run_from(args: argparse.Namespace) -> "Run":
     from carmen_seq2seq.archives.locator import TweetLocator
     from carmen_seq2seq.archives.run import Run
-    from carmen_seq2seq.records.formats.batch import Reading
+    from carmen_seq2seq.tweets.batches.batch import Reading
 
     return Run(TweetLocator(geolocator_from(args), args.use), Reading(args.format, args.column), args.jobs)

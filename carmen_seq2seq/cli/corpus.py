@@ -68,7 +68,7 @@ def _gather(args: argparse.Namespace, folder: Path) -> tuple[dict[str, int], int
     from tqdm import tqdm
 
     from carmen_seq2seq.corpus.geotagged import MEMORY_MB, Splitting, write_geotagged
-    from carmen_seq2seq.records.read import read_tweets
+    from carmen_seq2seq.tweets.read import read_tweets
 
     given = {name: value for name in _SPLITTING if (value := getattr(args, name)) is not None}
     splitting = Splitting(seed=args.seed, **given)

@@ -13,7 +13,7 @@ from carmen_seq2seq.errors import OptionError, require_extra
 from carmen_seq2seq.evaluation.systems import SYSTEMS
 
 if TYPE_CHECKING:
-    from carmen_seq2seq.evaluation.evaluator import Result, Settings
+    from carmen_seq2seq.evaluation.evaluator import EvaluationOptions, Result
 
 ABLATION_ROWS = 500
 
@@ -72,8 +72,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from carmen_seq2seq.archives.outputs import refuse_inputs_as_outputs
     from carmen_seq2seq.evaluation import output
-    from carmen_seq2seq.records.inputs import Input
-    from carmen_seq2seq.records.whole import written_whole
+    from carmen_seq2seq.files.atomic import atomic_write
+    from carmen_seq2seq.tweets.inputs import Input
 
     faults = []
 
@@ -90,7 +90,7 @@ def run(args: argparse.Namespace) -> int:
                 )
             refuse_inputs_as_outputs(map(Input, filter(None, [*args.data, args.train])), [args.report])
             # Opened first, so that a place which cannot be written does not cost the whole run.
-            page = files.enter_context(written_whole(args.report))
+            page = files.enter_context(atomic_write(args.report))
         results, settings = _evaluate(args, on_fault)
         if args.report:
             page.write(output.as_html(results, settings, intervals=not args.no_intervals).encode())
@@ -102,13 +102,15 @@ def run(args: argparse.Namespace) -> int:
     return 1 if faults else 0
 
 
-def _evaluate(args: argparse.Namespace, on_fault: Callable[[str], None]) -> tuple[list["Result"], "Settings"]:
+def _evaluate(
+    args: argparse.Namespace, on_fault: Callable[[str], None]
+) -> tuple[list["Result"], "EvaluationOptions"]:
     from carmen_seq2seq.corpus.store import Corpus, is_corpus
     from carmen_seq2seq.evaluation.baselines import TrainingPairs
-    from carmen_seq2seq.evaluation.evaluator import Evaluator, Settings
-    from carmen_seq2seq.evaluation.sources import Sources
+    from carmen_seq2seq.evaluation.evaluator import EvaluationOptions, Evaluator
+    from carmen_seq2seq.evaluation.inputs import EvaluationInputs
 
-    datasets = Sources(args.data, on_fault, args.column).datasets(args.split)
+    datasets = EvaluationInputs(args.data, on_fault, args.column).datasets(args.split)
     if args.sample:
         datasets = [data.sample(args.sample, args.seed) for data in datasets]
     train, first = args.train, args.data[0]
@@ -117,8 +119,10 @@ def _evaluate(args: argparse.Namespace, on_fault: Callable[[str], None]) -> tupl
     training = None
     if train:
         texts = (text for data in datasets for text in data.texts)
-        training = TrainingPairs(Sources([train], on_fault, args.column).training_pairs(), texts, args.seed)
-    settings = Settings(
+        training = TrainingPairs(
+            EvaluationInputs([train], on_fault, args.column).training_pairs(), texts, args.seed
+        )
+    settings = EvaluationOptions(
         systems=args.systems or [system for system in SYSTEMS if system != "lookup" or training],
         min_confidence=args.min_confidence,
         model=args.model,

@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _lines() -> Iterator[list[str]]:
     """Batches of standard input's lines. A batch ends early when the input pauses."""
-    from carmen_seq2seq.records.source import STDIN, Source
+    from carmen_seq2seq.files.source import STDIN, Source
 
     texts: list[str] = []
     number = 0

@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     from carmen_seq2seq.archives.outputs import refuse_inputs_as_outputs
     from carmen_seq2seq.archives.progress import report
     from carmen_seq2seq.archives.stats import measure
-    from carmen_seq2seq.records.whole import written_whole
+    from carmen_seq2seq.files.atomic import atomic_write
     from carmen_seq2seq.reports import collection
 
     if args.report:
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     inputs = job.inputs(input_paths(args))
     refuse_inputs_as_outputs(inputs, [args.report, None])
     # The page is opened first, so that a place which cannot be written does not cost the whole pass.
-    with written_whole(args.report) if args.report else nullcontext() as page:
+    with atomic_write(args.report) if args.report else nullcontext() as page:
         tally, summary = measure(job, inputs)
         if page is not None:
             figures = tally.as_json(max(args.top, collection.CITIES_ON_MAP))

@@ -45,14 +45,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--epochs", type=float, metavar="N", help="passes over the data")
     add("--steps", type=int, metavar="N", help="batches")
     add("--minutes", type=float, metavar="N", help="time from the command's start to its last step")
-    add(
-        "--leg",
-        type=float,
-        nargs=2,
-        default=(0.0, 1.0),
-        metavar=("FROM", "TO"),
-        help="the part of a longer learning-rate schedule that this run covers (default: 0 1)",
-    )
 
     add = parser.add_argument_group("how (defaults: the preset's)").add_argument
     add("--learning-rate", type=float, metavar="RATE", help="at its peak")
@@ -70,11 +62,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     began = time.monotonic()
-    from carmen_seq2seq.training.settings import Settings
+    from carmen_seq2seq.training.settings import TrainingOptions
 
-    options = {field.name: getattr(args, field.name) for field in fields(Settings)}
-    options["leg"] = tuple(args.leg)
-    settings = Settings(**options)
+    options = {field.name: getattr(args, field.name) for field in fields(TrainingOptions)}
+    settings = TrainingOptions(**options)
     require_extra("train", "accelerate")
     from carmen_seq2seq.training.run import train
 

@@ -24,8 +24,8 @@ def write_synthetic(knowledge: Knowledge, folder: Path, *, pairs: int, seed: int
     return counts
 
 
-def _rows(pairs: Iterator[Pair]) -> Iterator[store.Row]:
+def _rows(pairs: Iterator[Pair]) -> Iterator[store.CorpusRow]:
     for text, place, country in pairs:
         entry = None if place is None else database()[place]
         point = (entry.latitude, entry.longitude) if entry and entry.level == "city" else (None, None)
-        yield store.Row(text, place, country, None, None, *point)
+        yield store.CorpusRow(text, place, country, None, None, *point)

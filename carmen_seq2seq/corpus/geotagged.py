@@ -17,22 +17,22 @@ import duckdb
 import pyarrow as pa
 
 from carmen_seq2seq.corpus import store
-from carmen_seq2seq.corpus.sightings import USERS, Sighting, sightings
+from carmen_seq2seq.corpus.observations import USERS, Observation, observations
 from carmen_seq2seq.errors import InputError, OptionError, Seq2SeqError
 from carmen_seq2seq.places.database import database
-from carmen_seq2seq.records.tweets import Tweet
+from carmen_seq2seq.tweets.tweet import Tweet
 
 T = TypeVar("T")
 CHUNK = 50_000
 MEMORY_MB = 2000
 MIN_MEMORY_MB = 200
 _TYPES = (pa.int64(), pa.int32(), pa.string(), pa.string(), pa.int32(), pa.float64(), pa.float64())
-_SCHEMA = pa.schema(zip(Sighting._fields, _TYPES, strict=True))
+_SCHEMA = pa.schema(zip(Observation._fields, _TYPES, strict=True))
 
 # The order shuffles users. Its salt comes from the tweets, so that the same tweets give the same
 # corpus, yet nobody without them can work out from a user's id which row is that user's.
-_SALT = "SELECT sum(md5_number_lower(concat(user, ' ', place, ' ', text))) FROM sightings"
-_BY_USER = "SELECT * FROM sightings ORDER BY md5_number_lower(concat(user, ' ', $salt)), user"
+_SALT = "SELECT sum(md5_number_lower(concat(user, ' ', place, ' ', text))) FROM observations"
+_BY_USER = "SELECT * FROM observations ORDER BY md5_number_lower(concat(user, ' ', $salt)), user"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,8 +48,8 @@ class Splitting:
         if not (self.validation >= 0 and self.test >= 0 and self.validation + self.test <= 1):
             raise OptionError("--validation and --test are shares of the users, together at most 1")
 
-    def assign(self, seen: list[Sighting]) -> tuple[str, list[Sighting]]:
-        """A user's split, and the sightings that count. No tweet of a later year reaches another split."""
+    def assign(self, seen: list[Observation]) -> tuple[str, list[Observation]]:
+        """A user's split, and the observations that count. No tweet of a later year reaches another split."""
         if self.later_year is not None:
             earlier = [one for one in seen if (one.year or 0) < self.later_year]
             if not earlier:
@@ -84,13 +84,13 @@ def write_geotagged(
             "threads": max(1, min(4, memory_mb // 500)),
         }
         try:
-            connection = stack.enter_context(duckdb.connect(scratch / "sightings.duckdb", config=config))
-            connection.from_arrow(_SCHEMA.empty_table()).create("sightings")
+            connection = stack.enter_context(duckdb.connect(scratch / "observations.duckdb", config=config))
+            connection.from_arrow(_SCHEMA.empty_table()).create("observations")
             tweets = iter(tweets)
             while chunk := list(islice(tweets, CHUNK)):
-                if found := sightings(chunk, splitting.seed, tally):
+                if found := observations(chunk, splitting.seed, tally):
                     table = pa.table(list(zip(*found, strict=True)), schema=_SCHEMA)
-                    connection.from_arrow(table).insert_into("sightings")
+                    connection.from_arrow(table).insert_into("observations")
                 on_progress(len(chunk))
             for _, group in groupby(_by_user(connection), itemgetter(0)):
                 split, seen = splitting.assign(list(group))
@@ -112,13 +112,13 @@ def write_geotagged(
     return counts, read
 
 
-def _by_user(connection: Any) -> Iterator[Sighting]:
+def _by_user(connection: Any) -> Iterator[Observation]:
     result = connection.execute(_BY_USER, {"salt": str(connection.execute(_SALT).fetchone()[0])})
     while rows := result.fetchmany(CHUNK):
-        yield from map(Sighting._make, rows)
+        yield from map(Observation._make, rows)
 
 
-def pair_of(seen: Sequence[Sighting]) -> store.Row | None:
+def pair_of(seen: Sequence[Observation]) -> store.CorpusRow | None:
     """One user's row: the commonest place, and the commonest text, language, year and point while there."""
     place = _commonest([one.place for one in seen])
     assert place is not None
@@ -129,7 +129,9 @@ def pair_of(seen: Sequence[Sighting]) -> store.Row | None:
     language = _commonest([one.language for one in there if one.language != "und"])
     point = _commonest([(one.latitude, one.longitude) for one in there if one.latitude is not None])
     year = _commonest([one.year for one in there])
-    return store.Row(text, place, database()[place].country_code, language, year, *(point or (None, None)))
+    return store.CorpusRow(
+        text, place, database()[place].country_code, language, year, *(point or (None, None))
+    )
 
 
 def _commonest(values: list[T | None]) -> T | None:

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import shutil
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ import orjson
 
 from carmen_seq2seq import __version__
 from carmen_seq2seq.errors import InputError, OptionError
+from carmen_seq2seq.files.atomic import atomic_folder
 
 FORMAT_VERSION = 1
 MANIFEST = "corpus.json"
@@ -22,7 +22,7 @@ SPLITS = ("train", "validation", "test", "later")
 Kind = Literal["tweets", "synthetic"]
 
 
-class Row(NamedTuple):
+class CorpusRow(NamedTuple):
     """A profile text and its truth. `place` is a GeoNames id, or None for text that names no place."""
 
     text: str
@@ -72,7 +72,7 @@ class Corpus:
         """Whether a split is there and holds rows."""
         return self.counts.get(split, 0) > 0 and table_path(self.folder, split).is_file()
 
-    def rows(self, split: str) -> Iterator[Row]:
+    def rows(self, split: str) -> Iterator[CorpusRow]:
         """Stream a split. Rows are stored shuffled, so the first few are a fair sample."""
         path = table_path(self.folder, split)
         if not path.is_file():
@@ -81,13 +81,13 @@ class Corpus:
         return read_rows(path)
 
 
-def read_rows(path: Path) -> Iterator[Row]:
+def read_rows(path: Path) -> Iterator[CorpusRow]:
     """Stream one split's table."""
     number = 0
     try:
         with gzip.open(path) as lines:
             for line in lines:
-                yield Row(**orjson.loads(line))
+                yield CorpusRow(**orjson.loads(line))
                 number += 1
     except (ValueError, TypeError, EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path} is damaged after {number:,} rows: {error}") from error
@@ -101,12 +101,12 @@ class TableWriter(io.BufferedWriter):
         super().__init__(table, 1 << 20)
         self.count = 0
 
-    def add(self, row: Row) -> None:
+    def add(self, row: CorpusRow) -> None:
         self.write(orjson.dumps(row._asdict(), option=orjson.OPT_APPEND_NEWLINE))
         self.count += 1
 
 
-def write_rows(folder: Path, split: str, rows: Iterable[Row]) -> int:
+def write_rows(folder: Path, split: str, rows: Iterable[CorpusRow]) -> int:
     with TableWriter(folder, split) as table:
         for row in rows:
             table.add(row)
@@ -128,18 +128,13 @@ def write_manifest(folder: Path, kind: Kind, counts: Mapping[str, int], **detail
 @contextmanager
 def building(folder: Path) -> Iterator[Path]:
     """A place to write a corpus. Its files move into `folder`, which must be empty, only if all goes well."""
-    # A fixed name, so that the next run clears away what a killed one left.
     partial = folder / ".building"
     if folder.exists() and (not folder.is_dir() or any(path != partial for path in folder.iterdir())):
         raise OptionError(f"{folder} already exists: name a new or empty folder")
     is_new = not folder.exists()
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir(parents=True)
     try:
-        yield partial
-        for path in sorted(partial.iterdir(), key=lambda path: path.name == MANIFEST):
-            path.rename(folder / path.name)
+        with atomic_folder(folder, partial, last=MANIFEST):
+            yield partial
     finally:
-        shutil.rmtree(partial)
         if is_new and not any(folder.iterdir()):
             folder.rmdir()

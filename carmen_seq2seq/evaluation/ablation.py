@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from carmen_seq2seq.evaluation.baselines import first_answer
-from carmen_seq2seq.evaluation.examples import Answers, Dataset, Place, place_of
+from carmen_seq2seq.evaluation.examples import Answer, Answers, Dataset, answer_of
 from carmen_seq2seq.evaluation.generation import METHODS, PaperDecoder
 from carmen_seq2seq.evaluation.metrics import Judgement, Metrics
 from carmen_seq2seq.model.checkpoint import Checkpoint
@@ -29,16 +29,16 @@ class LabelReader:
         }
         self._admins = {(slots.country, slots.admin): place for slots, place in self._places.items()}
 
-    def read(self, label: str) -> Place | None:
+    def read(self, label: str) -> Answer | None:
         if NO_PLACE in label or not label.strip():
             return None
         if (slots := self._labels.parse(label)) is None:
-            return Place("", None, None, real_levels=0)
+            return Answer("", None, None, real_levels=0)
         if slots in self._places:
-            return place_of(self._places[slots])
+            return answer_of(self._places[slots])
         if (sibling := self._admins.get((slots.country, slots.admin))) is not None:
-            return Place(slots.country, place_of(sibling).admin, None, real_levels=2)
-        return Place(slots.country, None, None, real_levels=int((slots.country, None) in self._admins))
+            return Answer(slots.country, answer_of(sibling).admin, None, real_levels=2)
+        return Answer(slots.country, None, None, real_levels=int((slots.country, None) in self._admins))
 
 
 class Ablation:

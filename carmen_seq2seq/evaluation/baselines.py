@@ -12,9 +12,10 @@ from typing import Any
 import carmen
 import orjson
 
-from carmen_seq2seq.evaluation.examples import Answers, Example, Place, name_key, place_of
+from carmen_seq2seq.evaluation.examples import Answer, Answers, Example, answer_of
 from carmen_seq2seq.places.database import database
 from carmen_seq2seq.places.nearest import entries_at
+from carmen_seq2seq.text import name_key
 
 _CARMEN_DATA = Path(carmen.__file__).parent / "data"
 
@@ -41,11 +42,11 @@ class CarmenRules:
         best = {place: self._best(place) for place in set(entries.values())}
         return [truth and best[entries[truth]] for truth in truths]
 
-    def _answer(self, text: str) -> Place | None:
+    def _answer(self, text: str) -> Answer | None:
         found = self._resolver.resolve_tweet({"user": {"location": text}})
         return found and self._place(found[1])
 
-    def _best(self, truth: Place | None) -> Place | None:
+    def _best(self, truth: Answer | None) -> Answer | None:
         if truth is None or truth.id is None:
             return None
         entry = database()[truth.id]
@@ -61,7 +62,7 @@ class CarmenRules:
         )
         answers = filter(None, (self._answer(", ".join(filter(None, names))) for names in spellings))
 
-        def merit(answer: Place) -> list[bool]:
+        def merit(answer: Answer) -> list[bool]:
             return [answer[:depth] == truth[:depth] for depth in (1, 2, 3)]
 
         return max(answers, key=merit, default=None)
@@ -73,7 +74,7 @@ class TrainingPairs:
     def __init__(self, pairs: Iterable[Example], texts: Iterable[str], seed: int = 0) -> None:
         chance = random.Random(seed).random
         seen = dict.fromkeys(texts, 0)
-        chosen: dict[str, Place | None] = {}
+        chosen: dict[str, Answer | None] = {}
         self.rows_by_country: Counter[str] = Counter()
         for text, truth, _, _ in pairs:
             lot = chance()  # Drawn for every pair, so that a text's answer does not depend on the others.
@@ -96,7 +97,7 @@ def first_answer(first: Answers, second: Answers) -> Answers:
     return [answer or fallback for answer, fallback in zip(first, second, strict=True)]
 
 
-def _entries_for(truths: Iterable[Place | None]) -> dict[Place, Place | None]:
+def _entries_for(truths: Iterable[Answer | None]) -> dict[Answer, Answer | None]:
     """Each truth's own entry, else the one at its point if that agrees with it, else its admin or country."""
     distinct = [truth for truth in set(truths) if truth]
     points = [truth for truth in distinct if truth.id is None and not math.isnan(truth.latitude)]
@@ -104,26 +105,26 @@ def _entries_for(truths: Iterable[Place | None]) -> dict[Place, Place | None]:
         zip(points, entries_at([(truth.latitude, truth.longitude) for truth in points]), strict=True)
     )
 
-    def entry_for(truth: Place) -> Place | None:
+    def entry_for(truth: Answer) -> Answer | None:
         entry = nearest.get(truth)
         if not entry or entry.country_code != truth.country or truth.admin not in (None, entry.state_code):
             entry = database().admin(truth.country, truth.admin or "") or database().country(truth.country)
-        return place_of(entry.id) if entry else None
+        return answer_of(entry.id) if entry else None
 
-    return {truth: place_of(truth.id) if truth.id else entry_for(truth) for truth in distinct}
-
-
-def _geonames_place(location: Any) -> Place | None:
-    return place_of(location.id) if location.id in database() else None
+    return {truth: answer_of(truth.id) if truth.id else entry_for(truth) for truth in distinct}
 
 
-def _legacy_place(location: Any) -> Place:
+def _geonames_place(location: Any) -> Answer | None:
+    return answer_of(location.id) if location.id in database() else None
+
+
+def _legacy_place(location: Any) -> Answer:
     """The older database has ids of its own and no GeoNames codes, so it is matched by names."""
     countries, admins = _codes_by_name()
     country = countries.get(location.country, location.countrycode or "")
     admin = admins.get((country, location.state), location.state or "")
     has_point = location.latitude or location.longitude  # Carmen loads missing coordinates as (0, 0).
-    return Place(
+    return Answer(
         country,
         admin,
         name_key(location.city or location.county),

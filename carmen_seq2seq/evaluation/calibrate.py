@@ -15,8 +15,8 @@ from scipy.special import expit, logit
 from carmen_seq2seq.corpus.synthetic import Knowledge
 from carmen_seq2seq.engine import Engine
 from carmen_seq2seq.evaluation.examples import Example, answers_of
+from carmen_seq2seq.evaluation.inputs import EvaluationInputs
 from carmen_seq2seq.evaluation.metrics import Judgement
-from carmen_seq2seq.evaluation.sources import Sources
 from carmen_seq2seq.model.calibration import EPSILON, Calibration, Curve
 from carmen_seq2seq.model.checkpoint import Checkpoint, write_manifest
 from carmen_seq2seq.places.coordinates import parse_coordinates
@@ -85,7 +85,9 @@ def main() -> None:
     parser.add_argument("data", nargs="+", type=Path, help="anything that `evaluate` reads")
     parser.add_argument("--knowledge", type=Path, help="a synthetic corpus's file, for its held-back towns")
     args = parser.parse_args()
-    examples = [example for data in Sources(args.data, sys.exit).datasets() for example in data.examples]
+    examples = [
+        example for data in EvaluationInputs(args.data, sys.exit).datasets() for example in data.examples
+    ]
     checkpoint = Checkpoint.open(args.checkpoint)
     if args.knowledge and (names := checkpoint.names):
         held_back = Knowledge.load(args.knowledge).held_back

@@ -46,7 +46,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Settings:
+class EvaluationOptions:
     """`ablation_rows` of 0 skips the ablation. `other_order` is a checkpoint with the other label order."""
 
     systems: Sequence[str] = ("model",)
@@ -61,7 +61,7 @@ class Settings:
 class Evaluator:
     """Loads each system once, however many data sets it scores."""
 
-    def __init__(self, settings: Settings, training: TrainingPairs | None = None) -> None:
+    def __init__(self, settings: EvaluationOptions, training: TrainingPairs | None = None) -> None:
         if "lookup" in settings.systems and training is None:
             raise OptionError("the look-up table needs training pairs: give them with --train")
         self._settings, self._training = settings, training

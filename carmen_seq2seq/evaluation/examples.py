@@ -10,12 +10,12 @@ import numpy as np
 
 from carmen_seq2seq.match import Match
 from carmen_seq2seq.places.database import database
-from carmen_seq2seq.text import normalise, unaccent
+from carmen_seq2seq.text import name_key
 
 LEVELS = ("country", "admin", "city")
 
 
-class Place(NamedTuple):
+class Answer(NamedTuple):
     """A truth or an answer. An empty slot is ``""``; one that the data says nothing about is None.
 
     `admin` is a GeoNames code. `city` is the `name_key` of a city or a county, as the two share a
@@ -32,14 +32,14 @@ class Place(NamedTuple):
     id: int | None = None
 
 
-Answers = Sequence[Place | None]
+Answers = Sequence[Answer | None]
 
 
 class Example(NamedTuple):
     """`truth` is None for text that names no place."""
 
     text: str
-    truth: Place | None
+    truth: Answer | None
     language: str | None = None
     year: int | None = None
 
@@ -65,14 +65,10 @@ class Dataset:
         return Dataset(self.name, [self.examples[row] for row in np.sort(chosen)])
 
 
-def name_key(name: str | None) -> str:
-    return unaccent(normalise(name or ""))
-
-
 @cache
-def place_of(geonames_id: int) -> Place:
+def answer_of(geonames_id: int) -> Answer:
     entry = database()[geonames_id]
-    return Place(
+    return Answer(
         entry.country_code,
         entry.state_code or "",
         name_key(entry.city or entry.county),
@@ -84,12 +80,12 @@ def place_of(geonames_id: int) -> Place:
 
 
 def answers_of(matches: Sequence[Match | None]) -> Answers:
-    return [place_of(match.id) if match else None for match in matches]
+    return [answer_of(match.id) if match else None for match in matches]
 
 
-def truth_of(geonames_id: int, latitude: float = math.nan, longitude: float = math.nan) -> Place:
+def truth_of(geonames_id: int, latitude: float = math.nan, longitude: float = math.nan) -> Answer:
     """An entry as a truth, at the point that the data gives. A region's centre is nobody's true point."""
-    place = place_of(geonames_id)
+    place = answer_of(geonames_id)
     if math.isnan(latitude) and place.is_city:
         return place
     return place._replace(latitude=latitude, longitude=longitude)

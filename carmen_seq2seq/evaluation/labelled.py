@@ -7,11 +7,12 @@ from functools import cache
 from pathlib import Path
 
 from carmen_seq2seq.errors import InputError
-from carmen_seq2seq.evaluation.examples import Example, Place, name_key, truth_of
+from carmen_seq2seq.evaluation.examples import Answer, Example, truth_of
+from carmen_seq2seq.files.tables import column_key, find_column, read_rows
 from carmen_seq2seq.places.database import database
-from carmen_seq2seq.records.columns import PROFILE, column_key, find_column
-from carmen_seq2seq.records.read import read_rows
-from carmen_seq2seq.records.tweets import as_year
+from carmen_seq2seq.text import name_key
+from carmen_seq2seq.tweets.columns import PROFILE
+from carmen_seq2seq.tweets.tweet import as_year
 
 TEXT = ("text", *PROFILE, "profile")
 _ID = ("geonames_id", "geonameid")
@@ -57,7 +58,7 @@ def _given(cell: str) -> str:
     return "" if cell.lower() in _MISSING or cell in _NOWHERE else cell
 
 
-def _truth(cells: Mapping[str, str]) -> Place | None:
+def _truth(cells: Mapping[str, str]) -> Answer | None:
     latitude, longitude = _degrees(cells["lat"], "latitude", 90), _degrees(cells["lon"], "longitude", 180)
     if math.isnan(latitude) != math.isnan(longitude):
         raise InputError("give both a latitude and a longitude, or neither")
@@ -74,7 +75,7 @@ def _truth(cells: Mapping[str, str]) -> Place | None:
         raise InputError(
             f"{cells['country']!r} is not a country: give its two-letter code, or - for no place"
         )
-    return Place(country, _admin(country, cells["admin"]), None, latitude, longitude)
+    return Answer(country, _admin(country, cells["admin"]), None, latitude, longitude)
 
 
 def _admin(country: str, written: str) -> str | None:

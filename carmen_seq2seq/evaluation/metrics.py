@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from carmen_seq2seq.evaluation import intervals
-from carmen_seq2seq.evaluation.examples import LEVELS, Answers, Place
+from carmen_seq2seq.evaluation.examples import LEVELS, Answer, Answers
 from carmen_seq2seq.evaluation.intervals import Estimate
 from carmen_seq2seq.places.sphere import miles
 
@@ -15,19 +15,19 @@ RADII = (10, 100, 1000)
 
 Metrics = dict[str, Estimate | None]
 
-_NOTHING = Place("", None, None, real_levels=0)
+_NOTHING = Answer("", None, None, real_levels=0)
 
 
-class Columns:
-    """Places as one array for each field."""
+class _FieldArrays:
+    """Answers as one array for each field."""
 
     def __init__(self, places: Answers) -> None:
         # Rows share few places, so each is unpacked once.
-        positions: dict[Place | None, int] = {None: 0}
+        positions: dict[Answer | None, int] = {None: 0}
         self._rows = np.array(
             [positions.setdefault(place, len(positions)) for place in places], dtype=np.intp
         )
-        self._distinct: Sequence[Place] = [place or _NOTHING for place in positions]
+        self._distinct: Sequence[Answer] = [place or _NOTHING for place in positions]
         self.present = self._rows > 0
 
     def __call__(self, field: str, dtype: type = object) -> np.ndarray:
@@ -38,7 +38,7 @@ class Judgement:
     """One system's answers against the truth. Every attribute has one value for each row."""
 
     def __init__(self, truths: Answers, answers: Answers) -> None:
-        truth, answer = Columns(truths), Columns(answers)
+        truth, answer = _FieldArrays(truths), _FieldArrays(answers)
         self.is_place, self.answered = truth.present, answer.present
         self.true_country, self.answered_country = truth("country"), answer("country")
         self.real_levels, self.is_city = answer("real_levels", int), answer("is_city", bool)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import orjson
 
 from carmen_seq2seq import __version__
-from carmen_seq2seq.evaluation.evaluator import Result, Settings
+from carmen_seq2seq.evaluation.evaluator import EvaluationOptions, Result
 from carmen_seq2seq.evaluation.tables import Tables
 from carmen_seq2seq.reports.page import Block, Section, render_page
 from carmen_seq2seq.reports.tables import escape_markdown
@@ -25,7 +25,7 @@ def as_text(
     return "\n\n".join(parts) + "\n"
 
 
-def as_json(results: Sequence[Result], settings: Settings) -> str:
+def as_json(results: Sequence[Result], settings: EvaluationOptions) -> str:
     document = {
         "format_version": FORMAT_VERSION,
         "version": __version__,
@@ -35,7 +35,7 @@ def as_json(results: Sequence[Result], settings: Settings) -> str:
     return orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
 
 
-def as_html(results: Sequence[Result], settings: Settings, *, intervals: bool = True) -> str:
+def as_html(results: Sequence[Result], settings: EvaluationOptions, *, intervals: bool = True) -> str:
     from carmen_seq2seq.evaluation import plots
 
     sections = []

@@ -5,36 +5,29 @@ import re
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from numbers import Integral
 from sys import intern
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import orjson
 
-from carmen_seq2seq.match import Level, Match
+from carmen_seq2seq.match import FIELD_TYPES, Match
 from carmen_seq2seq.resources import data_path
 
 FILE = "locations.jsonl.gz"
 _REPEATED = ("level", "state", "country", "country_code", "state_code")
 
 
-class Entry(NamedTuple):
-    """A country, first-level division, county or city. What is unknown or does not apply is None."""
+@dataclass(frozen=True, slots=True)
+class Entry(Match):
+    """A place as the database holds it: a match that is certain, with its links to other entries."""
 
-    id: int
-    level: Level
-    city: str | None
-    county: str | None
-    state: str | None
-    country: str
-    country_code: str
     state_code: str | None
-    latitude: float | None
-    longitude: float | None
     parent_id: int | None
-    aliases: list[str]
+    aliases: list[str] = field(compare=False)
     """Carmen's spelling of the name, where it differs."""
 
     @property
@@ -44,9 +37,18 @@ class Entry(NamedTuple):
     def match(self, confidences: Sequence[float]) -> Match:
         """This entry as an answer, given the confidence in its country and in each level down to its own."""
         own = confidences[0 if self.level == "country" else 1 if self.level == "admin" else 2]
-        names = self.city, self.county, self.state, self.country, self.country_code
         admin = confidences[1] if self.state else None
-        return Match(self.id, self.level, *names, self.latitude, self.longitude, own, confidences[0], admin)
+        stated: dict[str, Any] = {
+            "confidence": own,
+            "country_confidence": confidences[0],
+            "admin_confidence": admin,
+        }
+        return Match(**{name: getattr(self, name) for name in FIELD_TYPES} | stated)
+
+
+def certain_entry(**fields: Any) -> Entry:
+    admin = 1.0 if fields["state"] else None
+    return Entry(**fields, confidence=1.0, country_confidence=1.0, admin_confidence=admin)
 
 
 class Database(Mapping[int, Entry]):
@@ -70,7 +72,7 @@ class Database(Mapping[int, Entry]):
             fields = orjson.loads(self._text[self._starts[row] : self._starts[row + 1]])
             for key in _REPEATED:
                 fields[key] = fields[key] and intern(fields[key])
-            entry = self._entries[place] = Entry(**fields)
+            entry = self._entries[place] = certain_entry(**fields)
         return entry
 
     def __iter__(self) -> Iterator[int]:

@@ -9,6 +9,7 @@ import lzma
 import re
 import unicodedata
 from collections import defaultdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import importlib_resources
@@ -17,7 +18,7 @@ import orjson
 
 from carmen_seq2seq.match import Level
 from carmen_seq2seq.places import database, nearest, outlines
-from carmen_seq2seq.places.database import Entry
+from carmen_seq2seq.places.database import Entry, certain_entry
 from carmen_seq2seq.places.sphere import positions
 from carmen_seq2seq.places.towns import Town, geonames_towns, place_towns
 from carmen_seq2seq.text import normalise, unaccent
@@ -83,7 +84,7 @@ def entries_from(rows: dict[int, dict]) -> dict[int, Entry]:
             above = rows.get(int(above["parent_id"] or 0))
         named = {field: names[int(member["id"])] for field, member in line.items()}
         carmen_name = row[FIELDS[level_of(row)]].strip()
-        entries[place] = Entry(
+        entries[place] = certain_entry(
             id=place,
             level=level_of(row),
             city=named.get("city"),
@@ -120,7 +121,7 @@ def with_coordinates(
         points = np.array(sorted(group))
         spots = positions(points[:, 0], points[:, 1])
         latitude, longitude = points[np.linalg.norm(spots - spots.mean(0), axis=1).argmin()].tolist()
-        located[place] = entries[place]._replace(latitude=latitude, longitude=longitude)
+        located[place] = replace(entries[place], latitude=latitude, longitude=longitude)
     return located
 
 
@@ -141,7 +142,8 @@ def derive(folder: Path) -> None:
     entries, rings = entries_from(rows), outer_rings(rows)
     towns = place_towns(entries)
     entries = with_coordinates(entries, towns, rings)
-    lines = b"".join(orjson.dumps(entry._asdict()) + b"\n" for entry in entries.values())
+    stored = ({k: v for k, v in asdict(e).items() if not k.endswith("confidence")} for e in entries.values())
+    lines = b"".join(orjson.dumps(fields) + b"\n" for fields in stored)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / database.FILE).write_bytes(gzip.compress(lines, mtime=0))
     (folder / outlines.FILE).write_bytes(lzma.compress(orjson.dumps(rings)))

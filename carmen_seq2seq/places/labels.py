@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from carmen_seq2seq.places.database import database
+from carmen_seq2seq.text import name_key
 
 Order = Literal["reversed", "forward"]
 NO_ADMIN, NO_CITY, NO_PLACE = PLACEHOLDERS = ("<ADMIN>", "<CITY>", "<NONE>")
@@ -88,6 +89,15 @@ class Labels:
             return None
         country, admin, city = parts if self.order == "reversed" else parts[::-1]
         return Slots(country, None if admin == NO_ADMIN else admin, None if city == NO_CITY else city)
+
+    def place_written(self, label: str) -> int | None:
+        """The entry of a label as a person types it: in either order, and in any letter case."""
+        slots = tuple(map(name_key, label.split(",")))
+        return self._by_slots.get(slots) or self._by_slots.get(slots[::-1])
+
+    @cached_property
+    def _by_slots(self) -> dict[tuple[str, ...], int]:
+        return {tuple(map(name_key, label.split(","))): place for place, label in self._reversed.items()}
 
     @cached_property
     def _by_name(self) -> dict[tuple[str, str | None, str], int]:

@@ -11,14 +11,8 @@ import marisa_trie
 import numpy as np
 
 from carmen_seq2seq.places.database import database
-from carmen_seq2seq.text import normalise, unaccent
+from carmen_seq2seq.text import name_key, normalise, unaccent, words
 
-# Thai, Lao, Burmese, Khmer, kana, Han and Hangul join their words, so there each character counts as one.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3"
-_FLAGS = "[\U0001f1e6-\U0001f1ff]{2}|\U0001f3f4[\U000e0060-\U000e007f]+"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+|{_FLAGS}")
-_ASCII_WORD = re.compile("[a-z0-9]+")
-_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}
 _GENERIC = re.compile(
     r"\b(province|provincia|provincie|region|regione|state|estado|county|district|department|departamento"
     r"|departement|governorate|prefecture|oblast|krai|republic|municipality|municipio|city|metropolitan"
@@ -50,10 +44,6 @@ def core_name(name: str) -> str:
     return " ".join(_GENERIC.sub(" ", re.sub(r"\W", " ", plain)).split()) or plain
 
 
-def _words(text: str) -> list[str]:
-    return _ASCII_WORD.findall(text) if text.isascii() else _WORD.findall(unaccent(text).translate(_HIRAGANA))
-
-
 class NameIndex:
     """Entries by country and name. Spaces, punctuation, accents and the kind of kana make no difference."""
 
@@ -77,7 +67,7 @@ class NameIndex:
         entries = database()
         for name, place in names:
             entry = entries[place]
-            if key := "".join(_words(normalise(name))):
+            if key := name_key(name):
                 admin = entry.state_code and entries.admin(entry.country_code, entry.state_code)
                 places[entry.country_code + key].update((place, admin.id if admin else place))
         keys = marisa_trie.Trie(places)
@@ -102,17 +92,17 @@ class NameIndex:
 
     def places_called(self, name: str, country_code: str) -> list[int]:
         """A country's entries that have exactly this name, and the admins that hold them."""
-        number = self._keys.get(country_code + "".join(_words(normalise(name))))
+        number = self._keys.get(country_code + name_key(name))
         return [] if number is None else list(self._places_of(number))
 
     def support(self, text: str, country_code: str) -> Support:
         """Find a country's names in a normalised text."""
-        words = _words(text)
-        joined = "".join(words)
-        ends = list(accumulate(map(len, words)))
+        pieces = words(text)
+        joined = "".join(pieces)
+        ends = list(accumulate(map(len, pieces)))
         places: set[int] = set()
         start = reached = explained = 0
-        for word, word_end in zip(words, ends, strict=True):
+        for word, word_end in zip(pieces, ends, strict=True):
             end = start
             for key, number in self._keys.iter_prefixes_with_ids(country_code + joined[start:]):
                 length = len(key) - 2

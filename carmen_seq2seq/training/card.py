@@ -7,7 +7,7 @@ from carmen_seq2seq import __version__
 from carmen_seq2seq.training.data import Data
 from carmen_seq2seq.training.objective import Score
 from carmen_seq2seq.training.schedule import Position
-from carmen_seq2seq.training.settings import Preset, Settings
+from carmen_seq2seq.training.settings import Preset, TrainingOptions
 from carmen_seq2seq.training.start import Start
 
 _DATA = {
@@ -23,7 +23,7 @@ A model can memorise what it is trained on{}. Share this folder only with people
 
 
 def model_card(
-    settings: Settings,
+    settings: TrainingOptions,
     start: Start,
     data: Data,
     preset: Preset,
@@ -42,7 +42,7 @@ def model_card(
         "Data": _DATA[data.kind].format(len(data.table or ())),
         "Preset": f"{preset.name}: learning rate {preset.learning_rate:g}, batches of {preset.batch_size:,}",
         "Run": f"{position.step:,} steps, {position.pairs:,} pairs, {position.seconds / 60:.1f} minutes",
-        "Schedule": "from {:g} to {:g}, seed {}".format(*settings.leg, settings.seed),
+        "Seed": settings.seed,
         "Label order": start.labels.order,
     }
     lines = [

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from carmen_seq2seq.corpus.pair import Pair
 from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.files.tables import read_rows
 from carmen_seq2seq.geolocator import Geolocator
 from carmen_seq2seq.places.database import Entry, database
 from carmen_seq2seq.places.labels import NO_PLACE, Labels
-from carmen_seq2seq.records.columns import PROFILE
-from carmen_seq2seq.records.read import read_rows
-from carmen_seq2seq.text import normalise, unaccent
+from carmen_seq2seq.text import name_key, normalise
+from carmen_seq2seq.tweets.columns import PROFILE
 
 SHOWN_FAULTS = 20
 _COLUMNS = (("text", *PROFILE, "profile"), ("place", "label", "geonames_id", "place_id", "answer", "id"))
@@ -88,9 +88,9 @@ class PlaceFinder:
                     f"{place} is not in the database; for a small town, give its county or state"
                 )
             return self._labels.labelled(place)
-        parts = tuple(filter(None, map(_key, written.split(","))))
-        if parts in self._by_label:
-            return self._by_label[parts]
+        if labelled := self._labels.place_written(written):
+            return labelled
+        parts = tuple(filter(None, map(name_key, written.split(","))))
         places = self._named(parts) if parts else []
         if not places:
             raise InputError(
@@ -110,22 +110,12 @@ class PlaceFinder:
         return sorted({self._labels.labelled(entry.id) for entry in entries})
 
     @cached_property
-    def _by_label(self) -> dict[tuple[str, ...], int]:
-        labels = self._labels.in_order("reversed").by_place
-        slots = {tuple(map(_key, label.split(","))): place for place, label in labels.items()}
-        return {parts[::-1]: place for parts, place in slots.items()} | slots
-
-    @cached_property
     def _by_name(self) -> dict[str, list[Entry]]:
         entries = defaultdict(list)
         for entry in database().values():
             for name in _spellings(entry, codes=False):
                 entries[name].append(entry)
         return entries
-
-
-def _key(name: str) -> str:
-    return unaccent(normalise(name.replace(".", "").replace("-", " ")))
 
 
 def _spellings(entry: Entry, *, codes: bool) -> set[str]:
@@ -135,7 +125,7 @@ def _spellings(entry: Entry, *, codes: bool) -> set[str]:
         names += [_EVERYDAY_CODES.get(entry.country_code), entry.country_code if codes else None]
     elif entry.level == "admin" and codes:
         names.append(entry.state_code)
-    return {_key(name) for name in names if name}
+    return {name_key(name) for name in names if name}
 
 
 def _lies_in(entry: Entry, names: tuple[str, ...]) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from carmen_seq2seq.corpus.pair import Pair
-from carmen_seq2seq.corpus.store import KNOWLEDGE, Corpus, Row
+from carmen_seq2seq.corpus.store import KNOWLEDGE, Corpus, CorpusRow
 from carmen_seq2seq.corpus.synthetic import Generator, Knowledge
 from carmen_seq2seq.errors import InputError, OptionError
 from carmen_seq2seq.places.database import database
@@ -18,8 +18,8 @@ from carmen_seq2seq.places.labels import Labels
 from carmen_seq2seq.text import normalise
 from carmen_seq2seq.training.corrections import read_corrections
 from carmen_seq2seq.training.replay import read_replay
-from carmen_seq2seq.training.settings import FINE_TUNE, PAPER, RECIPE, Preset, Settings
-from carmen_seq2seq.training.sources import Epochs, Fresh, Mixed, PairTable, Source
+from carmen_seq2seq.training.samplers import GeneratedPairs, PairTable, Sampler, ShuffledEpochs, WithReplay
+from carmen_seq2seq.training.settings import FINE_TUNE, PAPER, RECIPE, Preset, TrainingOptions
 
 CHECKED_PAIRS = 2000
 """Validation reads at most this many pairs of each kind."""
@@ -45,19 +45,19 @@ class Data:
 
 
 @dataclass(frozen=True)
-class Diet:
+class TrainingPlan:
     """A run's batches, how many it takes (None: until its time is up), and what it is validated on.
 
-    The `typical` batch sets the shape of all. Every leg has the same, so later legs reuse compiled code.
+    The `typical` batch sets the shape of all.
     """
 
-    source: Source
+    sampler: Sampler
     typical: list[Pair]
     steps: int | None
     checks: dict[str, list[Pair]]
 
 
-def read_data(settings: Settings, labels: Labels) -> Data:
+def read_data(settings: TrainingOptions, labels: Labels) -> Data:
     path = settings.data
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
@@ -74,7 +74,7 @@ def read_data(settings: Settings, labels: Labels) -> Data:
             raise OptionError("a synthetic corpus has no end: give --minutes or --steps")
         knowledge = Knowledge.load(path / KNOWLEDGE)
         generator = Generator(knowledge)
-        validation = validation or Fresh(generator, CHECKED_PAIRS, key=()).draw(0)[0]
+        validation = validation or GeneratedPairs(generator, CHECKED_PAIRS, key=()).draw(0)[0]
         fingerprint = zlib.crc32((path / KNOWLEDGE).read_bytes())
         return Data("synthetic", fingerprint, validation, knowledge=knowledge, generator=generator)
     if not len(table := PairTable(_pairs(corpus.rows("train"), path))):
@@ -82,7 +82,7 @@ def read_data(settings: Settings, labels: Labels) -> Data:
     return Data("tweets", table.fingerprint(), validation, table)
 
 
-def _pairs(rows: Iterable[Row], corpus: Path) -> Iterator[Pair]:
+def _pairs(rows: Iterable[CorpusRow], corpus: Path) -> Iterator[Pair]:
     places = set(database())
     for row in rows:
         if not isinstance(row.text, str) or (row.place is not None and row.place not in places):
@@ -90,7 +90,7 @@ def _pairs(rows: Iterable[Row], corpus: Path) -> Iterator[Pair]:
         yield Pair(normalise(row.text), row.place, row.country)
 
 
-def preset_for(settings: Settings, data: Data, on_gpu: bool) -> Preset:
+def preset_for(settings: TrainingOptions, data: Data, on_gpu: bool) -> Preset:
     """The preset that suits the start and the data, with the user's changes."""
     preset = PAPER if settings.base else RECIPE if settings.from_scratch or data.generator else FINE_TUNE
     if preset is FINE_TUNE and data.kind == "corrections":
@@ -103,14 +103,13 @@ def preset_for(settings: Settings, data: Data, on_gpu: bool) -> Preset:
     return replace(preset, **{name: value for name in names if (value := getattr(settings, name))})
 
 
-def diet_for(settings: Settings, data: Data, preset: Preset, processes: int) -> Diet:
+def plan_for(settings: TrainingOptions, data: Data, preset: Preset, processes: int) -> TrainingPlan:
     size, seed = preset.batch_size, settings.seed
     checks = {"validation": data.validation} if data.validation else {}
     if data.table is None:
         assert data.generator is not None
-        # Each leg of a schedule gets pairs of its own.
-        fresh = Fresh(data.generator, size, (seed, round(settings.leg[0] * 1e6)))
-        return Diet(fresh, replace(fresh, key=()).draw(0)[0], settings.steps, checks)
+        fresh = GeneratedPairs(data.generator, size, (seed,))
+        return TrainingPlan(fresh, replace(fresh, key=()).draw(0)[0], settings.steps, checks)
 
     table, least = data.table, 1
     if data.kind == "corrections":
@@ -118,12 +117,16 @@ def diet_for(settings: Settings, data: Data, preset: Preset, processes: int) -> 
     if preset.rehearses:
         taught = min(len(table), math.ceil(size * TAUGHT_SHARE[data.kind]))
         replay, checks["earlier knowledge"] = _replay_beside(table, seed)
-        source: Source = Mixed(Epochs(table, taught, seed), Epochs(replay, max(1, size - taught), seed))
+        sampler: Sampler = WithReplay(
+            ShuffledEpochs(table, taught, seed), ShuffledEpochs(replay, max(1, size - taught), seed)
+        )
         least = 1 if settings.epochs else MIN_FINE_TUNING_STEPS
     else:
-        source, taught = Epochs(table, size, seed), size
+        sampler, taught = ShuffledEpochs(table, size, seed), size
     steps = max(least, math.ceil(preset.epochs * len(table) / (taught * processes)))
-    return Diet(source, source.draw(0)[0], None if settings.minutes else settings.steps or steps, checks)
+    return TrainingPlan(
+        sampler, sampler.draw(0)[0], None if settings.minutes else settings.steps or steps, checks
+    )
 
 
 def _replay_beside(table: PairTable, seed: int) -> tuple[list[Pair], list[Pair]]:

@@ -1,8 +1,6 @@
 """Turn a source's pairs into batches, in worker processes where the device is fast enough to need them."""
 
 import gc
-import time
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, takewhile
 from typing import TypeVar
@@ -11,19 +9,19 @@ from tokenizers import Tokenizer
 from torch.utils.data import DataLoader, Dataset
 
 from carmen_seq2seq.corpus.pair import Pair
-from carmen_seq2seq.training.data import Diet
+from carmen_seq2seq.training.data import TrainingPlan
 from carmen_seq2seq.training.objective import can_pack
-from carmen_seq2seq.training.packing import Batch, Layout, Tokens, pack
+from carmen_seq2seq.training.packing import BatchShape, PackedBatch, Tokens, pack
 from carmen_seq2seq.training.start import Start
 
 Key = TypeVar("Key")
 
 
-class Batches(Dataset[Batch]):
+class Batches(Dataset[PackedBatch]):
     """A run's batches by number. With `fixed_shape` they all have the same, as compiled code needs."""
 
-    def __init__(self, diet: Diet, start: Start, *, fixed_shape: bool) -> None:
-        self._source, self._labels, self._encode = diet.source, start.labels, start.reader.encode
+    def __init__(self, plan: TrainingPlan, start: Start, *, fixed_shape: bool) -> None:
+        self._sampler, self._labels, self._encode = plan.sampler, start.labels, start.reader.encode
         self._start_token = start.model.config.decoder_start_token_id
         tokenizer = start.reader.tokenizer
         self._places = _tokenised(start.labels.by_place, tokenizer)
@@ -34,16 +32,16 @@ class Batches(Dataset[Batch]):
 
         self._layout = self._loose_layout = None
         if can_pack(start.model):
-            sample = self._tokenise(diet.typical)
-            layout = Layout.fitting(*sample, max(map(len, self._places.values())))
+            sample = self._tokenise(plan.typical)
+            layout = BatchShape.fitting(*sample, max(map(len, self._places.values())))
             self._loose_layout = layout
             self._layout = layout.with_rows_for(*sample) if fixed_shape else layout
 
-    def __getitem__(self, number: int) -> Batch:
-        pairs, taught = self._source.draw(number)
+    def __getitem__(self, number: int) -> PackedBatch:
+        pairs, taught = self._sampler.draw(number)
         return pack(*self._tokenise(pairs), taught, self._start_token, self._layout)
 
-    def of(self, pairs: Sequence[Pair], size: int = 96) -> list[Batch]:
+    def of(self, pairs: Sequence[Pair], size: int = 96) -> list[PackedBatch]:
         """Other pairs, such as those for validation, with none left out."""
         chunks = (self._tokenise(pairs[first : first + size]) for first in range(0, len(pairs), size))
         return [pack(*chunk, size, self._start_token, self._loose_layout) for chunk in chunks]
@@ -61,7 +59,7 @@ def _tokenised(labels: Mapping[Key, str], tokenizer: Tokenizer) -> dict[Key, lis
     return {key: encoding.ids for key, encoding in zip(labels, encodings, strict=True)}
 
 
-def load(batches: Batches, first: int, stride: int, *, workers: int, pin: bool) -> Iterator[Batch]:
+def load(batches: Batches, first: int, stride: int, *, workers: int, pin: bool) -> Iterator[PackedBatch]:
     """Batches `first`, `first + stride` and so on, without end. Workers start at once."""
     loader = DataLoader(
         batches,
@@ -79,16 +77,3 @@ def _stop_collecting(worker: int) -> None:
     """Keep the collector off what a worker inherits: it would scan millions of names, and so copy them."""
     gc.freeze()
     gc.set_threshold(100_000)
-
-
-def with_echoes(batches: Iterator[Batch], patience: float = 0.015, memory: int = 1500) -> Iterator[Batch]:
-    """When the workers fall behind, repeat an old batch rather than idle. A repeat counts no pairs."""
-    seen: deque[Batch] = deque(maxlen=memory)
-    while True:
-        asked = time.monotonic()
-        batch = next(batches)
-        late = time.monotonic() - asked > patience
-        seen.append(batch)
-        yield batch
-        if late and len(seen) > memory // 3:
-            yield seen.popleft()._replace(pairs=0)

@@ -12,9 +12,10 @@ import torch
 from accelerate import Accelerator
 
 from carmen_seq2seq.errors import Seq2SeqError
+from carmen_seq2seq.files.atomic import atomic_write
 from carmen_seq2seq.training.objective import Objective, Score
 from carmen_seq2seq.training.optimisers import optimisers_for
-from carmen_seq2seq.training.packing import Batch
+from carmen_seq2seq.training.packing import PackedBatch
 from carmen_seq2seq.training.schedule import Position, Schedule
 from carmen_seq2seq.training.settings import Preset
 
@@ -29,11 +30,10 @@ class _Window:
     opened: Position
     loss: torch.Tensor | float = 0.0
     waited: float = 0.0
-    repeats: int = 0
 
 
 class Loop:
-    """Trains an objective, saving all that a later sitting needs to `state_file` as it goes."""
+    """Trains an objective, saving all that a resumed run needs to `state_file` as it goes."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class Loop:
         self._parameters = list(objective.model.parameters())
 
     def run(
-        self, batches: Iterator[Batch], checks: Mapping[str, list[Batch]], began: float
+        self, batches: Iterator[PackedBatch], checks: Mapping[str, list[PackedBatch]], began: float
     ) -> dict[str, Score]:
         """Train to the end and score the `checks`. The command began at `began`, by `time.monotonic`."""
         position, origin = self.position, began - self.position.seconds
@@ -82,7 +82,6 @@ class Loop:
             else:
                 window.loss += loss
                 window.waited += waited
-                window.repeats += not batch.pairs
             position.done = self._schedule.done(position.step, position.seconds, first)
             must_save = position.seconds - saved >= self._save_every and position.done < 1
             due = must_save or position.done >= 1 or position.seconds - window.opened.seconds >= REPORT_EVERY
@@ -95,7 +94,7 @@ class Loop:
                 saved = position.seconds
         return self.validate(checks)
 
-    def validate(self, checks: Mapping[str, list[Batch]]) -> dict[str, Score]:
+    def validate(self, checks: Mapping[str, list[PackedBatch]]) -> dict[str, Score]:
         if not self._accelerator.is_main_process:
             return {}
         scores = {}
@@ -109,7 +108,7 @@ class Loop:
         if self._accelerator.is_main_process:
             print(line, file=sys.stderr, flush=True)
 
-    def _step(self, batch: Batch) -> torch.Tensor:
+    def _step(self, batch: PackedBatch) -> torch.Tensor:
         source, target, _ = batch.to(self._accelerator.device)
         loss = self._prepared(source, target)
         self._accelerator.backward(loss)
@@ -139,15 +138,14 @@ class Loop:
             raise Seq2SeqError(
                 f"the loss is {loss} at step {now.step:,}: train again with a lower --learning-rate"
             )
-        sitting = max(now.seconds - first.seconds, 1e-9)
-        self.pairs_per_second = (now.pairs - first.pairs) / sitting
-        left = timedelta(seconds=round(sitting * (1 - now.done) / max(now.done - first.done, 1e-9)))
+        elapsed = max(now.seconds - first.seconds, 1e-9)
+        self.pairs_per_second = (now.pairs - first.pairs) / elapsed
+        left = timedelta(seconds=round(elapsed * (1 - now.done) / max(now.done - first.done, 1e-9)))
         self.say(
             f"{now.done:4.0%}  step {now.step:,}  pairs {now.pairs:,}  loss {loss:.4f}  "
             f"{(now.pairs - then.pairs) / seconds:,.0f} pairs/s  "
             f"waiting for data {window.waited / seconds:.0%}  "
-            + (f"repeated batches {window.repeats / steps:.0%}  " if window.repeats else "")
-            + f"{left} left"
+            f"{left} left"
         )
 
     def _save(self) -> None:
@@ -157,7 +155,5 @@ class Loop:
                 "optimisers": [optimiser.state_dict() for optimiser in self._optimisers],
                 "position": asdict(self.position),
             }
-            # A kill in the middle of writing must leave the state before it whole.
-            partial = self._state_file.with_suffix(".partial")
-            torch.save(state, partial)
-            partial.replace(self._state_file)
+            with atomic_write(self._state_file) as file:
+                torch.save(state, file)

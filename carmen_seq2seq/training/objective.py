@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from carmen_seq2seq.training.packing import IGNORED, Batch
+from carmen_seq2seq.training.packing import IGNORED, PackedBatch
 
 REPLAY_WEIGHT = 4.0
 """What a replayed token counts for, beside a taught one."""
@@ -26,7 +26,7 @@ def can_pack(model: Any) -> bool:
 
 
 def logits_of(model: Any, source: Tensor, target: Tensor) -> Tensor:
-    """(rows, target width, vocabulary), for the planes of a `Batch`."""
+    """(rows, target width, vocabulary), for the planes of a `PackedBatch`."""
     (tokens, source_pair), (_, target_pair, previous, _) = source.long(), target.long()
     if not can_pack(model):
         return model(
@@ -86,7 +86,7 @@ class Objective(torch.nn.Module):
         return functional.cross_entropy(logits, wanted, reduction="sum") / (labels != IGNORED).sum()
 
     @torch.no_grad()
-    def score(self, batches: Iterable[Batch]) -> Score:
+    def score(self, batches: Iterable[PackedBatch]) -> Score:
         self.model.eval()
         loss = tokens = pairs = wrong = 0.0
         for batch in batches:

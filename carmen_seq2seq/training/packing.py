@@ -16,7 +16,7 @@ IGNORED = -100
 Tokens = Sequence[Sequence[int]]
 
 
-class Batch(NamedTuple):
+class PackedBatch(NamedTuple):
     """Planes of int32, stacked because each tensor costs a hand-over between processes.
 
     `source` is (2, rows, source width): the token, and the number of its pair (0 for padding).
@@ -28,12 +28,12 @@ class Batch(NamedTuple):
     target: torch.Tensor
     pairs: int
 
-    def to(self, device: torch.device) -> "Batch":
+    def to(self, device: torch.device) -> "PackedBatch":
         source, target = (planes.to(device, non_blocking=True) for planes in (self.source, self.target))
-        return Batch(source, target, self.pairs)
+        return PackedBatch(source, target, self.pairs)
 
 
-class Layout(NamedTuple):
+class BatchShape(NamedTuple):
     """The shape of packed batches. Compiled code needs fixed `rows`; pairs past them are left out."""
 
     source_width: int
@@ -41,22 +41,24 @@ class Layout(NamedTuple):
     rows: int | None = None
 
     @classmethod
-    def fitting(cls, sources: Tokens, targets: Tokens, longest_target: int) -> "Layout":
+    def fitting(cls, sources: Tokens, targets: Tokens, longest_target: int) -> "BatchShape":
         """Widths at which batches like this one fill both sides about equally."""
         share = _lengths(targets).sum() / _lengths(sources).sum()
         return cls(SOURCE_WIDTH, _round_up(max(longest_target, 1.05 * share * SOURCE_WIDTH), 8))
 
-    def with_rows_for(self, sources: Tokens, targets: Tokens) -> "Layout":
+    def with_rows_for(self, sources: Tokens, targets: Tokens) -> "BatchShape":
         """Fix the rows, with room for about three standard deviations more than this batch takes."""
         needed = int(_place(_lengths(sources), _lengths(targets), self)[0][-1]) + 1
         return self._replace(rows=_round_up(needed + 0.6 * needed**0.5, 8))
 
 
-def pack(sources: Tokens, targets: Tokens, taught: int, start_token: int, layout: Layout | None) -> Batch:
+def pack(
+    sources: Tokens, targets: Tokens, taught: int, start_token: int, layout: BatchShape | None
+) -> PackedBatch:
     """Pack pairs in order; all but the first `taught` are replayed. With no layout, each has its own row."""
     source_lengths, target_lengths = _lengths(sources), _lengths(targets)
     if layout is None:
-        layout = Layout(int(source_lengths.max()), int(target_lengths.max()))
+        layout = BatchShape(int(source_lengths.max()), int(target_lengths.max()))
         row = np.arange(len(sources))
         source_column = target_column = np.zeros_like(row)
     else:
@@ -82,12 +84,14 @@ def pack(sources: Tokens, targets: Tokens, taught: int, start_token: int, layout
     flat, pair, cells = scatter(targets, target_lengths, target_column, layout.target_width)
     previous = np.where(np.diff(pair, prepend=0), start_token, np.roll(flat, 1))
     target[:, cells] = flat, pair, previous, pair > taught
-    return Batch(
+    return PackedBatch(
         torch.from_numpy(source).view(2, rows, -1), torch.from_numpy(target).view(4, rows, -1), pairs
     )
 
 
-def _place(source_lengths: np.ndarray, target_lengths: np.ndarray, layout: Layout) -> tuple[np.ndarray, ...]:
+def _place(
+    source_lengths: np.ndarray, target_lengths: np.ndarray, layout: BatchShape
+) -> tuple[np.ndarray, ...]:
     """Each pair's row and its first column on both sides. A row ends when either side is full."""
     lengths = np.stack([source_lengths, target_lengths])
     ends = lengths.cumsum(1)

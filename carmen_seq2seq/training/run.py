@@ -15,18 +15,18 @@ from carmen_seq2seq.places.names import NameIndex
 from carmen_seq2seq.training import feed
 from carmen_seq2seq.training.card import model_card
 from carmen_seq2seq.training.corrections import unlearnt
-from carmen_seq2seq.training.data import Data, diet_for, preset_for, read_data
+from carmen_seq2seq.training.data import Data, plan_for, preset_for, read_data
 from carmen_seq2seq.training.loop import Loop
 from carmen_seq2seq.training.objective import Objective, can_pack
 from carmen_seq2seq.training.schedule import Schedule
-from carmen_seq2seq.training.settings import Settings
+from carmen_seq2seq.training.settings import TrainingOptions
 from carmen_seq2seq.training.start import Start, labels_for, start_of
 from carmen_seq2seq.training.workspace import Workspace
 
 LEAST_USERS = 3
 
 
-def train(settings: Settings, *, began: float | None = None) -> None:
+def train(settings: TrainingOptions, *, began: float | None = None) -> None:
     """Train, or resume, and write the checkpoint. A time budget counts from `began`, by `time.monotonic`."""
     began = time.monotonic() if began is None else began
     workspace = Workspace(settings.output)
@@ -41,13 +41,13 @@ def train(settings: Settings, *, began: float | None = None) -> None:
     accelerator.end_training()
 
 
-def _run(settings: Settings, workspace: Workspace, accelerator: Accelerator, began: float) -> None:
+def _run(settings: TrainingOptions, workspace: Workspace, accelerator: Accelerator, began: float) -> None:
     processes, on_gpu = accelerator.num_processes, accelerator.device.type == "cuda"
 
     labels = labels_for(settings)
     data = read_data(settings, labels)
     preset = preset_for(settings, data, on_gpu)
-    diet = diet_for(settings, data, preset, processes)
+    plan = plan_for(settings, data, preset, processes)
     accelerator.wait_for_everyone()
     with accelerator.main_process_first():
         workspace.claim(settings, data.fingerprint, processes)
@@ -60,19 +60,17 @@ def _run(settings: Settings, workspace: Workspace, accelerator: Accelerator, beg
     teacher = copy.deepcopy(start.model) if preset.rehearses else None
     objective = Objective(start.model, teacher=teacher, compiled=compiled)
     seconds = settings.minutes and settings.minutes * 60
-    schedule = Schedule(diet.steps, seconds, preset.warmup_steps, preset.decay, settings.leg)
+    schedule = Schedule(plan.steps, seconds, preset.warmup_steps, preset.decay)
     loop = Loop(accelerator, objective, preset, schedule, workspace.state_file)
 
     workers = _workers(settings, on_gpu, is_recipe, processes)
     loop.say(
         f"{preset.name} preset on {accelerator.device.type}: {processes} x {preset.batch_size:,} pairs a step"
     )
-    batches = feed.Batches(diet, start, fixed_shape=compiled)
-    checks = {name: batches.of(pairs) for name, pairs in diet.checks.items()}
+    batches = feed.Batches(plan, start, fixed_shape=compiled)
+    checks = {name: batches.of(pairs) for name, pairs in plan.checks.items()}
     first = loop.position.step * processes + accelerator.process_index
     stream = feed.load(batches, first, processes, workers=workers, pin=on_gpu)
-    if workers and settings.minutes:
-        stream = feed.with_echoes(stream)
     try:
         scores = loop.run(stream, checks, began)
     except torch.OutOfMemoryError as error:
@@ -98,7 +96,7 @@ def _run(settings: Settings, workspace: Workspace, accelerator: Accelerator, beg
         loop.say(f"wrote {settings.output} after {time.monotonic() - began:.0f} s")
 
 
-def _workers(settings: Settings, on_gpu: bool, is_recipe: bool, processes: int) -> int:
+def _workers(settings: TrainingOptions, on_gpu: bool, is_recipe: bool, processes: int) -> int:
     """Making a batch is nothing beside learning it, except for the recipe on a GPU."""
     if settings.workers is not None:
         return settings.workers

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass
 class Position:
-    """How far a run has come. `done` goes from 0 to 1; `seconds` includes start-up and earlier sittings."""
+    """A run's progress. `done` goes from 0 to 1; `seconds` includes start-up and time before a resume."""
 
     step: int = 0
     pairs: int = 0
@@ -15,13 +15,12 @@ class Position:
 
 @dataclass(frozen=True)
 class Schedule:
-    """A run of `steps`, or else of `seconds`, that covers the `leg` of a longer schedule."""
+    """A run of `steps`, or else of `seconds`."""
 
     steps: int | None
     seconds: float | None
     warmup_steps: int
     decay: float
-    leg: tuple[float, float] = (0.0, 1.0)
 
     def done(self, step: int, seconds: float, first: Position) -> float:
         """The share of the run that is over. Time is shared out from `first`, when compiling had ended."""
@@ -33,8 +32,7 @@ class Schedule:
         return first.done + (1 - first.done) * (seconds - first.seconds) / (self.seconds - first.seconds)
 
     def rate(self, position: Position) -> float:
-        """The share of the peak learning rate. Each leg warms up, since its optimiser starts afresh."""
+        """The share of the peak learning rate."""
         warmup = min(self.warmup_steps, (self.steps or 10**9) // 10)
-        left = 1 - self.leg[0] - position.done * (self.leg[1] - self.leg[0])
-        level = min(1.0, left / self.decay + 0.003) if self.decay else 1.0
+        level = min(1.0, (1 - position.done) / self.decay + 0.003) if self.decay else 1.0
         return level * min(1.0, (position.step + 1) / (warmup + 1))

@@ -35,7 +35,7 @@ RECIPE = Preset("recipe", "muon", 2.5e-3, 8192, epochs=5, warmup_steps=200, deca
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class TrainingOptions:
     """The options of ``carmen-seq2seq train``, whose help describes each. None leaves it to the preset."""
 
     data: Path
@@ -49,7 +49,6 @@ class Settings:
     epochs: float | None = None
     steps: int | None = None
     minutes: float | None = None
-    leg: tuple[float, float] = (0.0, 1.0)
     learning_rate: float | None = None
     batch_size: int | None = None
     seed: int = 0
@@ -66,8 +65,6 @@ class Settings:
             raise OptionError("--seed and --workers cannot be negative")
         if sum(length is not None for length in (self.epochs, self.steps, self.minutes)) > 1:
             raise OptionError("give only one of --epochs, --steps and --minutes")
-        if not 0 <= self.leg[0] < self.leg[1] <= 1:
-            raise OptionError("--leg takes two shares of the schedule, rising from 0 to 1, such as 0 0.5")
         if sum(map(bool, (self.model, self.base, self.from_scratch))) > 1:
             raise OptionError("give only one of --model, --base and --from-scratch")
         if (self.vocabulary or self.size) and not self.from_scratch:

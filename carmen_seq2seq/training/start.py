@@ -11,10 +11,11 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from carmen_seq2seq.corpus.synthetic import Generator, train_tokenizer
 from carmen_seq2seq.errors import CheckpointError, OptionError
+from carmen_seq2seq.files.atomic import atomic_write
 from carmen_seq2seq.model.checkpoint import TOKENIZER, Checkpoint
 from carmen_seq2seq.places.labels import PLACEHOLDERS, Labels
 from carmen_seq2seq.training.architecture import new_model
-from carmen_seq2seq.training.settings import Settings
+from carmen_seq2seq.training.settings import TrainingOptions
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Start:
     parent: Checkpoint | None
 
 
-def labels_for(settings: Settings) -> Labels:
+def labels_for(settings: TrainingOptions) -> Labels:
     labels = Checkpoint.open(settings.model).labels
     if settings.base or settings.from_scratch:
         return labels.in_order(settings.label_order or "reversed")
@@ -38,8 +39,8 @@ def labels_for(settings: Settings) -> Labels:
     return labels
 
 
-def start_of(settings: Settings, labels: Labels, generator: Generator | None, work: Path) -> Start:
-    """The tokenizer is kept in `work`, so that a later sitting, or another process, reads the same."""
+def start_of(settings: TrainingOptions, labels: Labels, generator: Generator | None, work: Path) -> Start:
+    """The tokenizer is kept in `work`, so that a resumed run, or another process, reads the same."""
     torch.manual_seed(settings.seed)
     checkpoint = Checkpoint.open(settings.model)
     if settings.base:
@@ -60,9 +61,8 @@ def start_of(settings: Settings, labels: Labels, generator: Generator | None, wo
 
 def _kept(work: Path, make: Callable[[], Tokenizer]) -> Checkpoint:
     if not (work / TOKENIZER).exists():
-        partial = work / "tokenizer.partial"
-        make().save(str(partial), pretty=False)
-        partial.replace(work / TOKENIZER)
+        with atomic_write(work / TOKENIZER) as file:
+            file.write(make().to_str().encode())
     return Checkpoint(work)
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 import orjson
 
 from carmen_seq2seq.errors import OptionError
+from carmen_seq2seq.files.atomic import atomic_folder
 from carmen_seq2seq.model.checkpoint import MANIFEST
-from carmen_seq2seq.training.settings import Settings
+from carmen_seq2seq.training.settings import TrainingOptions
 
 FORMAT_VERSION = 1
 _FREE_TO_CHANGE = ("data", "output", "compile", "cpu", "workers", "save_every")
@@ -30,7 +31,7 @@ class Workspace:
         if not self.output.is_dir() or any(path.is_file() for path in self.output.rglob("*")):
             raise OptionError(f"{self.output} already exists: name a new or empty folder")
 
-    def claim(self, settings: Settings, data_fingerprint: int, processes: int) -> None:
+    def claim(self, settings: TrainingOptions, data_fingerprint: int, processes: int) -> None:
         """Begin a run here, or check that the saved one is the same run."""
         options = {name: value for name, value in asdict(settings).items() if name not in _FREE_TO_CHANGE}
         others = {"data": data_fingerprint, "processes": processes, "format_version": FORMAT_VERSION}
@@ -53,11 +54,9 @@ class Workspace:
     @contextmanager
     def finishing(self) -> Iterator[Path]:
         """A place to write the checkpoint. Its files then move up, and the run's state goes."""
-        staged = self.folder / "checkpoint"
-        shutil.rmtree(staged, ignore_errors=True)
-        yield staged
         # Without its manifest a folder would load as a plain Hugging Face model, so that moves first.
-        for path in sorted(staged.iterdir(), key=lambda path: path.name != MANIFEST):
-            shutil.copymode(self._run_file, path)  # safetensors lets only the owner read its file
-            path.replace(self.output / path.name)
+        with atomic_folder(self.output, self.folder / "checkpoint", first=MANIFEST) as staged:
+            yield staged
+            for path in staged.iterdir():
+                shutil.copymode(self._run_file, path)  # safetensors lets only the owner read its file
         shutil.rmtree(self.folder)

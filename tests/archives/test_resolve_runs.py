@@ -12,8 +12,8 @@ import time
 import pytest
 from xopen import xopen
 
-from carmen_seq2seq.records.formats import batch
-from carmen_seq2seq.records.source import MAX_RECORD_BYTES
+from carmen_seq2seq.files.source import MAX_RECORD_BYTES
+from carmen_seq2seq.tweets.batches import batch
 
 TWEET = b'{"id":1,"user":{"location":"Tokyo, Japan"}}\n'
 RESOLVE = [sys.executable, "-m", "carmen_seq2seq", "resolve"]

@@ -4,8 +4,8 @@ import random
 from browser import open_page
 
 from carmen_seq2seq.archives import tally
-from carmen_seq2seq.records.tweets import Tweet
 from carmen_seq2seq.reports import collection
+from carmen_seq2seq.tweets.tweet import Tweet
 
 HOSTILE = [
     "<img src=https://example.invalid/a onerror=alert(1)>",

@@ -6,7 +6,7 @@ import pytest
 from made_up_tweets import CHICAGO, PARIS, TOKYO, tweet, write_tweets
 
 from carmen_seq2seq.cli import main
-from carmen_seq2seq.corpus.store import Corpus, Row
+from carmen_seq2seq.corpus.store import Corpus, CorpusRow
 from carmen_seq2seq.errors import InputError
 
 ALL_IN_TRAIN = ("--validation", "0", "--test", "0")
@@ -23,13 +23,13 @@ def build(tmp_path):
 
 
 def crowd(users, seed=0):
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     return [
         tweet(
-            10**9 + user, f"home {user}", dice.choice([CHICAGO, PARIS, TOKYO]), year=dice.choice([2019, 2022])
+            10**9 + user, f"home {user}", rng.choice([CHICAGO, PARIS, TOKYO]), year=rng.choice([2019, 2022])
         )
         for user in range(users)
-        for _ in range(dice.randint(1, 5))
+        for _ in range(rng.randint(1, 5))
     ]
 
 
@@ -42,7 +42,7 @@ def test_a_user_gives_one_pair_with_their_most_frequent_place(build):
         *[tweet(1, "no geotag")] * 5,
     ]
     assert list(build(tweets, *ALL_IN_TRAIN).rows("train")) == [
-        Row("Chi-Town", CHICAGO, "US", "es", 2019, 41.8, -87.7)
+        CorpusRow("Chi-Town", CHICAGO, "US", "es", 2019, 41.8, -87.7)
     ]
 
 

@@ -4,8 +4,8 @@ from transformers import MT5Config, MT5ForConditionalGeneration
 
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.evaluation.ablation import LabelReader
-from carmen_seq2seq.evaluation.evaluator import Evaluator, Settings
-from carmen_seq2seq.evaluation.examples import Dataset, Example, place_of
+from carmen_seq2seq.evaluation.evaluator import EvaluationOptions, Evaluator
+from carmen_seq2seq.evaluation.examples import Dataset, Example, answer_of
 from carmen_seq2seq.evaluation.generation import METHODS, PaperDecoder
 from carmen_seq2seq.model.checkpoint import Checkpoint, save_checkpoint
 
@@ -46,7 +46,7 @@ def test_each_method_writes_the_label_in_the_order_of_the_texts(shipped):
 
 def test_an_invented_label_is_real_as_far_as_it_goes(shipped):
     read = LabelReader(shipped.labels).read
-    assert read("US,Illinois,Chicago") == place_of(4887398)
+    assert read("US,Illinois,Chicago") == answer_of(4887398)
     assert read("<NONE>BR,") is None
     written = ["US,Illinois,Gotham", "US,Narnia,Chicago", "ZZ,Illinois,Chicago", "US,Illinois"]
     assert [(*read(label)[:3], read(label).real_levels) for label in written] == [
@@ -58,8 +58,8 @@ def test_an_invented_label_is_real_as_far_as_it_goes(shipped):
 
 
 def test_only_the_trie_keeps_an_untrained_model_valid(untrained_forward):
-    data = Dataset("cities", [Example("Chicago, IL", place_of(4887398))] * 3)
-    result = Evaluator(Settings(ablation_rows=2, other_order=untrained_forward)).evaluate(data)
+    data = Dataset("cities", [Example("Chicago, IL", answer_of(4887398))] * 3)
+    result = Evaluator(EvaluationOptions(ablation_rows=2, other_order=untrained_forward)).evaluate(data)
     found = {(v.order, v.decoding, v.after_carmen): v.metrics for v in result.ablation}
     assert (result.ablation_rows, len(found)) == (2, 14)
     assert found["reversed", "greedy", False]["city"].value == 1
@@ -71,4 +71,4 @@ def test_only_the_trie_keeps_an_untrained_model_valid(untrained_forward):
 
 def test_two_checkpoints_of_one_order_are_refused(shipped):
     with pytest.raises(OptionError, match="both checkpoints write reversed"):
-        Evaluator(Settings(ablation_rows=1, other_order=str(shipped.folder)))
+        Evaluator(EvaluationOptions(ablation_rows=1, other_order=str(shipped.folder)))

@@ -4,9 +4,9 @@ import carmen
 import pytest
 
 from carmen_seq2seq.evaluation.baselines import CarmenRules, TrainingPairs
-from carmen_seq2seq.evaluation.examples import Example, Place, place_of
+from carmen_seq2seq.evaluation.examples import Answer, Example, answer_of
 
-CHICAGO, HOUSTON, PARIS, TEXAS = map(place_of, (4887398, 4699066, 2988507, 4736286))
+CHICAGO, HOUSTON, PARIS, TEXAS = map(answer_of, (4887398, 4699066, 2988507, 4736286))
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,7 @@ def test_both_of_carmen_s_databases_answer_in_geonames_codes(rules):
 
 
 def test_the_bound_reads_entries_points_and_bare_countries(rules):
-    truths = [CHICAGO, Place("US", "IL", None, 41.9, -87.7), Place("FR", None, None), None]
+    truths = [CHICAGO, Answer("US", "IL", None, 41.9, -87.7), Answer("FR", None, None), None]
     assert [answer and answer[:3] for answer in rules.bound(truths)] == [
         CHICAGO[:3],
         CHICAGO[:3],

@@ -6,7 +6,7 @@ from browser import open_page
 
 from carmen_seq2seq.cli import main
 from carmen_seq2seq.corpus import store
-from carmen_seq2seq.evaluation.sources import Sources
+from carmen_seq2seq.evaluation.inputs import EvaluationInputs
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CHICAGO, PARIS, GERMANY = 4887398, 2988507, 2921044
@@ -40,7 +40,7 @@ def corpus(tmp_path):
     folder = tmp_path / "corpus"
     folder.mkdir()
     counts = {
-        split: store.write_rows(folder, split, (store.Row(*row) for row in rows))
+        split: store.write_rows(folder, split, (store.CorpusRow(*row) for row in rows))
         for split, rows in splits.items()
     }
     store.write_manifest(folder, "tweets", counts)
@@ -62,7 +62,7 @@ def values(found, system, *metrics):
 
 
 def examples(path):
-    (data,) = Sources([path], pytest.fail).datasets()
+    (data,) = EvaluationInputs([path], pytest.fail).datasets()
     return data.examples
 
 
@@ -120,7 +120,7 @@ def test_tweets_give_a_row_for_each_user_and_a_broken_line_is_reported(tmp_path,
 
 @pytest.mark.parametrize("name", ["rtweet.csv", "twarc.csv"])
 def test_a_table_of_tweets_is_not_taken_for_a_labelled_one(name):
-    assert [data.name for data in Sources([FIXTURES / name], pytest.fail).datasets()] == ["tweets"]
+    assert [data.name for data in EvaluationInputs([FIXTURES / name], pytest.fail).datasets()] == ["tweets"]
 
 
 def test_a_table_as_a_spreadsheet_saves_it(table):

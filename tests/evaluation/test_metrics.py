@@ -7,7 +7,7 @@ import pytest
 
 from carmen_seq2seq.evaluation import breakdowns, intervals
 from carmen_seq2seq.evaluation.confidence import calibration, judge_confidence
-from carmen_seq2seq.evaluation.examples import Place, place_of
+from carmen_seq2seq.evaluation.examples import Answer, answer_of
 from carmen_seq2seq.evaluation.metrics import Judgement
 from carmen_seq2seq.match import Match
 
@@ -16,7 +16,7 @@ CHICAGO, HOUSTON, ILLINOIS = 4887398, 4699066, 4896861
 
 
 def city(country, admin, name, latitude):
-    return Place(country, admin, name, latitude, 0.0, is_city=True)
+    return Answer(country, admin, name, latitude, 0.0, is_city=True)
 
 
 def figures(*rows):
@@ -25,7 +25,7 @@ def figures(*rows):
 
 
 def countries(*rows):
-    return Judgement(*([code and Place(code) for code in column] for column in zip(*rows, strict=True)))
+    return Judgement(*([code and Answer(code) for code in column] for column in zip(*rows, strict=True)))
 
 
 def test_every_metric():
@@ -36,11 +36,11 @@ def test_every_metric():
         (home, city("US", "TX", "a", 41)),  # 69.1: a namesake is not the city
         (home, city("CA", "IL", "a", 60)),  # 1,381.8: nor is a namesake admin
         (home, None),
-        (Place("FR"), Place("FR")),  # empty slots match; no coordinates
-        (Place("FR"), Place("FR", "11", None, real_levels=2)),
-        (home, Place("US", "IL", "", 40, 0.0)),  # 0 miles, but no city
+        (Answer("FR"), Answer("FR")),  # empty slots match; no coordinates
+        (Answer("FR"), Answer("FR", "11", None, real_levels=2)),
+        (home, Answer("US", "IL", "", 40, 0.0)),  # 0 miles, but no city
         (None, None),
-        (None, Place("XX", None, None, real_levels=0)),
+        (None, Answer("XX", None, None, real_levels=0)),
     ) == pytest.approx(
         {
             "coverage": 7 / 8,
@@ -65,7 +65,7 @@ def test_every_metric():
 
 def test_what_the_data_does_not_say_is_not_judged():
     found = figures(
-        (Place("US", None, None), Place("US", "IL")), (Place("US", "TX", None), Place("US", "IL"))
+        (Answer("US", None, None), Answer("US", "IL")), (Answer("US", "TX", None), Answer("US", "IL"))
     )
     assert (found["country"], found["admin"]) == (1, 0)
     assert found["city"] is found["city_within_25"] is found["mean_miles"] is found["false_place"] is None
@@ -128,7 +128,7 @@ def test_confidence_of_each_level():
             CHICAGO, "city", "Chicago", None, "Illinois", "United States", "US", 0, 0, own, country, admin
         )
 
-    truths = [place_of(CHICAGO), place_of(HOUSTON), None, place_of(ILLINOIS)]
+    truths = [answer_of(CHICAGO), answer_of(HOUSTON), None, answer_of(ILLINOIS)]
     found = judge_confidence(
         truths, [chicago(1, 0.9, 0.8), chicago(0.9, 0.6, 0.2), chicago(0.3, 0.2, 0.1), None]
     )

@@ -5,10 +5,10 @@ from collections import Counter
 import pytest
 
 from carmen_seq2seq.corpus.synthetic import Knowledge, build_knowledge
-from carmen_seq2seq.corpus.synthetic.dice import Dice, Urn
 from carmen_seq2seq.corpus.synthetic.knowledge import Subject
 from carmen_seq2seq.corpus.synthetic.namesakes import Namesakes
 from carmen_seq2seq.corpus.synthetic.postcodes import fill, templates_for
+from carmen_seq2seq.corpus.synthetic.sampling import Rng, WeightedSampler
 from carmen_seq2seq.corpus.synthetic.sources import wordlists
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.places.labels import Labels
@@ -17,9 +17,9 @@ BRITISH = ["@# #@@", "@## #@@", "@@# #@@", "@@#@ #@@"]
 
 
 def test_draws_follow_their_weights():
-    dice, weights = Dice(0), {"a": 6, "b": 3, "c": 1, "never": 0}
-    urn = Urn(list(weights), weights.values())
-    for draw in (lambda: dice.weighted(weights), lambda: dice.draw(urn)):
+    rng, weights = Rng(0), {"a": 6, "b": 3, "c": 1, "never": 0}
+    sampler = WeightedSampler(list(weights), weights.values())
+    for draw in (lambda: rng.weighted(weights), lambda: rng.draw(sampler)):
         shares = {item: count / 20_000 for item, count in Counter(draw() for _ in range(20_000)).items()}
         assert shares == pytest.approx({"a": 0.6, "b": 0.3, "c": 0.1}, abs=0.02)
 
@@ -40,23 +40,23 @@ def test_a_prefix_fits_the_shapes_it_can_begin(prefix, shapes, templates):
 
 
 def test_filled_codes_keep_their_shape():
-    dice = Dice(0)
-    assert all(re.fullmatch(r"m\d ?\d[a-z]{2}", fill(dice, "m# #@@")) for _ in range(200))
+    rng = Rng(0)
+    assert all(re.fullmatch(r"m\d ?\d[a-z]{2}", fill(rng, "m# #@@")) for _ in range(200))
 
 
 def test_namesakes_rank_by_weight_unless_qualified():
     province = Subject(1, "AA", "admin", 2e5, {"alpha": 1})
     capital = Subject(2, "AA", "city", 1e5, {"alpha": 1}, admin=province)
     village = Subject(3, "BB", "town", 100, {"alpha": 1, "home": 1})
-    namesakes, dice = (
+    namesakes, rng = (
         Namesakes(Knowledge([province, capital, village], {}, {}, {"home": 1e5}, {}, [])),
-        Dice(0),
+        Rng(0),
     )
-    meant = Counter(namesakes.meant(dice, village, "alpha") for _ in range(1000))
+    meant = Counter(namesakes.meant(rng, village, "alpha") for _ in range(1000))
     assert meant[capital] > 900
     assert meant[village] == 0
-    assert namesakes.meant_within(dice, village, "alpha", None) is village
-    assert namesakes.meant(dice, village, "home") is None
+    assert namesakes.meant_within(rng, village, "alpha", None) is village
+    assert namesakes.meant(rng, village, "home") is None
 
 
 @pytest.mark.parametrize("name", ["aliases", "districts", "postcodes", "regions", "universities"])

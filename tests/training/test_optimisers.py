@@ -38,15 +38,12 @@ def test_the_recipe_trains_every_parameter_once_and_at_its_own_scale():
     assert rate["decoder.final_layer_norm.weight"] == pytest.approx(128**-0.5)
 
 
-def test_legs_join_into_one_schedule():
-    whole, first, second = (Schedule(1000, None, 50, 0.85, leg) for leg in [(0, 1), (0, 0.4), (0.4, 1)])
-    assert whole.rate(Position(step=0)) < 0.02
-    assert whole.rate(Position(step=100, done=0.1)) == 1
-    assert first.rate(Position(step=500, done=0.5)) == pytest.approx(whole.rate(Position(step=200, done=0.2)))
-    assert second.rate(Position(step=500, done=0.5)) == pytest.approx(
-        whole.rate(Position(step=700, done=0.7))
-    )
-    assert second.rate(Position(step=999, done=0.999)) < 0.01
+def test_the_rate_warms_up_holds_and_falls():
+    schedule = Schedule(1000, None, 50, 0.85)
+    assert schedule.rate(Position(step=0)) < 0.02
+    assert schedule.rate(Position(step=100, done=0.1)) == 1
+    assert schedule.rate(Position(step=575, done=0.575)) == pytest.approx(0.5, abs=0.01)
+    assert schedule.rate(Position(step=999, done=0.999)) < 0.01
 
 
 def test_a_time_budget_is_shared_out_from_the_end_of_start_up():

@@ -5,16 +5,16 @@ import torch
 from transformers import BartConfig, BartForConditionalGeneration, MT5Config, MT5ForConditionalGeneration
 
 from carmen_seq2seq.training.objective import Objective, logits_of
-from carmen_seq2seq.training.packing import IGNORED, Layout, pack
+from carmen_seq2seq.training.packing import IGNORED, BatchShape, pack
 
 VOCABULARY = 50
 
 
 def made_up(seed, count):
-    dice = random.Random(seed)
+    rng = random.Random(seed)
 
     def tokens(longest):
-        return [dice.randrange(3, VOCABULARY) for _ in range(dice.randrange(longest))] + [1]
+        return [rng.randrange(3, VOCABULARY) for _ in range(rng.randrange(longest))] + [1]
 
     return [tokens(32) for _ in range(count)], [tokens(9) for _ in range(count)]
 
@@ -34,7 +34,7 @@ def tiny_bart():
 @pytest.mark.parametrize("seed", range(20))
 def test_every_pair_is_whole_and_in_one_row(seed):
     sources, targets = made_up(seed, 1 + 7 * seed)
-    source, target, pairs = pack(sources, targets, 3, 2, Layout(64, 16) if seed % 4 else None)
+    source, target, pairs = pack(sources, targets, 3, 2, BatchShape(64, 16) if seed % 4 else None)
     assert pairs == len(sources)
     for number in range(pairs):
         here, there = source[1] == number + 1, target[1] == number + 1
@@ -49,7 +49,7 @@ def test_every_pair_is_whole_and_in_one_row(seed):
 
 def test_fixed_rows_keep_their_shape_and_lose_almost_nothing():
     sample = made_up(0, 2000)
-    layout = Layout.fitting(*sample, 9).with_rows_for(*sample)
+    layout = BatchShape.fitting(*sample, 9).with_rows_for(*sample)
     batches = [pack(*made_up(seed, 2000), 0, 0, layout) for seed in range(1, 6)]
     assert len({(batch.source.shape, batch.target.shape) for batch in batches}) == 1
     assert sum(batch.pairs for batch in batches) > 0.99 * 10_000
@@ -57,7 +57,7 @@ def test_fixed_rows_keep_their_shape_and_lose_almost_nothing():
     assert short.pairs == short.source[1].max() == short.target[1].max() < 40
 
 
-@pytest.mark.parametrize(("make", "layout"), [(tiny_mt5, Layout(64, 24)), (tiny_bart, None)])
+@pytest.mark.parametrize(("make", "layout"), [(tiny_mt5, BatchShape(64, 24)), (tiny_bart, None)])
 def test_a_batch_has_the_loss_that_transformers_gives_its_pairs_one_by_one(make, layout):
     model, (sources, targets) = make(), made_up(1, 12)
     losses = [
@@ -75,7 +75,7 @@ def test_a_batch_has_the_loss_that_transformers_gives_its_pairs_one_by_one(make,
 
 def test_replayed_pairs_pull_only_where_the_model_has_left_its_teacher():
     def pull(model, taught):
-        batch = pack(*made_up(2, 10), taught, 0, Layout(64, 24))
+        batch = pack(*made_up(2, 10), taught, 0, BatchShape(64, 24))
         Objective(model, teacher=tiny_mt5())(batch.source, batch.target).backward()
         return max(parameter.grad.abs().max() for parameter in model.parameters())
 
@@ -85,6 +85,6 @@ def test_replayed_pairs_pull_only_where_the_model_has_left_its_teacher():
 
 
 def test_the_packed_pass_compiles_as_one_graph():
-    model, batch = Objective(tiny_mt5()).model, pack(*made_up(3, 10), 10, 0, Layout(64, 24))
+    model, batch = Objective(tiny_mt5()).model, pack(*made_up(3, 10), 10, 0, BatchShape(64, 24))
     compiled = torch.compile(logits_of, fullgraph=True, backend="eager")
     assert torch.allclose(compiled(model, *batch[:2]), logits_of(model, *batch[:2]))

@@ -136,7 +136,7 @@ def test_other_architectures_answer_as_they_were_taught(table, tmp_path, family)
     assert answers(tmp_path / "model") == list(CORRECTIONS.values())
 
 
-def test_the_recipe_runs_in_legs_on_a_synthetic_corpus(tmp_path, capsys):
+def test_the_recipe_starts_and_continues_on_a_synthetic_corpus(tmp_path, capsys):
     corpus, first, second = (tmp_path / name for name in ("corpus", "first", "second"))
     assert main(["corpus", "--synthetic", "--pairs", "100", "-o", str(corpus)]) == 0
     assert Corpus.open(corpus).counts == {"train": 100, "validation": 100, "test": 100}
@@ -146,9 +146,9 @@ def test_the_recipe_runs_in_legs_on_a_synthetic_corpus(tmp_path, capsys):
     def validation_loss():
         return float(capsys.readouterr().err.split("validation: loss ")[-1].split()[0])
 
-    assert train(corpus, "-o", first, *SMALL, "--steps", "2", "--leg", "0", "0.1", "--workers", "2") == 0
+    assert train(corpus, "-o", first, *SMALL, "--steps", "2", "--workers", "2") == 0
     early = validation_loss()
-    options = ("--model", first, "--steps", "20", "--batch-size", "16", "--leg", "0.1", "1", "--cpu")
+    options = ("--model", first, "--steps", "20", "--batch-size", "16", "--cpu")
     assert train(corpus, "-o", second, *options) == 0
     assert validation_loss() < early - 1
     assert CHICAGO in Checkpoint.open(second).names.support("chicago", "US").places
@@ -162,7 +162,6 @@ def test_the_recipe_runs_in_legs_on_a_synthetic_corpus(tmp_path, capsys):
         (["--learning-rate", "nan"], "above 0"),
         (["--steps", "1", "--minutes", "1"], "only one of"),
         (["--base", "a/b", "--from-scratch"], "only one of"),
-        (["--leg", "0.5", "0.2"], "--leg"),
         (["--size", "small"], "need --from-scratch"),
         (["--label-order", "forward"], "writes reversed labels"),
         (["--from-scratch", "--vocabulary", "9000"], "needs a synthetic corpus"),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from carmen_seq2seq.corpus.synthetic.atlas import Atlas
-from carmen_seq2seq.corpus.synthetic.dice import Dice
+from carmen_seq2seq.corpus.synthetic.sampling import Rng
 
 _TRIES = 8
 _FEWEST_MODELS = 40
@@ -26,14 +26,14 @@ class Inventor:
             if len(group) >= _FEWEST_MODELS
         }
 
-    def name(self, dice: Dice, country: str, local: bool = False) -> str | None:
+    def name(self, rng: Rng, country: str, local: bool = False) -> str | None:
         """None if every try was a real name."""
         model = self._models.get((country, local)) or self._models.get((country, False))
-        names, text = model or dice.one_of(list(self._models.values()))
+        names, text = model or rng.choice(list(self._models.values()))
         for _ in range(_TRIES):
-            name = _jump(dice, dice.one_of(names), text)
-            if dice.roll() < 0.4:
-                name = _jump(dice, name, text)
+            name = _jump(rng, rng.choice(names), text)
+            if rng.random() < 0.4:
+                name = _jump(rng, name, text)
             if self._is_new(name):
                 return name
         return None
@@ -48,11 +48,11 @@ class Inventor:
         return all(len(word) < 4 or namesakes.strength(word) < _TELLING for word in words)
 
 
-def _jump(dice: Dice, name: str, text: str) -> str:
+def _jump(rng: Rng, name: str, text: str) -> str:
     context = 2 if name < "⺀" else 1  # one East Asian character is a syllable
-    cut = context + dice.below(max(len(name) - context, 1))
+    cut = context + rng.below(max(len(name) - context, 1))
     letters = name[cut - context : cut]
-    start = text.find(letters, dice.below(len(text)))
+    start = text.find(letters, rng.below(len(text)))
     if start < 0:
         start = text.find(letters)
     return (name[:cut] + text[start + len(letters) : text.index("\n", start)]).strip()

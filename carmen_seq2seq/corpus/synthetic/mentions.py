@@ -2,10 +2,10 @@
 
 from carmen_seq2seq.corpus.synthetic import postcodes
 from carmen_seq2seq.corpus.synthetic.atlas import Atlas
-from carmen_seq2seq.corpus.synthetic.dice import Dice
 from carmen_seq2seq.corpus.synthetic.knowledge import Subject, flag
 from carmen_seq2seq.corpus.synthetic.namesakes import bare_rate
 from carmen_seq2seq.corpus.synthetic.noise import respell
+from carmen_seq2seq.corpus.synthetic.sampling import Rng
 from carmen_seq2seq.text import unaccent
 
 COMMAS = [", "] * 30 + [" "] * 9 + [","] * 6 + [" - "] * 4 + ["-", "-", "/", " / ", ". ", " , ", " | ", " · "]
@@ -24,52 +24,52 @@ NOT_LATIN = "\u0370"
 
 
 class Mentions:
-    def __init__(self, atlas: Atlas, dice: Dice) -> None:
-        self._atlas, self._dice, self._roll = atlas, dice, dice.roll
+    def __init__(self, atlas: Atlas, rng: Rng) -> None:
+        self._atlas, self._rng, self._random = atlas, rng, rng.random
         self._namesakes = atlas.namesakes
         self._state_codes = {code for s in atlas.within["US"].items if s.kind == "admin" for code in s.short}
 
     def is_local(self, country: str) -> bool:
         """Whether to write in the country's own language this time."""
-        return self._roll() < _LOCAL_NAME.get(country, 0.65)
+        return self._random() < _LOCAL_NAME.get(country, 0.65)
 
     def name(self, subject: Subject, local: bool) -> str:
-        roll, odds = self._roll(), subject.nick_odds
-        if odds and self._roll() < odds / (1 + odds):
+        roll, odds = self._random(), subject.nick_odds
+        if odds and self._random() < odds / (1 + odds):
             pool = subject.nick
         elif roll < 0.18 and roll < 0.035 * len(subject.other):
             pool = subject.other
         else:
             pool = subject.local if subject.local and local == (roll < 0.92) else subject.main
-        name = self._dice.weighted(pool)
-        return unaccent(name) if not name.isascii() and self._roll() < 0.35 else name
+        name = self._rng.weighted(pool)
+        return unaccent(name) if not name.isascii() and self._random() < 0.35 else name
 
     def qualifier(self, subject: Subject, local: bool) -> str:
         """The subject's name as it is written after a smaller place."""
-        roll, dice, country = self._roll, self._dice, subject.country
+        roll, rng, country = self._random, self._rng, subject.country
         if subject.kind == "country":
             if roll() < 0.06:
                 return flag(country)
             if country in _USUAL_CODES and roll() < 0.6:
-                return dice.one_of(_USUAL_CODES[country])
+                return rng.choice(_USUAL_CODES[country])
             code_rate = 0.06
         else:
             code_rate = _ADMIN_CODE.get(country, 0.12) if subject.kind == "admin" else 0.3
         if subject.short and roll() < code_rate:
-            return self._dotted(dice.weighted(subject.short), 0.03)
+            return self._dotted(rng.weighted(subject.short), 0.03)
         if subject.nick and roll() < min(subject.nick_odds, 0.04 if country == "US" else 0.2):
-            return dice.weighted(subject.nick)
+            return rng.weighted(subject.nick)
         if subject.other and roll() < 0.04:
-            return dice.weighted(subject.other)
-        return dice.weighted(subject.local if local and subject.local else subject.main)
+            return rng.weighted(subject.other)
+        return rng.weighted(subject.local if local and subject.local else subject.main)
 
     def mention(self, subject: Subject, brief: bool = False) -> tuple[str, Subject | None]:
         """Text that names the subject, and what that text is taken for (None: an everyday word)."""
-        roll, dice, country = self._roll, self._dice, subject.country
+        roll, rng, country = self._random, self._rng, subject.country
         if subject.kind == "country":
             return self._nation(subject)
         if subject.kind == "admin" and subject.short and roll() < _ADMIN_CODE_ALONE.get(country, 0.004):
-            name, written, local = "", self._dotted(dice.weighted(subject.short), 0.03), False
+            name, written, local = "", self._dotted(rng.weighted(subject.short), 0.03), False
         else:
             local = self.is_local(country)
             name = self.name(subject, local)
@@ -77,7 +77,7 @@ class Mentions:
             if subject.kind in ("part", "region") and name >= NOT_LATIN:
                 local = True
         if roll() < (0.8 if brief else bare_rate(subject)):
-            return written, self._namesakes.meant(dice, subject, name)
+            return written, self._namesakes.meant(rng, subject, name)
 
         parts, admin = [written], None
         if subject.city and roll() < (0.8 if subject.kind == "part" else 0.35):
@@ -92,21 +92,21 @@ class Mentions:
             self._add_postcode(subject, parts)
         if len(parts) == 1 or roll() < _COUNTRY_TOO.get(country, 0.3):
             parts.append(self.qualifier(self._atlas.nations[country], local))
-        meant = subject if settled else self._namesakes.meant_within(dice, subject, name, admin)
+        meant = subject if settled else self._namesakes.meant_within(rng, subject, name, admin)
         return self.join(parts, country, local), meant
 
     def join(self, parts: list[str], country: str, local: bool) -> str:
         """An address from its parts, which are given smallest first."""
-        roll, dice = self._roll(), self._dice
+        roll, rng = self._random(), self._rng
         language = self._atlas.countries[country].language if local and parts[0] >= NOT_LATIN else ""
         if language in ("ja", "zh", "ko") and roll < 0.8:
-            glue = dice.one_of([" ", " ", ""] if language == "ko" else ["", "", "", " ", "・"])
+            glue = rng.choice([" ", " ", ""] if language == "ko" else ["", "", "", " ", "・"])
             return glue.join(reversed(parts))
         if roll < (0.3 if language in ("ar", "ru", "fa") else 0.1 if country in ("RU", "TR") else 0.05):
             parts = parts[::-1]
         if roll > 0.98:
             return f"{parts[0]} ({', '.join(parts[1:])})"
-        return dice.one_of(["، ", " - ", " ", ", "] if language == "ar" else COMMAS).join(parts)
+        return rng.choice(["، ", " - ", " ", ", "] if language == "ar" else COMMAS).join(parts)
 
     def postcode(self, subject: Subject) -> str | None:
         """A code of the subject or of what it lies in; failing those, any of its country's."""
@@ -114,19 +114,19 @@ class Mentions:
         templates = next((s.postcodes for s in around if s and s.postcodes), None)
         if not templates and subject.country != "US":  # a made-up ZIP code would be some other town's
             templates = self._atlas.countries[subject.country].postcodes
-        return postcodes.fill(self._dice, self._dice.one_of(templates)) if templates else None
+        return postcodes.fill(self._rng, self._rng.choice(templates)) if templates else None
 
     def with_postcode(self, name: str, code: str, country: str) -> str:
         first = self._atlas.countries[country].postcode_first
-        if country == "JP" and self._roll() < 0.7:
+        if country == "JP" and self._random() < 0.7:
             code = f"〒{code}"
-        elif country in ("GB", "CA") and self._roll() < 0.3:
+        elif country in ("GB", "CA") and self._random() < 0.3:
             code = code[:-3].strip()  # the district alone
-        elif first and code.isdigit() and self._roll() < 0.04:
-            code = f"{country.lower()[: 1 + self._dice.below(2)]}-{code}"
-        if self._roll() < (0.85 if first else 0.05):
+        elif first and code.isdigit() and self._random() < 0.04:
+            code = f"{country.lower()[: 1 + self._rng.below(2)]}-{code}"
+        if self._random() < (0.85 if first else 0.05):
             return f"{code} {name}"
-        return name + self._dice.one_of([" ", " ", ", "]) + code
+        return name + self._rng.choice([" ", " ", ", "]) + code
 
     def _add_postcode(self, subject: Subject, parts: list[str]) -> None:
         if code := self.postcode(subject):
@@ -134,27 +134,27 @@ class Mentions:
             parts[at] = self.with_postcode(parts[at], code, subject.country)
 
     def _nation(self, nation: Subject) -> tuple[str, Subject | None]:
-        roll, country = self._roll(), nation.country
+        roll, country = self._random(), nation.country
         if roll < 0.04:
             return flag(country), nation
         if roll < 0.043 and (calling_code := self._atlas.countries[country].calling_code):
             return calling_code, nation
-        if roll < 0.055 and (code := self._dice.weighted(nation.short)) not in self._state_codes:
+        if roll < 0.055 and (code := self._rng.weighted(nation.short)) not in self._state_codes:
             return self._dotted(code, 0.1), nation
         name = self.name(nation, self.is_local(country))
-        return self._spelling(nation, name), self._namesakes.meant(self._dice, nation, name)
+        return self._spelling(nation, name), self._namesakes.meant(self._rng, nation, name)
 
     def _spelling(self, subject: Subject, name: str) -> str:
-        roll = self._roll()
+        roll = self._random()
         if roll < 0.12:
             if len(name) > 4:
-                return respell(self._dice, name)
+                return respell(self._rng, name)
             return self._dotted(name, 0.6) if name in subject.nick or subject.kind == "part" else name
         if subject.kind in ("city", "town") and roll > 1 - _CITY_SUFFIX.get(subject.country, 0):
             return name.removeprefix("city of ").removesuffix(" city") + " city"
         return name
 
     def _dotted(self, letters: str, rate: float) -> str:
-        if self._roll() < rate and letters.isascii() and letters.isalpha():
-            return ".".join(letters) + self._dice.one_of([".", ""])
+        if self._random() < rate and letters.isascii() and letters.isalpha():
+            return ".".join(letters) + self._rng.choice([".", ""])
         return letters

@@ -1,7 +1,7 @@
 """Which of the places that share a name a reader would take it for."""
 
-from carmen_seq2seq.corpus.synthetic.dice import Dice
 from carmen_seq2seq.corpus.synthetic.knowledge import Knowledge, Subject
+from carmen_seq2seq.corpus.synthetic.sampling import Rng
 from carmen_seq2seq.text import unaccent
 
 SHARPNESS = 2
@@ -51,12 +51,12 @@ class Namesakes:
         """How many users mean the greatest place of this name."""
         return max(self.holders[name].values()) if name in self.holders else 0
 
-    def meant(self, dice: Dice, subject: Subject, name: str) -> Subject | None:
+    def meant(self, rng: Rng, subject: Subject, name: str) -> Subject | None:
         """What `name` alone is taken for. None is the everyday word."""
         contest = self._contest(name)
-        return dice.weighted(contest) if contest else subject
+        return rng.weighted(contest) if contest else subject
 
-    def meant_within(self, dice: Dice, subject: Subject, name: str, admin: Subject | None) -> Subject:
+    def meant_within(self, rng: Rng, subject: Subject, name: str, admin: Subject | None) -> Subject:
         """What `name` is taken for when the subject's country, or this admin, is written beside it."""
         contest = self._contest(name)
         if not contest:
@@ -69,7 +69,7 @@ class Namesakes:
             and rival.kind != "country"
             and (admin is None or rival.admin is admin)
         }
-        return dice.weighted(rivals) if rivals else subject
+        return rng.weighted(rivals) if rivals else subject
 
     def _contest(self, name: str) -> dict[Subject | None, float] | None:
         """The odds of each reading, or None for a name with only one."""

@@ -2,7 +2,7 @@
 
 from string import ascii_lowercase, digits
 
-from carmen_seq2seq.corpus.synthetic.dice import Dice
+from carmen_seq2seq.corpus.synthetic.sampling import Rng
 
 _BLANKS = {"#": digits, "@": ascii_lowercase}
 
@@ -33,6 +33,6 @@ def tells_country(code: str) -> bool:
     return not code.replace("#", "0").replace(" ", "").isdigit()
 
 
-def fill(dice: Dice, template: str) -> str:
-    code = "".join([dice.one_of(_BLANKS[mark]) if mark in _BLANKS else mark for mark in template])
-    return code.replace(" ", "") if dice.roll() < 0.2 else code
+def fill(rng: Rng, template: str) -> str:
+    code = "".join([rng.choice(_BLANKS[mark]) if mark in _BLANKS else mark for mark in template])
+    return code.replace(" ", "") if rng.random() < 0.2 else code

@@ -1,0 +1,1 @@
+"""Bytes, compression, formats and atomic output. Nothing here knows about tweets or places."""

@@ -1,0 +1,101 @@
+"""JSON values: splitting a stream of them, and what orjson alone cannot read or write."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import orjson
+
+from carmen_seq2seq.files.source import MAX_RECORD_BYTES, Source, too_large
+
+MAX_NESTING = 1024
+"""orjson's limit. A retweet of a quote nests about ten deep."""
+TOO_DEEP = f"nested too deeply (the limit is {MAX_NESTING} levels)"
+_GAP = re.compile(r"[ \t\r\n,\[\]]*")
+_LONGEST_TOKEN = 12
+
+
+class Piece(NamedTuple):
+    text: str
+    line: int | None = None
+    """Where a value starts. None for the text around values."""
+    broken: bool = False
+
+
+def split_values(source: Source, faults: list[str]) -> Iterator[Piece | None]:
+    """Values and the text around them, with None where a pipe pauses."""
+    decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
+    scan = json.JSONDecoder().raw_decode
+    chunks = source.chunks()
+    text, line, depth, ended = "", 1, 0, False
+    while not ended:
+        # Twice what failed to parse, so that a long value is not scanned again for every chunk.
+        more, paused, wanted = [], False, len(text)
+        while wanted >= 0 and not (paused or ended):
+            chunk = next(chunks, None)
+            ended, paused = chunk is None, chunk == b""
+            more.append(decoder.decode(chunk or b"", ended))
+            wanted -= len(more[-1])
+        text, at = text + "".join(more), 0
+        while True:
+            gap = _GAP.match(text, at)[0]  # type: ignore[index]
+            # Pages that follow one another with nothing between must still come apart as lines.
+            yield Piece("\n" if at and not gap and not depth and at < len(text) else gap)
+            at, line, depth = at + len(gap), line + gap.count("\n"), depth + gap.count("[") - gap.count("]")
+            if at == len(text):
+                break
+            try:
+                end = scan(text, at)[1]
+            except (ValueError, RecursionError) as error:
+                if _may_go_on(error, len(text)) and (not ended or len(text) - at > MAX_RECORD_BYTES):
+                    break
+                line += text.count("\n", at, getattr(error, "pos", at))
+                faults.append(f"{source.name}:{line}: {describe(error)}; nothing after it was located")
+                yield Piece(text[at:], broken=True)
+                yield from (Piece(decoder.decode(chunk), broken=True) for chunk in chunks)
+                yield Piece(decoder.decode(b"", True) + "\n", broken=True)
+                return
+            if end == len(text) and not ended and text[-1].isdigit():
+                break
+            if end - at > MAX_RECORD_BYTES:
+                raise too_large(source.name, line)
+            yield Piece(text[at:end], line)
+            at, line = end, line + text.count("\n", at, end)
+        text = text[at:]
+        if len(text) > MAX_RECORD_BYTES:
+            raise too_large(source.name, line)
+        if paused:
+            yield None
+    if depth:
+        faults.append(f"{source.name}:{line}: the array's brackets do not match; the file may be cut short")
+
+
+def _may_go_on(error: Exception, length: int) -> bool:
+    """Whether more text could mend a value that failed to parse."""
+    return isinstance(error, json.JSONDecodeError) and (
+        error.msg.startswith("Unterminated string") or error.pos >= length - _LONGEST_TOKEN
+    )
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
+    if isinstance(error, UnicodeDecodeError):
+        return "not UTF-8 text"
+    return TOO_DEEP if isinstance(error, RecursionError) else str(error)
+
+
+def dumps(value: Any, *, exactly: bool = False) -> bytes:
+    if not exactly:
+        try:
+            return orjson.dumps(value)
+        except orjson.JSONEncodeError:  # half an emoji
+            pass
+    return json.dumps(value, separators=(",", ":")).encode()
+
+
+def loads_exactly(piece: bytes) -> Any:
+    """Python's parser takes what real archives hold and orjson does not: half an emoji, and NaN."""
+    return json.loads(piece.rstrip().decode("utf-8-sig"))

@@ -1,1 +1,0 @@
-"""Records: the file formats that hold them, and the shapes that tweets come in."""

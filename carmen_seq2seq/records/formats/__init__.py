@@ -1,1 +1,0 @@
-"""File formats: each module cuts one format into batches and writes them back with locations."""

@@ -1,0 +1,1 @@
+"""The layouts of tweets and tables, and their geotags."""

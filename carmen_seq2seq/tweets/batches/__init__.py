@@ -1,0 +1,1 @@
+"""Each format cut into batches of tweets, and written back with their locations."""

@@ -1,0 +1,40 @@
+"""JSON that is not one value a line: arrays of any size, and indented objects one after another."""
+
+import re
+from collections.abc import Iterator
+
+from carmen_seq2seq.files.json_values import split_values
+from carmen_seq2seq.files.sink import Header
+from carmen_seq2seq.files.source import Source
+from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, Reading
+from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
+
+_INDENT = re.compile(rb"[\r\n][ \t\r\n]*")
+
+
+def batches(source: Source, reading: Reading) -> Iterator[Batch]:
+    as_lines = reading.into == "jsonl"
+    between = b",\n" if not as_lines and source.head.lstrip().startswith(b"[") else b"\n"
+    pieces: list[bytes] = []
+    numbers: list[int | None] = []
+    faults: list[str] = []
+    size = 0
+
+    def batch(*, paused: bool) -> Batch:
+        made = JsonBatch(source.name, reading.column, pieces[:], numbers[:], between)
+        made.paused, made.faults = paused, faults[:]
+        if not as_lines:
+            made.header = Header(("json",))
+        del pieces[:], numbers[:], faults[:]
+        return made
+
+    for piece in split_values(source, faults):
+        if piece is not None and (piece.line or piece.broken or not as_lines):
+            text = piece.text.encode(errors="surrogateescape")
+            pieces.append(_INDENT.sub(b"", text) + b"\n" if as_lines and piece.line else text)
+            numbers.append(piece.line)
+            size += len(text)
+        if piece is None or size >= BATCH_BYTES or len(pieces) >= 2 * BATCH_RECORDS:
+            yield batch(paused=piece is None)
+            size = 0
+    yield batch(paused=False)

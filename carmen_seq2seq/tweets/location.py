@@ -1,0 +1,51 @@
+"""What is added to a record, and under which names."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count
+from typing import Any, Literal
+
+from carmen_seq2seq.match import FIELD_TYPES, Match
+
+Method = Literal["geocode", "place", "profile"]
+"""Carmen's names for GPS, the tweet's Place and the author's profile."""
+
+
+_MATCH_FIELDS = [name for name in FIELD_TYPES if name not in ("country_confidence", "admin_confidence")]
+_CARMEN_FIELDS = ("id", "city", "county", "state", "country", "country_code", "latitude", "longitude")
+LOCATION_FIELDS = tuple(dict.fromkeys([*_CARMEN_FIELDS, "resolution_method", *_MATCH_FIELDS]))
+"""What is written for a record: the fields that Carmen writes, then the rest of the match."""
+
+
+@dataclass(frozen=True, eq=False)
+class Location:
+    """A record's match, and the evidence for it. The coordinates are the place's, not the tweet's."""
+
+    match: Match
+    resolution_method: Method
+
+    @cached_property
+    def fields(self) -> dict[str, Any]:
+        """The values of `LOCATION_FIELDS`, with confidences rounded."""
+        written = {}
+        for name in LOCATION_FIELDS:
+            value = getattr(self if name == "resolution_method" else self.match, name)
+            written[name] = value and round(value, 4) if name.endswith("confidence") else value
+        return written
+
+
+def free_field(taken: Collection[str], *, own_location: bool) -> str:
+    """The key for an object's location. One that is a user keeps `location` for its profile text."""
+    if not own_location and "location" not in taken:
+        return "location"
+    names = chain(["geo_location"], (f"geo{number}_location" for number in count(2)))
+    return next(name for name in names if name not in taken)
+
+
+def free_columns(taken: Collection[str]) -> list[str]:
+    """Names for a table's new columns, all with the first prefix that clashes with nothing."""
+    taken = {name.strip().lower() for name in taken}
+    prefixes = chain(["geo"], (f"geo{number}" for number in count(2)))
+    choices = ([f"{prefix}_{field}" for field in LOCATION_FIELDS] for prefix in prefixes)
+    return next(names for names in choices if taken.isdisjoint(names))

@@ -1,0 +1,181 @@
+import csv
+import gzip
+import io
+import json
+import random
+import zlib
+from pathlib import Path
+
+import pytest
+from xopen import xopen
+
+from carmen_seq2seq.errors import InputError, Seq2SeqError
+from carmen_seq2seq.files.atomic import atomic_write
+from carmen_seq2seq.files.source import MAX_RECORD_BYTES
+from carmen_seq2seq.files.tables import read_rows
+from carmen_seq2seq.tweets.read import read_tweets
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+SHAPES = ["v1.jsonl", "v1_array.json", "v2_stream.jsonl", "v2_pages.jsonl", "twarc_flat.jsonl"]
+
+
+def saved(tmp_path, name, content):
+    path = tmp_path / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def profiles(path, **options):
+    return [tweet.profile for tweet in read_tweets([path], **options)]
+
+
+@pytest.mark.parametrize("name", [*SHAPES, "twarc.csv", "rtweet.csv", "hydrator.csv"])
+def test_every_shape_gives_the_same_tweets(name):
+    tweets = list(read_tweets([FIXTURES / name]))
+    assert [(t.user_id, t.profile, t.point, t.language, t.year) for t in tweets] == [
+        ("101", "Berlin, Germany", (41.8781, -87.6298), "en", 2018),
+        ("102", "Madrid, Spain", None, "fr", 2018),
+        ("103", "Tokyo, Japan", None, "ja", 2020),
+        ("104", None, None, "en", 2020),
+    ]
+    assert [t.place and t.place.full_name for t in tweets] == ["Chicago, IL", "Paris, France", None, None]
+    if name != "hydrator.csv":
+        assert tweets[1].place == ("city", "Paris", "Paris, France", "FR", (2.22, 48.81, 2.47, 48.9))
+
+
+@pytest.mark.parametrize("name", [*SHAPES, "twarc.csv", "survey.tsv", "strings.txt"])
+def test_content_tells_the_format_and_compression_when_the_name_does_not(name, tmp_path):
+    path = saved(tmp_path, "dump", gzip.compress((FIXTURES / name).read_bytes()))
+    assert list(read_tweets([path])) == list(read_tweets([FIXTURES / name]))
+
+
+def test_text_that_only_looks_like_records(tmp_path):
+    for first in ("[redacted]", "{home}", "location, location, location", "[]"):
+        assert profiles(saved(tmp_path, "a.txt", f"{first}\nLima, Peru\n")) == [first, "Lima, Peru"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,location\n1,"Lima, Peru"\n2,Oslo\n',
+        '\ufeffLocation ,ID\r\n"Lima, Peru",1\r\n\r\n,\r\nOslo,2',
+        "id;User Location\r1;Lima, Peru\r2;Oslo\r",
+        'location,text\r"Lima, Peru","two\nlines"\rOslo,x\r',
+        "sep=;\nid;location\n1;Lima, Peru\n2;Oslo\n",
+        'Our survey\nLocation,Anywhere\n\nid,location,age\n1,"Lima, Peru",5\n2,Oslo,6\n',
+        'id, location\n1, "Lima, Peru"\n2, Oslo\n',
+        'id|location|text\n1|Lima, Peru|"two\nlines"\n2|Oslo|a\rb\n',
+        'id,location\n1,"Lima, Peru",\n2,Oslo,,\n',
+        "location\nLima, Peru\nOslo\n",
+        'note\tlocation\n"open\tLima, Peru\nshut"\tOslo\n',
+        'location\tnote\nLima, Peru\t"open\nOslo\tshut"\n',
+        'note\tlocation\n"Hi" there\tLima, Peru\n"a\nb"\tOslo\n',
+    ],
+)
+def test_tables_as_people_save_them(content, tmp_path):
+    path = saved(tmp_path, "a.csv", content)
+    assert profiles(path) == ["Lima, Peru", "Oslo"]
+    assert [
+        row.cells["where"] for row in read_rows(path, [("where", "location", "user_location")])
+    ] == profiles(path)
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_any_table_that_csv_writes_is_read_back(separator, tmp_path):
+    rng = random.Random(0)
+    rows = [
+        ["x" + "".join(rng.choices('ab ,;"\né', k=rng.randrange(8))) + "x" for _ in "abc"]
+        for _ in range(2000)
+    ]
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([list("abc"), *rows])
+    assert [
+        list(row.cells.values()) for row in read_rows(saved(tmp_path, "a.csv", text.getvalue()), "abc")
+    ] == rows
+
+
+def test_errors_name_the_cause(tmp_path):
+    for content, message in [
+        ("id,town\n1,Lima\n", "--column. Its columns are: 'id', 'town'"),
+        ("id,location\n1,Oslo\n2,Lima, Peru\n", "a.csv:3: the row has 3 cells"),
+        ('id,location\n1,"Oslo\n2,Lima\n3,"Rome"\n', "a.csv:2: the row's quote marks"),
+        ("id,location\n1,Malmö\n".encode("latin-1"), "a.csv:2: .*UTF-8"),
+        ("id,location\n1,Oslo\n".encode("utf-16"), "UTF-16"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            profiles(saved(tmp_path, "a.csv", content))
+    with pytest.raises(InputError, match=r"'text' and 'place' or 'id'. Its columns are: 'text', 'town'"):
+        list(read_rows(saved(tmp_path, "b.csv", "text,town\na,b\n"), ["text", ("place", "id")]))
+
+
+def test_a_table_that_was_saved_as_json(tmp_path):
+    with (FIXTURES / "twarc.csv").open(encoding="utf-8", newline="") as file:
+        path = saved(tmp_path, "a.jsonl", "\n".join(map(json.dumps, csv.DictReader(file))))
+    assert list(read_tweets([path])) == list(read_tweets([FIXTURES / "twarc.csv"]))
+
+
+def test_a_named_column_or_field(tmp_path):
+    assert profiles(saved(tmp_path, "a.csv", "location,Home Town\nOslo,Lima\n"), column="home_town") == [
+        "Lima"
+    ]
+    assert profiles(saved(tmp_path, "a.jsonl", '{"actor":{"home":"Lima"}}\n'), column="actor.home") == [
+        "Lima"
+    ]
+
+
+def test_a_large_array_is_read_across_chunks(tmp_path):
+    texts = [f"é😀{number}" * (number % 700) or None for number in range(1500)]
+    records = [{"user": {"location": text}, "n": [1.5, True, None]} for text in texts]
+    for options in ({}, {"indent": 2, "ensure_ascii": False}):
+        assert (
+            profiles(saved(tmp_path, "a.json.gz", gzip.compress(json.dumps(records, **options).encode())))
+            == texts
+        )
+
+
+def test_a_cut_archive_gives_every_line_that_it_still_holds(tmp_path):
+    whole = gzip.compress(b"".join(b'{"user":{"location":"%d"}}\n' % number for number in range(9000)))
+    for size in (200, len(whole) // 2, len(whole) - 4):
+        faults = []
+        found = profiles(saved(tmp_path, "a.jsonl.gz", whole[:size]), on_fault=faults.append)
+        assert len(found) >= zlib.decompressobj(31).decompress(whole[:size]).count(b"\n") - 1 > 0
+        assert "cut short" in faults[-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.jsonl", b'{"a":"'), ("a.json", b'[{"a":"'), ("a.csv", b"location\n")]
+)
+def test_a_record_past_the_limit_is_refused(name, start, tmp_path):
+    with pytest.raises(InputError, match="larger than the limit of 32 MB"):
+        profiles(saved(tmp_path, f"{name}.gz", gzip.compress(start + b"x" * (MAX_RECORD_BYTES + 9), 1)))
+
+
+def test_a_folder_is_read_in_order_without_its_notes(tmp_path):
+    for name in ("b/2.jsonl", "a.txt", "b/part-0001", ".hidden.jsonl"):
+        saved(tmp_path, name, json.dumps({"user": {"location": name}}))
+    saved(tmp_path, "README.txt", "Our tweets\n")
+    assert profiles(tmp_path) == ["a.txt", "b/2.jsonl", "b/part-0001"]
+
+
+def test_a_file_is_atomic_write_or_not_at_all(tmp_path):
+    path = saved(tmp_path, "out.gz", "old")
+    path.chmod(0o600)
+    with pytest.raises(KeyboardInterrupt), atomic_write(path) as file:
+        file.write(b"half")
+        raise KeyboardInterrupt
+    assert [(one.name, one.read_bytes()) for one in tmp_path.iterdir()] == [("out.gz", b"old")]
+    with atomic_write(path) as file:
+        file.write(b"new")
+    with xopen(path, "rb") as file:
+        assert file.read() == b"new"
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_two_runs_do_not_mix_one_output(tmp_path):
+    path = tmp_path / "out"
+    with pytest.raises(Seq2SeqError, match="another run"), atomic_write(path) as first:
+        with atomic_write(path) as second:
+            second.write(b"second")
+        first.write(b"first")
+    assert path.read_bytes() == b"second"
