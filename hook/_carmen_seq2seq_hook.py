@@ -20,13 +20,15 @@ class CarmenFinder:
             return None
         others = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))
         spec: Any = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
-        if spec is None or spec.loader is None:
+        if spec is None or not hasattr(spec.loader, "exec_module"):
             return spec
         run = spec.loader.exec_module
 
         def run_and_activate(module: "ModuleType") -> None:
             run(module)
-            __import__("carmen_seq2seq")
+            # A program may have a module of its own by this name, and one loader may run many modules.
+            if module.__name__ == name and hasattr(sys.modules.get("carmen.resolver"), "known_resolvers"):
+                __import__("carmen_seq2seq")
 
         spec.loader.exec_module = run_and_activate
         return spec
