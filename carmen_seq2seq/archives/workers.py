@@ -39,7 +39,7 @@ def in_order(
     with _pool(locator, jobs) as pool:
         running: deque[Future[Result]] = deque()
         for item in items:
-            running.append(pool.submit(_call, work, item))
+            running.append(_submit(pool, work, item))
             while running and (len(running) > jobs + 1 or running[0].done() or is_urgent(item)):
                 yield running.popleft().result()
         while running:
@@ -53,11 +53,35 @@ def as_done(
     with _pool(locator, jobs) as pool:
         running: set[Future[Result]] = set()
         for item in items:
-            running.add(pool.submit(_call, work, item))
+            running.add(_submit(pool, work, item))
             if len(running) > jobs:
                 done, running = wait(running, return_when=FIRST_COMPLETED)
                 yield from (future.result() for future in done)
         yield from (future.result() for future in as_completed(running))
+
+
+def _submit(pool: ProcessPoolExecutor, work: Work[Item, Result], item: Item) -> Future[Result]:
+    with _interrupts_delayed():  # The pool starts its workers during these calls.
+        return pool.submit(_call, work, item)
+
+
+@contextmanager
+def _interrupts_delayed() -> Iterator[None]:
+    """Hold back Ctrl-C until the block ends. A process that is started meanwhile never receives it."""
+    if not hasattr(signal, "pthread_sigmask") or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    interrupts = []
+    # A new process inherits this thread's mask. The handler takes what the system gives to other threads.
+    handler = signal.signal(signal.SIGINT, lambda *_: interrupts.append(True))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        signal.signal(signal.SIGINT, handler)
+    if interrupts:
+        signal.raise_signal(signal.SIGINT)
 
 
 @contextmanager

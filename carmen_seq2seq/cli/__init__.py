@@ -5,6 +5,7 @@ Only the chosen one is imported, and it imports what is heavy inside ``run``.
 """
 
 import argparse
+import errno
 import importlib
 import os
 import sys
@@ -24,7 +25,39 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+    stdout_is_closed = sys.stdout is None
+    _replace_closed_streams()
+    try:
+        args = _parse(sys.argv[1:] if argv is None else argv)
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader has gone, as with `| head`.
+        status = 141
+    except (Seq2SeqError, OSError) as error:
+        closed = stdout_is_closed and isinstance(error, OSError) and error.errno == errno.EBADF
+        print(f"carmen-seq2seq: error: {'standard output is closed' if closed else error}", file=sys.stderr)
+        status = 1
+    except KeyboardInterrupt:
+        status = 130
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would print a traceback when it flushes the same bytes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return status
+
+
+def _replace_closed_streams() -> None:
+    """Python gives None for a closed stream. Reading or writing data then fails, and messages are dropped."""
+    for name, access, mode in (
+        ("stdin", os.O_WRONLY, "r"),
+        ("stdout", os.O_RDONLY, "w"),
+        ("stderr", os.O_WRONLY, "w"),
+    ):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="carmen-seq2seq", description="Geolocate free-text profile locations, offline."
     )
@@ -36,17 +69,4 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = importlib.import_module(f"{__name__}.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-    args = parser.parse_args(argv)
-    try:
-        status: int = args.run(args)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has gone, as with `| head`. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except (Seq2SeqError, OSError) as error:
-        print(f"carmen-seq2seq: error: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    return status
+    return parser.parse_args(argv)
