@@ -22,7 +22,8 @@ import orjson
 from carmen_seq2seq.files.tables import read_rows
 from carmen_seq2seq.places.database import Entry, database
 from carmen_seq2seq.tweets.geotags import geotags
-from carmen_seq2seq.tweets.tweet import Tweet, read_tweet
+from carmen_seq2seq.tweets.objects import read_tweet
+from carmen_seq2seq.tweets.tweet import Tweet
 
 COPY = """
 import orjson, os, sys

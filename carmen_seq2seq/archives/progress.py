@@ -12,7 +12,7 @@ from carmen_seq2seq.tweets.inputs import Input
 
 METHODS = {"geocode": "GPS", "place": "Place", "profile": "profile"}
 FAILED, FAULTY = 1, 3
-"""Exit statuses: something was not written; all was written, but some input is broken."""
+"""Exit statuses of every command: a file was not read or written; all were, but some input is broken."""
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -34,11 +34,17 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def exit_status(failed_files: int, faults: int) -> int:
+    return FAILED if failed_files else FAULTY if faults else 0
+
+
 @dataclass
 class Summary:
     records: int = 0
     methods: Counter[str] = field(default_factory=Counter)
-    others: int = 0
+    notices: int = 0
+    unknown: int = 0
+    """JSON values that are no tweet, user or notice."""
     faults: int = 0
     skipped_files: int = 0
     failed_files: int = 0
@@ -49,7 +55,7 @@ class Summary:
 
     @property
     def exit_status(self) -> int:
-        return FAILED if self.failed_files else FAULTY if self.faults else 0
+        return exit_status(self.failed_files, self.faults)
 
     def __str__(self) -> str:
         located = self.methods.total()
@@ -57,9 +63,8 @@ class Summary:
         if located:
             by = ", ".join(f"{self.methods[method]:,} by {name}" for method, name in METHODS.items())
             parts[0] += f" ({located / self.records:.1%}: {by})"
-        if self.others:
-            hint = "" if self.records else " (if they hold locations, name the field with --column)"
-            parts.append(f"{counted(self.others, 'other record')}, such as notices{hint}")
+        if others := self.notices + self.unknown:
+            parts.append(f"{counted(others, 'other record')}, such as notices")
         if self.faults:
             parts.append(f"{counted(self.faults, 'fault')} in the input")
         if self.skipped_files:

@@ -5,38 +5,32 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from carmen_seq2seq.archives.locator import TweetLocator
-from carmen_seq2seq.archives.progress import Summary, counted, report
+from carmen_seq2seq.archives.progress import Summary, report
 from carmen_seq2seq.archives.workers import in_order
+from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.sink import Header
-from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches.batch import Batch, Reading
-from carmen_seq2seq.tweets.detect import read_batches
+from carmen_seq2seq.tweets.batches.batch import Batch, ColumnCheck, Findings, Reading
 from carmen_seq2seq.tweets.inputs import Input, find_inputs
 from carmen_seq2seq.tweets.location import Location
+from carmen_seq2seq.tweets.read import Origin, Part, read_input
 
 Made = TypeVar("Made")
 Make = Callable[[Batch, Sequence[Location | None]], Made]
-NAMED_FILES = 5
-
-
-class _Task(NamedTuple):
-    input_name: str
-    batch: Batch
 
 
 @dataclass
 class Done(Generic[Made]):
     """What was made of one batch."""
 
-    input_name: str
+    origin: Origin
     header: Header | None
     made: Made
     paused: bool
     summary: Summary
-    faults: list[str]
+    findings: Findings
 
 
 @dataclass(frozen=True)
@@ -46,41 +40,67 @@ class Run:
     jobs: int = 1
 
     def inputs(self, paths: Iterable[str | Path], *, avoid: Path | None = None) -> list[Input]:
-        left_out: list[Path] = []
-        found = find_inputs(paths, self.reading, on_left_out=left_out.append, avoid=avoid)
-        if left_out:
-            names = ", ".join(map(str, left_out[:NAMED_FILES])) + (", ..." if left_out[NAMED_FILES:] else "")
-            report(f"left out {counted(len(left_out), 'file')} with no tweets or table: {names}")
-        return found
+        return find_inputs(paths, self.reading, on_note=report, avoid=avoid)
 
     def each_batch(
         self, inputs: Sequence[Input], make: Make[Made], summary: Summary, advance: Callable[[int], object]
     ) -> Generator[Done[Made], None, None]:
-        """What `make` makes of each batch and its locations, in order. Faults are reported on the way."""
-        tasks = self._tasks(inputs, advance)
+        """What `make` makes of each batch and its locations, in order. Findings are reported on the way."""
+        parts, check = self._parts(inputs, advance), ColumnCheck()
         for done in in_order(
-            partial(_do, make), tasks, self.locator, self.jobs, lambda task: task.batch.paused
+            partial(_do, make), parts, self.locator, self.jobs, lambda part: part.batch.paused
         ):
             summary.add(done.summary)
-            for fault in done.faults:
-                report(fault)
+            found = done.findings
+            check.add(done.origin.name, found)
+            for message in (*found.notes, *found.faults, *(f"error: {error}" for error in found.unread)):
+                report(message)
             yield done
+        check.finish()
 
-    def _tasks(self, inputs: Sequence[Input], advance: Callable[[int], object]) -> Iterator[_Task]:
+    def require_records(self, summary: Summary) -> None:
+        """Stop if the inputs held JSON of an unknown layout and nothing else, or none could be read."""
+        if summary.records or summary.skipped_files:
+            return
+        if summary.unknown:
+            raise InputError(f"no record has a known layout; {self._looked_for()}")
+        if summary.failed_files:
+            raise InputError("no input could be read")
+
+    def report_summary(self, summary: Summary) -> None:
+        nothing_located = summary.records and not summary.methods
+        report(f"{summary}; {self._looked_for()}" if nothing_located else str(summary))
+
+    def _looked_for(self) -> str:
+        geotags = "GPS points, Places and " if self.locator.use == "best" else ""
+        if self.reading.columns:
+            return f"looked for {geotags}text in {' and '.join(map(repr, self.reading.columns))}"
+        return (
+            f"looked for {geotags}profile text in user.location, author.location, location and the like "
+            "(name another field with --column)"
+        )
+
+    def _parts(self, inputs: Sequence[Input], advance: Callable[[int], object]) -> Iterator[Part]:
         for one in inputs:
             position = 0
-            with Source(one.path) as source:
-                for batch in read_batches(source, self.reading):
-                    yield _Task(source.name, batch)
-                    advance(source.position - position)
-                    position = source.position
+            for part in read_input(one, self.reading, go_on=len(inputs) > 1 and one.folder is not None):
+                yield part
+                advance(max(0, part.position - position))
+                position = max(position, part.position)
             advance(max(0, one.size - position))
 
 
-def _do(make: Make[Made], locator: TweetLocator, task: _Task) -> Done[Made]:
-    batch = task.batch
+def _do(make: Make[Made], locator: TweetLocator, part: Part) -> Done[Made]:
+    batch = part.batch
     batch.parse()
-    locations = locator.locate(batch.tweets)
+    locations, found = locator.locate(batch.tweets), batch.findings
     methods: Counter[str] = Counter(location.resolution_method for location in locations if location)
-    summary = Summary(len(locations), methods, batch.others, len(batch.faults))
-    return Done(task.input_name, batch.header, make(batch, locations), batch.paused, summary, batch.faults)
+    summary = Summary(
+        len(locations),
+        methods,
+        found.notices,
+        found.unknown,
+        len(found.faults),
+        failed_files=len(found.unread),
+    )
+    return Done(part.origin, batch.header, make(batch, locations), batch.paused, summary, found)

@@ -27,8 +27,7 @@ def measure(run: Run, inputs: Sequence[Input]) -> tuple[Tally, Summary]:
             summary.add(result)
             if by_file:
                 bar.update(one.size)
-    if summary.failed_files == len(inputs):
-        raise InputError("no input could be read")
+    run.require_records(summary)
     tally.faults, tally.unread_files = summary.faults, summary.failed_files
     return tally, summary
 
@@ -42,7 +41,7 @@ def _measure_file(run: Run, one: Input, advance: Callable[[int], object]) -> tup
     try:
         for done in run.each_batch([one], _count, summary, advance):
             tally.add(done.made)
-    except (InputError, PermissionError) as error:
+    except InputError as error:
         report(f"error: {error}")
         return one, Tally(), Summary(failed_files=1)
     return one, tally, summary

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from carmen_seq2seq.places.database import database
@@ -16,6 +17,8 @@ KEPT_LANGUAGES = 500
 LEVELS = ("city", "county", "admin", "country")
 METHODS = ("geocode", "place", "profile")
 FORMAT_VERSION = 1
+_RENAMED_LANGUAGES = {"in": "id", "iw": "he", "ji": "yi"}
+"""Twitter has used both the withdrawn and the current ISO 639 codes of these languages."""
 
 Kind = tuple[int | None, str | None, bool, bool, bool, bool]
 """A year, a language, and whether there is GPS, a Place, a profile location, and an answer."""
@@ -39,7 +42,7 @@ class Tally:
             Counter(
                 (
                     t.year,
-                    t.language and t.language[:20].lower(),
+                    t.language and _language(t.language),
                     bool(t.point),
                     bool(t.place),
                     bool(t.profile),
@@ -110,6 +113,12 @@ class Tally:
             for name, has in zip(group, (True, *kind[2:]), strict=True):
                 group[name] += count * has
         return groups
+
+
+@lru_cache(maxsize=KEPT_LANGUAGES)
+def _language(code: str) -> str:
+    code = code[:20].lower().encode(errors="replace").decode()  # A lone surrogate cannot be written out.
+    return _RENAMED_LANGUAGES.get(code, code)
 
 
 def _no_records() -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""The options that `resolve` and `stats` share."""
+"""The options of the commands that read files of tweets."""
 
 import argparse
 import sys
@@ -17,6 +17,35 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"{name!r} is not an encoding that Python knows") from None
+    return name
+
+
+def add_reading_options(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument(
+        "--column",
+        action="append",
+        help="the column or JSON field (a.b for a nested one) with the profile text; repeat to join",
+    )
+    parser.add_argument(
+        "--encoding",
+        type=_encoding,
+        help="the inputs' encoding, such as cp1251 (default: UTF-8, UTF-16 or Windows-1252, by content)",
+    )
+
+
+def add_force_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--force",
+        action="store_true",
+        help="replace a file that is read-only or that this command did not write",
+    )
+
+
 def add_archive_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "inputs", nargs="*", metavar="INPUT", help="files or folders; - or nothing reads standard input"
@@ -27,9 +56,7 @@ def add_archive_options(parser: argparse.ArgumentParser) -> None:
         default="best",
         help="best: GPS, then the Place, then the profile; profile: ignore geotags (default: best)",
     )
-    parser.add_argument(
-        "--column", help="the column or JSON field (a.b for a nested one) with the profile text"
-    )
+    add_reading_options(parser)
     parser.add_argument(
         "--format",
         choices=("json", "jsonl", "csv", "tsv", "parquet", "text"),
@@ -38,6 +65,7 @@ def add_archive_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-j", "--jobs", type=positive, default=1, metavar="N", help="worker processes (default: 1)"
     )
+    add_force_option(parser)
     add_model_options(parser)
 
 
@@ -52,4 +80,5 @@ def run_from(args: argparse.Namespace) -> "Run":
     from carmen_seq2seq.archives.run import Run
     from carmen_seq2seq.tweets.batches.batch import Reading
 
-    return Run(TweetLocator(geolocator_from(args), args.use), Reading(args.format, args.column), args.jobs)
+    reading = Reading(args.format, tuple(args.column or ()), args.encoding)
+    return Run(TweetLocator(geolocator_from(args), args.use), reading, args.jobs)

@@ -4,10 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
+from carmen_seq2seq.cli.archive_options import add_reading_options
 from carmen_seq2seq.errors import OptionError, require_extra
 
 _SPLITTING = ("validation", "test", "later_year")
-_FOR_TWEETS = (*_SPLITTING, "column", "format", "memory")
+_FOR_TWEETS = (*_SPLITTING, "column", "encoding", "format", "memory")
 _FOR_SYNTHETIC = ("cldr", "pairs")
 SHOWN_FAULTS = 20
 
@@ -18,11 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="a new or empty folder")
     add("--seed", type=int, default=0, help="seeds the split or the generator (default: 0)")
 
-    add = parser.add_argument_group("from tweets").add_argument
+    from_tweets = parser.add_argument_group("from tweets")
+    add = from_tweets.add_argument
     add("--validation", type=float, metavar="SHARE", help="of the users (default: 0.05)")
     add("--test", type=float, metavar="SHARE", help="of the users (default: 0.05)")
     add("--later-year", type=int, metavar="YEAR", help="hold out users first seen in this year or after")
-    add("--column", help="the column of a table that holds the profile location")
+    add_reading_options(from_tweets)
     add("--format", choices=["json", "jsonl", "csv", "tsv", "parquet"], help="(default: by name and content)")
     add(
         "--memory", type=int, metavar="MB", help="what DuckDB may use before it works on disk (default: 2000)"
@@ -35,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from carmen_seq2seq.archives.progress import FAULTY
+    from carmen_seq2seq.archives.progress import exit_status
     from carmen_seq2seq.corpus.store import building
 
     if args.synthetic == bool(args.tweets):
@@ -45,11 +47,11 @@ def run(args: argparse.Namespace) -> int:
             kind = "tweets" if args.synthetic else "--synthetic"
             raise OptionError(f"--{name.replace('_', '-')} applies only to {kind}")
     with building(args.output) as folder:
-        counts, faults = (_generate(args, folder), 0) if args.synthetic else _gather(args, folder)
+        counts, faults, unread = (_generate(args, folder), 0, 0) if args.synthetic else _gather(args, folder)
     _say(f"wrote {args.output}: " + ", ".join(f"{count:,} {split}" for split, count in counts.items()))
-    if faults:
-        _say(f"carmen-seq2seq: error: the corpus lacks what {faults:,} broken records or archives held")
-    return FAULTY if faults else 0
+    if faults or unread:
+        _say(f"carmen-seq2seq: error: the corpus lacks what {faults + unread:,} broken records or files held")
+    return exit_status(unread, faults)
 
 
 def _generate(args: argparse.Namespace, folder: Path) -> dict[str, int]:
@@ -63,28 +65,43 @@ def _generate(args: argparse.Namespace, folder: Path) -> dict[str, int]:
     return write_synthetic(knowledge, folder, pairs=pairs, seed=args.seed)
 
 
-def _gather(args: argparse.Namespace, folder: Path) -> tuple[dict[str, int], int]:
+def _gather(args: argparse.Namespace, folder: Path) -> tuple[dict[str, int], int, int]:
+    """The rows of each split, and how many faults and unreadable files the input has."""
     require_extra("corpus", "duckdb", "pyarrow")
     from tqdm import tqdm
 
+    from carmen_seq2seq.archives.progress import report
     from carmen_seq2seq.corpus.geotagged import MEMORY_MB, Splitting, write_geotagged
     from carmen_seq2seq.tweets.read import read_tweets
 
     given = {name: value for name in _SPLITTING if (value := getattr(args, name)) is not None}
     splitting = Splitting(seed=args.seed, **given)
-    faults = 0
+    faults = unread = 0
 
-    def report(fault: str) -> None:
+    def on_fault(fault: str) -> None:
         nonlocal faults
         if (faults := faults + 1) <= SHOWN_FAULTS:
-            tqdm.write(fault, sys.stderr)
+            report(fault)
 
-    tweets = read_tweets(args.tweets, column=args.column, format=args.format, on_fault=report)
+    def on_unread(error: str) -> None:
+        nonlocal unread
+        unread += 1
+        report(f"error: {error}")
+
+    tweets = read_tweets(
+        args.tweets,
+        column=args.column,
+        format=args.format,
+        encoding=args.encoding,
+        on_fault=on_fault,
+        on_unread=on_unread,
+        on_note=report,
+    )
     memory = MEMORY_MB if args.memory is None else args.memory
     with tqdm(unit=" tweets", unit_scale=True, disable=None) as bar:
         counts, read = write_geotagged(tweets, folder, splitting, memory_mb=memory, on_progress=bar.update)
     _say(f"read {read}")
-    return counts, faults
+    return counts, faults, unread
 
 
 def _say(line: str) -> None:

@@ -4,10 +4,11 @@ import argparse
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from carmen_seq2seq.cli.archive_options import positive
+from carmen_seq2seq.cli.archive_options import add_force_option, add_reading_options, positive
 from carmen_seq2seq.cli.options import add_model_options
 from carmen_seq2seq.errors import OptionError, require_extra
 from carmen_seq2seq.evaluation.systems import SYSTEMS
@@ -27,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=("train", "validation", "test", "later"),
         help="a corpus's split (default: test and later)",
     )
-    parser.add_argument("--column", help="the column or JSON field with the profile text")
+    add_reading_options(parser)
     parser.add_argument(
         "--sample", type=positive, metavar="N", help="score at most N random rows of each set"
     )
@@ -66,20 +67,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--top", type=positive, default=10, metavar="N", help="countries and languages printed (default: 10)"
     )
     parser.add_argument("--no-intervals", action="store_true", help="leave the intervals out of the tables")
+    add_force_option(parser)
     add_model_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from carmen_seq2seq.archives.outputs import refuse_inputs_as_outputs
+    from carmen_seq2seq.archives.progress import FAULTY, report
     from carmen_seq2seq.evaluation import output
-    from carmen_seq2seq.files.atomic import atomic_write
+    from carmen_seq2seq.reports.page import open_report
     from carmen_seq2seq.tweets.inputs import Input
 
     faults = []
 
     def on_fault(fault: str) -> None:
         faults.append(True)
-        print(f"carmen-seq2seq: {fault}", file=sys.stderr)
+        report(fault)
 
     with ExitStack() as files:
         if args.report:
@@ -90,7 +93,7 @@ def run(args: argparse.Namespace) -> int:
                 )
             refuse_inputs_as_outputs(map(Input, filter(None, [*args.data, args.train])), [args.report])
             # Opened first, so that a place which cannot be written does not cost the whole run.
-            page = files.enter_context(atomic_write(args.report))
+            page = files.enter_context(open_report(args.report, force=args.force))
         results, settings = _evaluate(args, on_fault)
         if args.report:
             page.write(output.as_html(results, settings, intervals=not args.no_intervals).encode())
@@ -99,7 +102,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         text = output.as_text(results, markdown=args.markdown, top=args.top, intervals=not args.no_intervals)
     sys.stdout.buffer.write(text.encode(errors="replace"))
-    return 1 if faults else 0
+    return FAULTY if faults else 0
 
 
 def _evaluate(
@@ -110,7 +113,8 @@ def _evaluate(
     from carmen_seq2seq.evaluation.evaluator import EvaluationOptions, Evaluator
     from carmen_seq2seq.evaluation.inputs import EvaluationInputs
 
-    datasets = EvaluationInputs(args.data, on_fault, args.column).datasets(args.split)
+    inputs = EvaluationInputs(args.data, on_fault, args.column or (), args.encoding)
+    datasets = inputs.datasets(args.split)
     if args.sample:
         datasets = [data.sample(args.sample, args.seed) for data in datasets]
     train, first = args.train, args.data[0]
@@ -119,9 +123,7 @@ def _evaluate(
     training = None
     if train:
         texts = (text for data in datasets for text in data.texts)
-        training = TrainingPairs(
-            EvaluationInputs([train], on_fault, args.column).training_pairs(), texts, args.seed
-        )
+        training = TrainingPairs(replace(inputs, paths=[train]).training_pairs(), texts, args.seed)
     settings = EvaluationOptions(
         systems=args.systems or [system for system in SYSTEMS if system != "lookup" or training],
         min_confidence=args.min_confidence,

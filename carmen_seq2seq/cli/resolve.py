@@ -12,14 +12,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a file, compressed as its name says, or a folder for one output per input (default: stdout)",
     )
     add_archive_options(parser)
-    parser.epilog = "Exit status: 0, done; 3, done, but some input is broken; 1, something was not written."
+    parser.epilog = (
+        "Exit status: 0, done; 3, done, but some input is broken; 1, a file was not read or written."
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    from carmen_seq2seq.archives.progress import report
     from carmen_seq2seq.archives.resolve import resolve
 
     output = None if args.output in ("-", "/dev/stdout") else args.output
-    summary = resolve(run_from(args), input_paths(args), output)
-    report(str(summary))
+    job = run_from(args)
+    summary = resolve(job, input_paths(args), output, force=args.force)
+    job.report_summary(summary)
     return summary.exit_status

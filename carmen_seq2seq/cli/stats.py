@@ -23,10 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from carmen_seq2seq.archives.outputs import refuse_inputs_as_outputs
-    from carmen_seq2seq.archives.progress import report
     from carmen_seq2seq.archives.stats import measure
-    from carmen_seq2seq.files.atomic import atomic_write
     from carmen_seq2seq.reports import collection
+    from carmen_seq2seq.reports.page import open_report
 
     if args.report:
         require_extra("report", "plotly")
@@ -34,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     inputs = job.inputs(input_paths(args))
     refuse_inputs_as_outputs(inputs, [args.report, None])
     # The page is opened first, so that a place which cannot be written does not cost the whole pass.
-    with atomic_write(args.report) if args.report else nullcontext() as page:
+    with open_report(args.report, force=args.force) if args.report else nullcontext() as page:
         tally, summary = measure(job, inputs)
         if page is not None:
             figures = tally.as_json(max(args.top, collection.CITIES_ON_MAP))
@@ -42,5 +41,5 @@ def run(args: argparse.Namespace) -> int:
     figures = tally.as_json(args.top)
     text = json.dumps(figures, indent=2) if args.json else collection.as_text(figures, args.top)
     sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
-    report(str(summary))
+    job.report_summary(summary)
     return summary.exit_status

@@ -18,6 +18,7 @@ import pyarrow as pa
 
 from carmen_seq2seq.corpus import store
 from carmen_seq2seq.corpus.observations import USERS, Observation, observations
+from carmen_seq2seq.corpus.user_ids import without_rounded_ids
 from carmen_seq2seq.errors import InputError, OptionError, Seq2SeqError
 from carmen_seq2seq.places.database import database
 from carmen_seq2seq.tweets.tweet import Tweet
@@ -55,9 +56,13 @@ class Splitting:
             if not earlier:
                 return "later", seen
             seen = earlier
-        lot = seen[0].user / USERS
+        fraction = seen[0].user / USERS
         return (
-            "test" if lot < self.test else "validation" if lot < self.test + self.validation else "train",
+            "test"
+            if fraction < self.test
+            else "validation"
+            if fraction < self.test + self.validation
+            else "train",
             seen,
         )
 
@@ -77,7 +82,9 @@ def write_geotagged(
     splits = [split for split in store.SPLITS if split != "later" or splitting.later_year is not None]
     with ExitStack() as stack:
         tables = {split: stack.enter_context(store.TableWriter(folder, split)) for split in splits}
-        scratch = Path(stack.enter_context(TemporaryDirectory(dir=folder)))
+        # DuckDB takes a question mark in a path for the start of options, so it then works elsewhere.
+        parent = None if "?" in str(folder.resolve()) else folder.resolve()
+        scratch = Path(stack.enter_context(TemporaryDirectory(dir=parent)))
         # Each thread needs memory of its own to sort in.
         config: dict[str, Any] = {
             "memory_limit": f"{memory_mb}MB",
@@ -86,7 +93,7 @@ def write_geotagged(
         try:
             connection = stack.enter_context(duckdb.connect(scratch / "observations.duckdb", config=config))
             connection.from_arrow(_SCHEMA.empty_table()).create("observations")
-            tweets = iter(tweets)
+            tweets = without_rounded_ids(tweets)
             while chunk := list(islice(tweets, CHUNK)):
                 if found := observations(chunk, splitting.seed, tally):
                     table = pa.table(list(zip(*found, strict=True)), schema=_SCHEMA)
@@ -103,7 +110,7 @@ def write_geotagged(
                 f"out of memory or of disk; raise --memory or free some space: {error}"
             ) from error
         except duckdb.IOException as error:
-            raise Seq2SeqError(f"cannot keep working files in {folder}: {error}") from error
+            raise Seq2SeqError(f"cannot keep working files in {scratch}: {error}") from error
     counts = {split: table.count for split, table in tables.items()}
     read = ", ".join(f"{count:,} {cause.replace('_', ' ')}" for cause, count in tally.items() if count)
     if not any(counts.values()):

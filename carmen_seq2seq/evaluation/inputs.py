@@ -10,17 +10,18 @@ from carmen_seq2seq.corpus import store
 from carmen_seq2seq.errors import InputError, OptionError, require_extra
 from carmen_seq2seq.evaluation.examples import Dataset, Example, truth_of
 from carmen_seq2seq.evaluation.labelled import TEXT, read_labelled
-from carmen_seq2seq.files import rows
+from carmen_seq2seq.files.containers import is_container
 from carmen_seq2seq.files.source import STDIN, Source
-from carmen_seq2seq.files.tables import find_column
+from carmen_seq2seq.files.tables import find_column, find_tables
 from carmen_seq2seq.places.database import database
 from carmen_seq2seq.tweets.batches.batch import Reading
-from carmen_seq2seq.tweets.columns import PROFILE, TweetColumns
+from carmen_seq2seq.tweets.columns import PLACE_ROLES, POINT_ROLES, TweetColumns
 from carmen_seq2seq.tweets.detect import input_format
 from carmen_seq2seq.tweets.inputs import find_inputs
 from carmen_seq2seq.tweets.read import read_tweets
 
-_GEOTAG_ROLES = {"lon_lat", "lat_lon", "name", "full_name", "sides", "ring", "lons_lats"}
+_GEOTAG_ROLES = {*POINT_ROLES, *PLACE_ROLES} - {"lat", "lon", "type", "country"}
+"""The roles that only a table of tweets has. A labelled table may have the others."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,8 @@ class EvaluationInputs:
 
     paths: Sequence[Path]
     on_fault: Callable[[str], None]
-    column: str | None = None
+    columns: Sequence[str] = ()
+    encoding: str | None = None
 
     def datasets(self, split: str | None = None) -> list[Dataset]:
         """A set for each labelled table and each held-out split, and one for all the tweets."""
@@ -52,41 +54,49 @@ class EvaluationInputs:
             corpus = store.Corpus.open(path)
             for split in [split for split in splits if corpus.has(split)] or splits[:1]:
                 yield f"{path.resolve().name}/{split}", map(_example, corpus.rows(split))
-        files = [
-            one.path for one in find_inputs((p for p in self.paths if not store.is_corpus(p)), Reading())
-        ]
+        paths = (path for path in self.paths if not store.is_corpus(path))
+        files = [one.path for one in find_inputs(paths, Reading(encoding=self.encoding))]
         headers = {path: self._labelled_header(path) for path in files}
         stems = [path.name.split(".")[0] for path in files]
         for stem, (path, header) in zip(stems, headers.items(), strict=True):
             if header is not None:
-                yield stem if stems.count(stem) == 1 else str(path), read_labelled(path, header, self.column)
+                yield stem if stems.count(stem) == 1 else str(path), self._labelled(path, header)
         if tweets := [path for path, header in headers.items() if header is None]:
             yield "tweets", self._users(tweets)
+
+    def _labelled(self, path: Path, header: list[str]) -> Iterator[Example]:
+        if len(self.columns) > 1 or self.encoding:
+            raise OptionError(f"{path} is a labelled table, which takes one --column and no --encoding")
+        return read_labelled(path, header, *self.columns)
 
     def _labelled_header(self, path: Path) -> list[str] | None:
         """None for tweets. A table of tweets may have `text` and `country` too, but it also has geotags."""
         if str(path) == STDIN or not path.is_file():  # A pipe can be read only once.
             return None
-        texts = [self.column] if self.column else TEXT
-        with Source(path) as source:
-            if input_format(source, Reading()) in ("json", "parquet"):
+        texts = self.columns or TEXT
+        with Source(path, self.encoding) as source:
+            if not is_container(source) and input_format(source, Reading()) in ("json", "parquet"):
                 return None
-            layout = rows.find_layout(
-                source, lambda cells: len(cells) > 1 and find_column(cells, texts) is not None
+            tables = find_tables(
+                source,
+                lambda cells: len(cells) > 1 and find_column(cells, texts) is not None,
+                "a labelled table needs 'text' (or --column) and 'country'",
             )
-            if layout is None:
-                raise rows.no_such_column(source, "a labelled table needs 'text' (or --column) and 'country'")
-        profile = find_column(layout.header, [self.column] if self.column else PROFILE)
-        if profile is not None and _GEOTAG_ROLES & TweetColumns(layout.header, profile).indices.keys():
-            return None
-        return layout.header
+            # Of the containers, only a workbook is taken for a labelled table.
+            if is_container(source) and path.suffix.lower() not in (".xlsx", ".xlsm"):
+                return None
+            _, layout = next(tables)
+        paths = TweetColumns(layout.header, self.columns).paths
+        has_label = find_column(layout.header, ["country", "country_code", "geonames_id"]) is not None
+        has_geotags = any(paths[role] for role in _GEOTAG_ROLES) or (paths["lat"] and not has_label)
+        return None if paths["profile"] and has_geotags else layout.header
 
     def _users(self, paths: Sequence[Path]) -> Iterator[Example]:
         """One example for each user, exactly as in a corpus."""
         require_extra("corpus", "duckdb", "pyarrow")
         from carmen_seq2seq.corpus.geotagged import Splitting, write_geotagged
 
-        tweets = read_tweets(paths, column=self.column, on_fault=self.on_fault)
+        tweets = read_tweets(paths, column=self.columns, encoding=self.encoding, on_fault=self.on_fault)
         with TemporaryDirectory() as folder:
             write_geotagged(tweets, Path(folder), Splitting(validation=0, test=1))
             yield from map(_example, store.Corpus.open(folder).rows("test"))

@@ -2,56 +2,80 @@
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from filelock import FileLock, Timeout
 from xopen import xopen
 
-from carmen_seq2seq.errors import OptionError, Seq2SeqError
-
-COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+from carmen_seq2seq.errors import OptionError
+from carmen_seq2seq.files.formats import compression_suffix
 
 
 @contextmanager
-def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
-    """A binary file, compressed as its name says, that takes its name only if the block ends well."""
+def atomic_write(path: str | Path, may_replace: Callable[[Path], bool] | None = None) -> Iterator[BinaryIO]:
+    """A binary file, compressed as its name says, that takes its name only if the block ends well.
+
+    With `may_replace`, a file that is read-only, or that has content and fails that test, is kept.
+    """
     path = Path(path)
-    suffix = path.suffix.lower()
-    compression = suffix[1:] if suffix in COMPRESSIONS else None
+    compression = compression_suffix(path).lower()[1:] or None
     if path.is_dir():
         raise OptionError(f"{path} is a folder: name a file to write")
-    if path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
+    if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
         with path.open("wb") as device, xopen(device, "wb", threads=0, format=compression) as file:
             yield file
         return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # A fixed name, so that the next run clears away what a killed one left.
-    partial = path.with_name(f".{path.name}.partial")
-    partial.unlink(missing_ok=True)
-    with partial.open("xb", buffering=0) as held:
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # The name is fixed, so that the next run clears away what a killed one left.
+    partial = target.with_name(f".{target.name}.partial")
+    with _locked(target):
+        check_replaceable(path, may_replace)
+        partial.unlink(missing_ok=True)
         try:
-            if path.exists():
-                shutil.copymode(path, partial)
-            with (
-                open(held.fileno(), "wb", closefd=False) as raw,
-                xopen(raw, "wb", threads=0, format=compression) as file,
-            ):
-                yield file
-            os.fsync(held.fileno())
-            failure = None
-        except BaseException as error:
-            failure = error
-        ours = partial.exists() and os.path.samestat(partial.stat(), os.fstat(held.fileno()))
-    if failure is not None:
-        if ours:
-            partial.unlink()
-        raise failure
-    if not ours:
-        raise Seq2SeqError(f"another run is writing {path}")
-    partial.replace(path)
+            with partial.open("xb", buffering=0) as held:
+                if target.exists():
+                    shutil.copymode(target, partial)
+                with (
+                    open(held.fileno(), "wb", closefd=False) as raw,
+                    xopen(raw, "wb", threads=0, format=compression) as file,
+                ):
+                    yield file
+                os.fsync(held.fileno())
+            check_replaceable(path, may_replace)  # Another program may have written it meanwhile.
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def check_replaceable(path: Path, may_replace: Callable[[Path], bool] | None) -> None:
+    if may_replace is None or not path.is_file():
+        return
+    if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise OptionError(f"{path} is read-only; name another output, or replace it with --force")
+    if path.stat().st_size and not may_replace(path):
+        raise OptionError(
+            f"{path} exists, and this command did not write it; name another output, or use --force"
+        )
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Keep other runs from writing `path`. The system frees the lock of a run that is killed."""
+    lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise OptionError(f"another run is writing {path}") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Windows cannot delete an open file; there, `release` does it.
+            Path(lock.lock_file).unlink()
+        lock.release()
 
 
 @contextmanager
@@ -60,7 +84,7 @@ def atomic_folder(folder: Path, staging: Path, *, first: str = "", last: str = "
 
     The files named `first` and `last` move at those times, so that a reader can tell a half-moved folder.
     """
-    shutil.rmtree(staging, ignore_errors=True)  # what a killed run left
+    shutil.rmtree(staging, ignore_errors=True)  # A killed run may have left it.
     staging.mkdir(parents=True)
     try:
         yield staging

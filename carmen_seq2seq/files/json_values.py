@@ -8,13 +8,17 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from carmen_seq2seq.files.source import MAX_RECORD_BYTES, Source, too_large
+from carmen_seq2seq.files.encoding import NOT_UTF8
+from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
+from carmen_seq2seq.files.source import Source
 
 MAX_NESTING = 1024
 """orjson's limit. A retweet of a quote nests about ten deep."""
 TOO_DEEP = f"nested too deeply (the limit is {MAX_NESTING} levels)"
 _GAP = re.compile(r"[ \t\r\n,\[\]]*")
 _LONGEST_TOKEN = 12
+PYTHON_REPR = re.compile(r"""\s*(\[?\{\s*u?'[^']*'\s*:|b'\{"|Status\(_api=)""")
+"""How a tweet starts that Python printed as a dict, a list of dicts, bytes or tweepy's object."""
 
 
 class Piece(NamedTuple):
@@ -31,7 +35,7 @@ def split_values(source: Source, faults: list[str]) -> Iterator[Piece | None]:
     chunks = source.chunks()
     text, line, depth, ended = "", 1, 0, False
     while not ended:
-        # Twice what failed to parse, so that a long value is not scanned again for every chunk.
+        # The text that failed to parse is doubled, so that a long value is not scanned for every chunk.
         more, paused, wanted = [], False, len(text)
         while wanted >= 0 and not (paused or ended):
             chunk = next(chunks, None)
@@ -60,12 +64,12 @@ def split_values(source: Source, faults: list[str]) -> Iterator[Piece | None]:
             if end == len(text) and not ended and text[-1].isdigit():
                 break
             if end - at > MAX_RECORD_BYTES:
-                raise too_large(source.name, line)
+                raise too_large(f"{source.name}:{line}")
             yield Piece(text[at:end], line)
             at, line = end, line + text.count("\n", at, end)
         text = text[at:]
         if len(text) > MAX_RECORD_BYTES:
-            raise too_large(source.name, line)
+            raise too_large(f"{source.name}:{line}")
         if paused:
             yield None
     if depth:
@@ -81,9 +85,11 @@ def _may_go_on(error: Exception, length: int) -> bool:
 
 def describe(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
+        if PYTHON_REPR.match(error.doc, max(0, error.doc.rfind("\n", 0, error.pos))):
+            return "a Python repr, not JSON (write tweets with json.dumps, not with str or print)"
         return f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
     if isinstance(error, UnicodeDecodeError):
-        return "not UTF-8 text"
+        return NOT_UTF8
     return TOO_DEEP if isinstance(error, RecursionError) else str(error)
 
 
@@ -91,7 +97,7 @@ def dumps(value: Any, *, exactly: bool = False) -> bytes:
     if not exactly:
         try:
             return orjson.dumps(value)
-        except orjson.JSONEncodeError:  # half an emoji
+        except orjson.JSONEncodeError:  # orjson refuses a lone surrogate, which is half of an emoji.
             pass
     return json.dumps(value, separators=(",", ":")).encode()
 

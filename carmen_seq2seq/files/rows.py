@@ -4,10 +4,13 @@ import csv
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from carmen_seq2seq.errors import InputError
-from carmen_seq2seq.files.source import MAX_RECORD_BYTES, Source, too_large
+from carmen_seq2seq.files.encoding import decode
+from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
+from carmen_seq2seq.files.source import Source
 
 SEPARATORS = ",\t;|"
 HEADER_LINES = 50
@@ -17,11 +20,12 @@ MAX_ROW_LINES = 1000
 
 
 class TableLayout(NamedTuple):
-    """A table's header, which is on line `line`."""
+    """A table's header, which starts on line `line`. Quoted line breaks make its `height` more than 1."""
 
     line: int
     separator: str
     header: list[str]
+    height: int = 1
 
 
 class RawRow(NamedTuple):
@@ -32,15 +36,6 @@ class RawRow(NamedTuple):
     cells: list[str] | None
 
 
-def decode(line: bytes) -> str:
-    """Bytes that are not UTF-8 survive this, and are written back as they were."""
-    return line.decode(errors="surrogateescape")
-
-
-def is_decoded(text: str) -> bool:
-    return text.isascii() or not any("\udc80" <= character <= "\udcff" for character in text)
-
-
 def _split(line: str, separator: str) -> list[str]:
     try:
         return next(csv.reader([line.rstrip("\r\n")], delimiter=separator, skipinitialspace=True))
@@ -49,33 +44,49 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def find_layout(source: Source, is_header: Callable[[Sequence[str]], bool]) -> TableLayout | None:
-    """The first line that passes `is_header` and is as wide as the table below it."""
-    lines = [decode(line) for line in source.split(source.head)[: 2 * HEADER_LINES]]
+    """The first row that passes `is_header` and is as wide as the table below it."""
+    lines = [decode(line) for line in source.split(source.head)[:MAX_ROW_LINES]]
     tabs = source.path is not None and not {".tsv", ".tab"}.isdisjoint(map(str.lower, source.path.suffixes))
     first = None
     for number, line in enumerate(lines[:HEADER_LINES], 1):
         for separator in sorted(SEPARATORS, key=lambda mark: (-line.count(mark), (mark == "\t") != tabs)):
-            header = _split(line, separator)
+            header, height = _first_row(lines[number - 1 :], separator)
             if (len(header) > 1 or not set(line) & set(SEPARATORS)) and is_header(header):
-                layout = TableLayout(number, separator, header)
-                if len(header) >= _usual_width(lines[number:], separator):
+                layout = TableLayout(number, separator, header, height)
+                if _filled_width(header) >= _usual_width(lines, layout, _filled_width):
                     return layout
                 first = first or layout
     return first
 
 
-def _usual_width(lines: Sequence[str], separator: str) -> int:
-    widths = Counter(len(_split(line, separator)) for line in lines if line.strip())
+def _first_row(lines: list[str], separator: str) -> tuple[list[str], int]:
+    """The cells of the row that `lines` start with, and how many lines it takes."""
+    with suppress(csv.Error):
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        cells, height = next(reader), reader.line_num
+        if height > 1 and not _swallowed_rows(lines[:height], cells, separator, len(cells)):
+            return cells, height
+    return _split(lines[0], separator), 1
+
+
+def _filled_width(cells: list[str]) -> int:
+    """Spreadsheets pad a title with empty cells, which do not count."""
+    return max((number for number, cell in enumerate(cells, 1) if cell.strip()), default=0)
+
+
+def _usual_width(lines: Sequence[str], layout: TableLayout, width: Callable[[list[str]], int]) -> int:
+    below = lines[layout.line + layout.height - 1 :][:HEADER_LINES]
+    widths = Counter(width(_split(line, layout.separator)) for line in below if line.strip())
     return widths.most_common(1)[0][0] if widths else 0
 
 
 def is_regular(source: Source, layout: TableLayout) -> bool:
     """Whether an input of unknown format looks like a table, and not like lines of text with commas."""
-    below = [decode(line) for line in source.split(source.head)[layout.line : layout.line + HEADER_LINES]]
+    lines = [decode(line) for line in source.split(source.head)[:MAX_ROW_LINES]]
     named = [name.strip().lower() for name in layout.header if name.strip()]
     width = len(layout.header)
     return 1 < len(named) == len(set(named)) and (
-        layout.line == 1 or _usual_width(below, layout.separator) == width
+        layout.line == 1 or _usual_width(lines, layout, len) == width
     )
 
 
@@ -88,7 +99,6 @@ def no_such_column(source: Source, complaint: str) -> InputError:
 
 def read_raw_rows(source: Source, layout: TableLayout) -> Iterator[RawRow | None]:
     """Every row from the first line on, with None where a pipe pauses. Titles and the header are rows too."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     runs = source.lines()
     waiting: deque[bytes] = deque()
     separator, width = layout.separator, len(layout.header)
@@ -104,7 +114,7 @@ def read_raw_rows(source: Source, layout: TableLayout) -> Iterator[RawRow | None
                 waiting.extend(run)
             taken.append(decode(waiting.popleft()))
             if (size := size + len(taken[-1])) > MAX_RECORD_BYTES:
-                raise too_large(source.name, number)
+                raise too_large(f"{source.name}:{number}")
             yield taken[-1]
 
     for run in runs:
@@ -114,20 +124,31 @@ def read_raw_rows(source: Source, layout: TableLayout) -> Iterator[RawRow | None
         while waiting:
             taken = [decode(waiting.popleft())]
             cells: list[str] | None = None
-            if '"' not in taken[0] or number <= layout.line:
+            if number == layout.line:
+                list(islice(lines_from(taken), layout.height))
+                cells = layout.header
+            elif '"' not in taken[0] or number < layout.line:
                 cells = taken[0].rstrip("\r\n").split(separator)
             else:
-                with suppress(csv.Error):
-                    reader = csv.reader(
-                        lines_from(taken), delimiter=separator, skipinitialspace=True, strict=True
-                    )
-                    cells = next(reader)
+                cells = _parse_row(lines_from(taken), separator)
                 if cells is None or _swallowed_rows(taken, cells, separator, width):
                     waiting.extendleft(line.encode(errors="surrogateescape") for line in taken[:0:-1])
                     del taken[1:]
                     cells = _read_loosely(taken[0], separator, width)
             yield RawRow(number, "".join(taken), cells)
             number += len(taken)
+
+
+def _parse_row(lines: Iterator[str], separator: str) -> list[str] | None:
+    # The limit on a cell's size is one setting for the whole process, so it is put back at once.
+    limit = csv.field_size_limit(MAX_RECORD_BYTES)
+    try:
+        return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return None
+    finally:
+        if limit != MAX_RECORD_BYTES:  # Otherwise another thread raised it, and will put it back.
+            csv.field_size_limit(limit)
 
 
 def _swallowed_rows(lines: list[str], cells: list[str], separator: str, width: int) -> bool:

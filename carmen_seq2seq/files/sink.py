@@ -12,6 +12,8 @@ class Header(NamedTuple):
     """The formats that the output's name may claim, the usual one first."""
     layout: Any = None
     text: bytes = b""
+    int96: bool = False
+    """Whether Parquet's timestamps are to be of the INT96 type."""
 
 
 class Sink:
@@ -52,10 +54,10 @@ class Sink:
             )
         self._first = input_name, header
         if header.formats == ("parquet",):
-            import pyarrow.parquet as pq
+            from carmen_seq2seq.files.parquet import open_writer
 
             if self._file.isatty():
                 raise OptionError("Parquet cannot be shown in a terminal; name an output with -o")
-            self._parquet = pq.ParquetWriter(self._file, records.schema)
+            self._parquet = open_writer(self._file, records.schema, int96=header.int96)
         else:
             self._file.write(header.text)

@@ -1,54 +1,82 @@
-"""The bytes of one input: decompressed, in whole lines, and as far as they can be read."""
+"""One input, opened: its beginning, and then its text as lines of UTF-8."""
 
 import codecs
 import io
-import os
-import select
-import stat
+import re
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any
-
-from xopen import xopen
+from typing import IO
 
 from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.files.encoding import Transcoder
+from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
+from carmen_seq2seq.files.stream import Stream
 
 STDIN = "-"
-MAX_RECORD_BYTES = 32 << 20
-"""A page of 500 tweets with every expansion is a few megabytes."""
 HEAD_BYTES = 1 << 18
-PAUSE_SECONDS = 0.2
-
-
-def too_large(name: str, line: int) -> InputError:
-    return InputError(f"{name}:{line}: a record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB")
+_BINARY_FORMATS = {
+    "parquet": re.compile(rb"PAR1"),
+    "zip": re.compile(rb"PK(\x03\x04|\x05\x06)"),
+    "tar": re.compile(rb".{257}ustar(\0|  \0)", re.DOTALL),
+}
+_JSON = re.compile(rb'[\s\[]*\{\s*"')
+_FIRST_ROW_ENDS_WITH_CR = re.compile(rb'([^"\r\n]|"[^"]*")*\r[^\r\n]')
 
 
 class Source:
-    """An open input. `head` is its beginning; once it is read, `damage` says why it ended early."""
+    """An input to open with `with`. `head` is its beginning; after reading, `damage` says why it ended early.
 
-    def __init__(self, path: str | Path) -> None:
+    Text is converted to UTF-8 from `encoding`, which is detected if it is None.
+    """
+
+    def __init__(self, path: str | Path, encoding: str | None = None) -> None:
         self.path = None if str(path) == STDIN else Path(path)
         self.name = "<stdin>" if self.path is None else str(path)
-        self.damage: str | None = None
+        self.encoding = encoding
+        self.head = b""
+        self.member: tuple[str, ...] = ()
+        """The names that lead from a file to this member of it. It is empty for the file itself."""
+        self.is_sheet = False
+        """Whether this is a workbook's sheet as CSV, in which text that looks like a formula is escaped."""
+        self.encoding_error: InputError | None = None
+        """Why the beginning could not be converted. `head` then has the raw bytes, and reading raises."""
+        self._content: Iterable[bytes] | None = None
         self._files = ExitStack()
+
+    def inside(self, name: str, content: Iterable[bytes], *, is_sheet: bool = False) -> "Source":
+        """A member of this archive or workbook."""
+        source = Source(Path(self.name, name.lstrip("/")), "utf-8" if is_sheet else self.encoding)
+        source.member, source.is_sheet, source._content = (*self.member, name), is_sheet, content
+        return source
 
     def __enter__(self) -> "Source":
         with ExitStack() as files:
-            named = sys.stdin if self.path is None else files.enter_context(self.path.open("rb"))
-            self._descriptor = named.fileno()
-            self._regular = stat.S_ISREG(os.fstat(self._descriptor).st_mode)
-            self._start = self.position
-            self._rest = self._read(files)
-            self.head = self._read_head()
+            if self._content is not None:
+                self._stream = Stream(self._content, files)
+            else:
+                file = sys.stdin if self.path is None else files.enter_context(self.path.open("rb"))
+                self._stream = Stream(file.fileno(), files)
+            self._read_head(self._stream.chunks())
+            self.binary_format = next((k for k, v in _BINARY_FORMATS.items() if v.match(self.head)), None)
+            # JSON is Unicode by definition, so a stray byte in it is a fault and tells no encoding.
+            as_it_is = self.binary_format or (self.encoding is None and _JSON.match(self.head))
+            self._text = Transcoder(self.name, "utf-8" if as_it_is else self.encoding)
+            try:
+                self._read_head(self._text.convert(self.chunks()))
+            except InputError as error:
+                self.encoding_error = error
             self._files = files.pop_all()
-        self.bom = codecs.BOM_UTF8 if self.head.startswith(codecs.BOM_UTF8) else b""
-        self.head = self.head.removeprefix(self.bom)
-        # A lone carriage return is text inside a tweet, unless the first line ends with one.
-        old_mac = b"\r" in self.head.partition(b"\n")[0].rstrip(b"\r")
+        # Excel needs a BOM to see that a table which it saved in another encoding is now UTF-8.
+        has_bom = self.head.startswith(codecs.BOM_UTF8) or self._text.changes_bytes or self.is_sheet
+        self.bom = codecs.BOM_UTF8 if has_bom else b""
+        self.head = self.head.removeprefix(codecs.BOM_UTF8)
+        # A lone carriage return is text inside a tweet, unless the first line or row ends with one.
+        first_line = self.head.partition(b"\n")[0].rstrip(b"\r")
+        old_mac = b"\r" in first_line or _FIRST_ROW_ENDS_WITH_CR.match(self.head[:8192])
         self.line_ends = (b"\r", b"\n") if old_mac else (b"\n",)
         return self
 
@@ -57,12 +85,24 @@ class Source:
 
     @property
     def position(self) -> int:
-        """How many bytes of the file as it is stored have been read. 0 for a pipe."""
-        return os.lseek(self._descriptor, 0, os.SEEK_CUR) if self._regular else 0
+        """How many bytes of the file as it is stored have been read. 0 for a pipe or a member."""
+        return self._stream.position
+
+    @property
+    def damage(self) -> str | None:
+        error = self._stream.damage or (EOFError() if self._text.is_cut else None)
+        return None if error is None else describe_damage(self.name, error)
+
+    @property
+    def is_assumed_cp1252(self) -> bool:
+        """Whether the text so far was read as Windows-1252, which other code pages can be taken for."""
+        return self.encoding is None and self._text.encoding == "cp1252"
 
     def chunks(self) -> Iterator[bytes]:
         """All the bytes after any BOM. An empty chunk says that a pipe has no more for now."""
-        return chain([self.head], [b""] if self._paused else [], self._rest)
+        if self.encoding_error:
+            raise self.encoding_error
+        return chain(filter(None, [self.head]), [b""] if self._paused else [], self._rest)
 
     def lines(self) -> Iterator[list[bytes]]:
         """Runs of lines, with their ends. An empty run says that a pipe has no more for now."""
@@ -74,7 +114,7 @@ class Source:
             lines = self.split(chunk)
             tail = b"" if lines[-1].endswith(self.line_ends) else lines.pop()
             if len(held) + len(lines[0] if lines else tail) > MAX_RECORD_BYTES:
-                raise too_large(self.name, number)
+                raise too_large(f"{self.name}:{number}")
             if lines:
                 lines[0], held = bytes(held) + lines[0], bytearray()
                 number += len(lines)
@@ -86,53 +126,27 @@ class Source:
     def split(self, chunk: bytes) -> list[bytes]:
         return chunk.splitlines(keepends=True) if b"\r" in self.line_ends else io.BytesIO(chunk).readlines()
 
-    def _read_head(self) -> bytes:
+    @contextmanager
+    def seekable(self) -> Iterator[tuple[IO[bytes], int]]:
+        """The input as a file, and its size, for formats whose index is at the end. It may be a copy."""
+        if self.path is not None and self._stream.is_file and not self._stream.compressed:
+            with self.path.open("rb") as file:
+                yield file, self.path.stat().st_size
+        else:
+            with tempfile.TemporaryFile() as copy:
+                copy.writelines(self.chunks())
+                yield copy, copy.tell()
+
+    def _read_head(self, chunks: Iterator[bytes]) -> None:
         head, self._paused = bytearray(), False
-        for chunk in self._rest:
+        for chunk in chunks:
             head += chunk
             self._paused = not chunk
             if len(head) >= HEAD_BYTES or (self._paused and b"\n" in head):
                 break
-        return bytes(head)
+        self.head, self._rest = bytes(head), chunks
 
-    def _open(self, files: ExitStack) -> Any:
-        # Opened by descriptor, the file has no name, so its content tells how it is compressed.
-        raw = files.enter_context(open(self._descriptor, "rb", closefd=False))  # noqa: SIM115
-        stream = files.enter_context(xopen(raw, "rb", threads=0))
-        self.compressed = stream is not raw
-        return stream
 
-    def _read(self, files: ExitStack) -> Iterator[bytes]:
-        stream, done = self._open(files), 0
-        # A decompressor that meets damage drops the whole read, so reads are small where it may.
-        size = (1 << 16 if self._regular else 1 << 12) if self.compressed else 1 << 20
-        try:
-            while chunk := stream.read1(size):
-                done += len(chunk)
-                yield chunk
-                if not self._regular and self._is_idle():
-                    yield b""
-        except Exception as error:  # each decompressor has error classes of its own
-            if not self.compressed:
-                raise
-            cause = "is cut short" if isinstance(error, EOFError) else f"is damaged ({error})"
-            self.damage = f"{self.name}: the archive {cause}; everything before that point was read"
-            if self._regular and (last := self._salvage(done, size)):
-                yield last
-
-    def _salvage(self, done: int, size: int) -> bytes:
-        """Read again up to the damage, and its last stretch a byte at a time."""
-        last = bytearray()
-        os.lseek(self._descriptor, self._start, os.SEEK_SET)
-        with suppress(Exception), ExitStack() as files:
-            stream = self._open(files)
-            while done and (chunk := stream.read1(min(done, size))):
-                done -= len(chunk)
-            while byte := stream.read1(1):
-                last += byte
-        return bytes(last)
-
-    def _is_idle(self) -> bool:
-        if sys.platform == "win32":  # it cannot wait on a pipe
-            return not self.compressed
-        return not self.compressed and not select.select([self._descriptor], [], [], PAUSE_SECONDS)[0]
+def describe_damage(name: str, error: Exception) -> str:
+    cause = "is cut short" if isinstance(error, EOFError) else f"is damaged ({error})"
+    return f"{name}: the archive {cause}; everything before that point was read"

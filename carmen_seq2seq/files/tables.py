@@ -1,17 +1,20 @@
-"""Tables by column name: finding a column, reading a small table, and writing cells."""
+"""Tables by column name: finding a column, and reading a small table."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files import rows
+from carmen_seq2seq.files.cells import unescaped
+from carmen_seq2seq.files.containers import is_container, members
+from carmen_seq2seq.files.encoding import is_decoded
 from carmen_seq2seq.files.formats import require_text
 from carmen_seq2seq.files.source import Source
 
 _PUNCTUATION = re.compile(r"[\W_]+")
-_FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
 class TableRow(NamedTuple):
@@ -21,6 +24,7 @@ class TableRow(NamedTuple):
     cells: dict[str, str]
 
 
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """A column's name whatever its case and punctuation: `User Location` is `user_location`."""
     return _PUNCTUATION.sub("_", name.lower()).strip("_")
@@ -37,54 +41,87 @@ def find_column(header: Sequence[str], names: Sequence[str]) -> int | None:
     return None
 
 
+def refuse_namesakes(input_name: str, header: Sequence[str], index: int, wanted: Sequence[str] = ()) -> None:
+    """Stop if another column has the name of the one at `index`. A name in `wanted` must match exactly."""
+    name = header[index]
+    same = [
+        number
+        for number, other in enumerate(header, 1)
+        if other == name or (name not in wanted and other.strip().lower() == name.strip().lower())
+    ]
+    if len(same) > 1:
+        raise InputError(
+            f"{input_name}: columns {same[0]} and {same[1]} are both named {name.strip()!r}; rename one"
+        )
+
+
+def find_tables(
+    source: Source, is_header: Callable[[Sequence[str]], bool], complaint: str
+) -> Iterator[tuple[Source, rows.TableLayout]]:
+    """`source`, or each of its sheets or members, if it has such a header. Finding none is an error."""
+    error, found = None, False
+    for table in _opened_members(source) if is_container(source) else [source]:
+        if table is source or table.encoding_error:
+            require_text(table)
+        if layout := rows.find_layout(table, is_header):
+            found = True
+            yield table, layout
+        else:
+            error = error or rows.no_such_column(table, complaint)
+    if not found:
+        raise error or InputError(f"{source.name}: {complaint}")
+
+
+def _opened_members(container: Source) -> Iterator[Source]:
+    damage: list[str] = []
+    for member in members(container, damage.append):
+        with member:
+            yield member
+    if damage:
+        raise InputError(damage[0])
+
+
 def read_rows(path: str | Path, needs: Sequence[str | Sequence[str]]) -> Iterator[TableRow]:
-    """The rows of a CSV or TSV file, without empty ones. A broken row raises `InputError`.
+    """The rows of a CSV, TSV or Excel file, without empty ones. A broken row raises `InputError`.
 
     Each of `needs` is a column that the header must have, or a list of names that such a column may go by;
     its cell is then also under the first of those names.
     """
     choices = [[need] if isinstance(need, str) else list(need) for need in needs]
+    wanted = " and ".join(" or ".join(map(repr, names)) for names in choices)
     with Source(path) as source:
-        require_text(source)
-        layout = rows.find_layout(
-            source, lambda cells: all(find_column(cells, names) is not None for names in choices)
+        tables = find_tables(
+            source,
+            lambda cells: all(find_column(cells, names) is not None for names in choices),
+            f"the table needs a header with the columns {wanted}",
         )
-        if layout is None:
-            wanted = " and ".join(" or ".join(map(repr, names)) for names in choices)
-            raise rows.no_such_column(source, f"the table needs a header with the columns {wanted}")
-        width = len(layout.header)
-        indices = {column_key(name): index for index, name in reversed(list(enumerate(layout.header)))}
-        indices = dict(sorted(indices.items(), key=lambda item: item[1]))
-        indices |= {names[0]: find_column(layout.header, names) or 0 for names in choices}
-        for row in filter(None, rows.read_raw_rows(source, layout)):
-            if row.line <= layout.line:
-                continue
-            if width == 1 and '"' not in row.text:
-                row = row._replace(cells=[row.text])
-            fault = rows.row_fault(row, width)
-            if fault or not rows.is_decoded(row.text):
-                raise InputError(
-                    source.damage or f"{source.name}:{row.line}: {fault or 'save the file as UTF-8'}"
-                )
-            cells = [cell.strip() for cell in row.cells or []] + [""] * width
-            if any(cells):
-                yield TableRow(row.line, {name: cells[index] for name, index in indices.items()})
-        if source.damage:
-            raise InputError(source.damage)
+        for number, (table, layout) in enumerate(tables):
+            if number:
+                raise InputError(f"{table.name} is a second such table; save the one to read as CSV")
+            yield from _table_rows(table, layout, choices)
 
 
-def write_cells(values: Iterable[object], separator: str) -> str:
-    """Our own cells, each after a separator. Text that would run as a formula gets an apostrophe."""
-    line = ""
-    for value in values:
-        cell = "" if value is None else str(value)
-        line += separator + quoted(
-            f"'{cell}" if isinstance(value, str) and _FORMULA.match(cell) else cell, separator
-        )
-    return line
-
-
-def quoted(cell: str, separator: str) -> str:
-    # Spreadsheets in many countries split at semicolons, whatever the file was written with.
-    plain = not any(mark in cell for mark in (separator, '"', "\n", "\r", ";", "\t"))
-    return cell if plain else '"{}"'.format(cell.replace('"', '""'))
+def _table_rows(source: Source, layout: rows.TableLayout, choices: list[list[str]]) -> Iterator[TableRow]:
+    width = len(layout.header)
+    indices: dict[str, int] = {}
+    for index, name in enumerate(layout.header):
+        indices.setdefault(column_key(name), index)
+    for names in choices:
+        indices[names[0]] = find_column(layout.header, names) or 0
+        refuse_namesakes(source.name, layout.header, indices[names[0]], names)
+    for row in filter(None, rows.read_raw_rows(source, layout)):
+        if row.line <= layout.line:
+            continue
+        if width == 1 and '"' not in row.text:
+            row = row._replace(cells=[row.text])
+        fault = rows.row_fault(row, width)
+        if fault or not is_decoded(row.text):
+            raise InputError(
+                source.damage or f"{source.name}:{row.line}: {fault or 'save the file as UTF-8'}"
+            )
+        cells = [(unescaped(cell) if source.is_sheet else cell).strip() for cell in row.cells or []]
+        if any(cells):
+            cells += [""] * width
+            yield TableRow(row.line, {name: cells[index] for name, index in indices.items()})
+    if source.damage:
+        raise InputError(source.damage)

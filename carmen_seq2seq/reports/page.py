@@ -8,10 +8,14 @@ import hashlib
 import html
 import json
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
 from carmen_seq2seq.errors import require_extra
+from carmen_seq2seq.files.atomic import atomic_write
+from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.reports.tables import Table
 
 if TYPE_CHECKING:
@@ -19,6 +23,12 @@ if TYPE_CHECKING:
 
 Block: TypeAlias = "str | Table | Figure"
 
+_PAGE_START = """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content=\""""
+_POLICY_START = "default-src 'none'; script-src "
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1f2933; background: #fff; margin: 0 }
 main { max-width: 1100px; margin: 0 auto; padding: 1.5rem }
@@ -68,18 +78,14 @@ def render_page(title: str, sections: Sequence[Section], *, summary: str = "") -
 
     scripts = (get_plotlyjs(), _DRAW)
     policy = (
-        f"default-src 'none'; script-src {' '.join(map(_hash_source, scripts))}; "
+        f"{_POLICY_START}{' '.join(map(_hash_source, scripts))}; "
         "style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'; form-action 'none'"
     )
     body = "\n".join(
         f"<section><h2>{html.escape(section.title)}</h2>\n{''.join(map(_block, section.blocks))}</section>"
         for section in sections
     )
-    page = f"""<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{policy}">
+    page = f"""{_PAGE_START}{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 <title>{html.escape(title)}</title>
@@ -96,6 +102,16 @@ def render_page(title: str, sections: Sequence[Section], *, summary: str = "") -
 """
     # A profile cut in the middle of an emoji holds a lone surrogate, which UTF-8 cannot store.
     return page.encode(errors="replace").decode()
+
+
+def open_report(path: Path, *, force: bool) -> AbstractContextManager[BinaryIO]:
+    """The file to write a page to. Without `force`, it replaces only an earlier page."""
+    return atomic_write(path, None if force else _is_report)
+
+
+def _is_report(path: Path) -> bool:
+    with Source(path) as source:
+        return source.head.startswith(f"{_PAGE_START}{_POLICY_START}".encode())
 
 
 def _hash_source(script: str) -> str:

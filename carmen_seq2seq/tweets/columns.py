@@ -1,115 +1,179 @@
-"""The table shapes of a tweet: which columns say what, in twarc-csv, Hydrator, rtweet and plain tables."""
+"""Reading a tweet from a table's row or a JSON object, by the paths in `layouts` that its names match."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from carmen_seq2seq.files.tables import column_key, find_column
-from carmen_seq2seq.tweets.tweet import (
-    Box,
-    Point,
-    Tweet,
-    TweetPlace,
-    as_box,
-    as_id,
-    as_place,
-    as_point,
-    as_text,
-    as_year,
-    box_around,
-)
+from carmen_seq2seq.tweets import values
+from carmen_seq2seq.tweets.layouts import LAYOUTS, TABLE_PROFILES
+from carmen_seq2seq.tweets.location import added_columns
+from carmen_seq2seq.tweets.tweet import Point, Tweet, TweetPlace, as_id, as_text, as_year
 
-PROFILE = (
-    "author.location",
-    "user_location",
-    "profile_location",
-    "user_profile_location",
-    "account_location",
-    "location",
-    "location_text",
-    "raw_location",
-)
-# Dotted names are twarc-csv's, or v1.1 JSON that was flattened or kept as Parquet structs.
-_ROLES = {
-    "user": ("author_id", "user_id_str", "user_id"),
-    "language": ("lang", "language", "tweet_language"),
-    "date": ("created_at", "tweet_created_at", "date", "timestamp"),
-    "lon_lat": ("geo.coordinates.coordinates", "coordinates.coordinates", "coords_coords"),
-    "lat_lon": ("geo_coords",),
-    "type": ("geo.place_type", "place.place_type", "place_type"),
-    "name": ("geo.name", "place_name"),
-    "full_name": ("geo.full_name", "place_full_name"),
-    "country": ("place.country_code", "geo.country_code", "country_code"),
-    "sides": ("geo.geo.bbox",),
-    "ring": ("place.bounding_box.coordinates",),
-    "lons_lats": ("bbox_coords",),
-}
-_MISSING = frozenset(("NA", "NaN", "nan", "NULL", "null", "None", "<NA>"))
-"""How R, pandas and databases write an empty cell."""
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e-?\d+)?")
+PROFILE = ("author.location", "user_location", *TABLE_PROFILES.split())
+"""The usual names of a column of profile text."""
+POINT_ROLES = ("lon_lat", "lat_lon", "lat", "lon", "rough_lon_lat", "rough_lat", "rough_lon")
+PLACE_ROLES = ("type", "name", "full_name", "country", "sides", "ring", "lons_lats")
+_TWEET_NAMES = ("text", "full_text", "tweet", "status_id", "tweet_id")
+_NONZERO_DIGIT = re.compile("[1-9]")
+
+Path = tuple[Any, ...]
+"""A column's index or an object's key, then the keys inside its value."""
 
 
 class TweetColumns:
-    """Reads tweets from the rows under `header`, whose profile text is at index `profile`."""
+    """Reads the records that have `names`: a table's columns or, if `is_json`, an object's keys.
 
-    def __init__(self, header: Sequence[str], profile: int) -> None:
-        found = {role: find_column(header, names) for role, names in _ROLES.items()}
-        # Names as plain as these mean a geotag, longitude first, only in Hydrator's and twarc 1's layout.
-        if None not in (find_column(header, ["tweet_url"]), find_column(header, ["user_screen_name"])):
-            found["lon_lat"] = find_column(header, ["coordinates"])
-            found["full_name"] = find_column(header, ["place"])
-        of_users = find_column(header, ["username", "screen_name"]) is not None and (
-            find_column(header, ["text", "full_text", "tweet", "status_id", "tweet_id"]) is None
-        )
-        if of_users and column_key(header[profile]) == "location":
-            # The date and language of an account are no tweet's.
-            found.update(user=find_column(header, ["user_id", "id_str", "id"]), date=None, language=None)
-        if found["name"] is None and found["full_name"] is None:
-            found["country"] = None  # a survey's own column, or one that an earlier run added
-        self.indices = {"profile": profile} | {role: at for role, at in found.items() if at is not None}
-        self._escapes_newlines = header[profile] == "author.location"
+    `chosen` names the columns whose text is joined to make the profile, in place of the usual one.
+    """
+
+    def __init__(self, names: Sequence[str], chosen: Sequence[str] = (), *, is_json: bool = False) -> None:
+        self._is_json, self._is_chosen = is_json, bool(chosen)
+        self.chosen = {name: self._matches(names, name) for name in chosen}
+        """The paths of each chosen column. A name that matches nothing has none."""
+        ours = added_columns(names)
+        self._names = ["" if name in ours else name for name in names]
+        self.paths = self._paths_by_role()
+        if chosen:
+            self.paths["profile"] = [path for paths in self.chosen.values() for path in paths]
+        profile = self.paths["profile"]
+        name = "" if not profile else profile[0][0] if is_json else names[profile[0][0]]
+        if (
+            column_key(name) == "location"
+            and self._has("username", "screen_name")
+            and not self._has(*_TWEET_NAMES)
+        ):
+            # These are accounts, whose date and language are no tweet's.
+            user = next(filter(None, (self._matches(names, key) for key in ("user_id", "id_str", "id"))), [])
+            self.paths.update(user=user, date=[], language=[])
+        # In an API's JSON, "NA" is what the user typed. In a table, even as JSON, it is an empty cell.
+        self._is_table = not is_json or (len(profile) > 0 and len(profile[0]) == 1 and name != "location")
+        self._text = values.cell_text if self._is_table else as_text
+        self._escapes_newlines = name == "author.location"
+        self._geotag_keys = {path[0] for role in (*POINT_ROLES, *PLACE_ROLES) for path in self.paths[role]}
+
+    @property
+    def has_evidence(self) -> bool:
+        """Whether the records can hold a profile location or a point, and have every chosen column."""
+        return all(self.chosen.values()) and any(self.paths[role] for role in ("profile", *POINT_ROLES))
 
     def tweet(self, row: Any) -> Tweet:
-        """`row` gives a cell for each of `indices`: text, or any value that Parquet or JSON can hold."""
-        cells = {role: row[index] for role, index in self.indices.items()}
-        profile = _text(cells["profile"])
-        if profile and self._escapes_newlines:
-            profile = profile.replace("\\n", "\n")
-        user = as_id(cells.get("user"))
-        if user is not None:
-            user = _text(user.strip().removesuffix(".0"))  # pandas makes floats of ids with gaps
-            if user and user[0] == "x" and user[1:].isdigit():  # rtweet's guard against rounding
-                user = user[1:]
-        language, date = _text(cells.get("language")), cells.get("date")
-        return Tweet(user, profile, _point(cells), _place(cells), language, as_year(date) if date else None)
+        """`row` has a value for the first item of every path."""
+        paths, point, place = self.paths, None, None
+        for key in self._geotag_keys:
+            if row[key]:
+                point, place = self._geotag(row)
+                break
+        return Tweet(
+            values.as_user_id(_first(row, paths["user"])),
+            self._joined(row) if self._is_chosen else self._profile(_first(row, paths["profile"])),
+            point,
+            place,
+            self._text(_first(row, paths["language"])),
+            as_year(_first(row, paths["date"])),
+        )
 
-
-def _text(cell: Any) -> str | None:
-    text = as_text(cell)
-    return None if text in _MISSING else text
-
-
-def _numbers(cell: Any) -> list[str]:
-    return _NUMBER.findall(str(cell)) if cell else []
-
-
-def _point(cells: dict[str, Any]) -> Point | None:
-    pair = _numbers(cells.get("lon_lat")) or _numbers(cells.get("lat_lon"))[::-1]
-    return as_point(pair) if pair else None
-
-
-def _place(cells: dict[str, Any]) -> TweetPlace | None:
-    name, full_name, box = _text(cells.get("name")), _text(cells.get("full_name")), _box(cells)
-    if not (name or full_name or box):
+    def point_fault(self, row: Any, tweet: Tweet) -> str | None:
+        """What is wrong with a row's latitude and longitude, if they hold digits and gave no point."""
+        if tweet.point or not self.paths["lat"]:
+            return None
+        latitude, longitude = (_first(row, self.paths[role]) for role in ("lat", "lon"))
+        if _NONZERO_DIGIT.search(f"{latitude} {longitude}"):
+            return f"{latitude!r} and {longitude!r} are not a latitude and a longitude in decimal degrees"
         return None
-    # The code is read as it stands, since NA is Namibia's.
-    return as_place(_text(cells.get("type")), name, full_name, cells.get("country"), box)
+
+    def _matches(self, names: Sequence[str], path: str) -> list[Path]:
+        """The ways to reach a dotted path: through nested objects, then by a flattened name."""
+        steps = tuple(path.split("."))
+        nested = [steps] if self._is_json and len(steps) > 1 and steps[0] in names else []
+        index = find_column(names, [path])
+        return nested if index is None else [*nested, (names[index] if self._is_json else index,)]
+
+    def _has(self, *paths: str) -> bool:
+        return any(
+            self._matches(self._names, path)
+            or any(name.lower().startswith(f"{path}.") for name in self._names)
+            for path in paths
+        )
+
+    def _paths_by_role(self) -> dict[str, list[Path]]:
+        """Every nested path that may apply, then the first flat one: two columns may differ in meaning."""
+        nested: dict[str, list[Path]] = defaultdict(list)
+        flat: dict[str, Path] = {}
+        for layout in LAYOUTS.values():
+            if all(map(self._has, layout.marks.split())):
+                for role, names in layout.paths.items():
+                    for path in (path for name in names.split() for path in self._matches(self._names, name)):
+                        if len(path) > 1:
+                            nested[role].append(path)
+                        else:
+                            flat.setdefault(role, path)
+        if "name" not in flat and "full_name" not in flat:
+            flat.pop("country", None)  # Without a Place's name, this is a survey's own column.
+        if ("lat" in flat) != ("lon" in flat):
+            flat.pop("lat" if "lat" in flat else "lon")
+        for role, path in flat.items():
+            nested[role].append(path)
+        return nested
+
+    def _profile(self, value: Any) -> str | None:
+        if self._escapes_newlines and isinstance(value, str) and values.decoded(value) is value:
+            value = value.replace("\\n", "\n")  # twarc-csv writes a line break so.
+        return self._text(value)
+
+    def _joined(self, row: Any) -> str | None:
+        cells = (_first(row, paths) for paths in self.chosen.values())
+        # A number may be a postcode.
+        texts = (self._profile(cell if isinstance(cell, str) else as_id(cell)) for cell in cells)
+        return ", ".join(filter(None, texts)) or None
+
+    def _geotag(self, row: Any) -> tuple[Point | None, TweetPlace | None]:
+        found = {
+            role: _first(row, paths) for role in (*POINT_ROLES, *PLACE_ROLES) if (paths := self.paths[role])
+        }
+        place, rough = self._place(found), _point(found, "rough_")
+        if rough is None:
+            return _point(found, ""), place
+        if place is None:
+            return rough, None
+        # The edge of a large Place's box may lie in another town or country, or at sea.
+        if place.type in ("poi", "neighborhood") and place.box is None:
+            place = place._replace(box=(rough[1], rough[0], rough[1], rough[0]))
+        return None, place
+
+    def _place(self, found: dict[str, Any]) -> TweetPlace | None:
+        kind, name, full_name = (self._text(found.get(role)) for role in ("type", "name", "full_name"))
+        if full_name and full_name.startswith("{"):  # twint's `place` holds a name or a point.
+            full_name = None
+        if name and not full_name and "," in name:
+            name, full_name = None, name
+        corners = values.numbers_in(found.get("sides")) or values.numbers_in(found.get("ring"))
+        sides = values.numbers_in(found.get("lons_lats"))
+        box = values.box_around(corners[::2] or sides[:4], corners[1::2] or sides[4:])
+        code = as_text(values.decoded(found.get("country")))  # Here NA is no empty cell, but Namibia.
+        if not (name or full_name or box or (code and not self._is_table)):
+            return None
+        return TweetPlace(kind and kind.lower(), name, full_name, code and code.upper(), box)
 
 
-def _box(cells: dict[str, Any]) -> Box | None:
-    if sides := _numbers(cells.get("sides")):
-        return as_box(sides)
-    if ring := _numbers(cells.get("ring")):
-        return box_around(ring[::2], ring[1::2])
-    numbers = _numbers(cells.get("lons_lats"))
-    return box_around(numbers[:4], numbers[4:]) if numbers else None
+def _first(row: Any, paths: list[Path]) -> Any:
+    """The first value at one of `paths` that is not empty."""
+    for path in paths:
+        value = row
+        try:
+            for key in path:
+                value = value[key]
+        except (LookupError, TypeError):
+            continue
+        if value or value == 0:
+            return value
+    return None
+
+
+def _point(found: dict[str, Any], prefix: str) -> Point | None:
+    return (
+        values.as_point(values.numbers_in(found.get(f"{prefix}lon_lat")))
+        or values.as_point(values.numbers_in(found.get(f"{prefix}lat_lon"))[::-1])
+        or values.as_point([values.as_degrees(found.get(prefix + role)) for role in ("lon", "lat")])
+    )

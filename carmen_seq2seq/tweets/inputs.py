@@ -1,15 +1,22 @@
 """From the files and folders that a user names to the files to read."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from carmen_seq2seq.errors import InputError
-from carmen_seq2seq.files.formats import named_format
+from carmen_seq2seq.files import receipts
+from carmen_seq2seq.files.folders import Partition, partitions, walk
 from carmen_seq2seq.files.source import STDIN, Source
 from carmen_seq2seq.tweets.batches.batch import Reading
-from carmen_seq2seq.tweets.detect import input_format
+from carmen_seq2seq.tweets.detect import Content, content_by_name, content_of
+
+NAMED_FILES = 5
+ACADEMICTWITTER_DATA = re.compile(r"data_(\d+\.json(\.\w+)?)")
+"""academictwitteR saves a page's tweets under this name, and their authors and Places in ``users_*.json``."""
 
 
 class Input(NamedTuple):
@@ -17,71 +24,111 @@ class Input(NamedTuple):
 
     path: Path
     folder: Path | None = None
+    partition: Partition | None = None
+    beside_records: bool = False
+    """Whether its folder has tweets or tables, beside which plain text is a README or a list of ids."""
 
     @property
     def size(self) -> int:
-        return self.path.stat().st_size if str(self.path) != STDIN and self.path.is_file() else 0
+        return self.path.stat().st_size if self.is_file else 0
+
+    @property
+    def is_file(self) -> bool:
+        return str(self.path) != STDIN and os.path.isfile(self.path)  # noqa: PTH113
+
+    @property
+    def users_file(self) -> Path | None:
+        """The file in which academictwitteR saved the authors of this file's tweets."""
+        match = ACADEMICTWITTER_DATA.fullmatch(self.path.name)
+        path = match and self.path.with_name(f"users_{match[1]}")
+        return path if path and os.path.lexists(path) else None
+
+
+def left_out_note(names: Sequence[object], reason: str = "with no tweets or table") -> str:
+    listed = ", ".join(map(str, names[:NAMED_FILES])) + (", ..." if names[NAMED_FILES:] else "")
+    return f"left out {len(names):,} file{'' if len(names) == 1 else 's'} {reason}: {listed}"
 
 
 def find_inputs(
     paths: Iterable[str | Path],
     reading: Reading,
     *,
-    on_left_out: Callable[[Path], None] = lambda path: None,
+    on_note: Callable[[str], object] = lambda note: None,
     avoid: Path | None = None,
 ) -> list[Input]:
-    """The named files, and the data files under the named folders in order of name, outside `avoid`."""
-    found: dict[Path, Input] = {}
+    """The named files, and the data files under the named folders in order of name, outside `avoid`.
+
+    A file or subfolder that cannot be opened is among them, so that it is reported when it is read.
+    """
+    found: dict[object, Input] = {}
+    repeated = []
     for path in map(Path, paths):
         if str(path) != STDIN and path.is_dir():
-            inputs = [Input(file, path) for file in _data_files(path, reading, on_left_out, avoid)]
+            inputs = _folder_inputs(path, reading, on_note, avoid)
         elif str(path) == STDIN or path.exists():
             inputs = [Input(path)]
         else:
             raise InputError(f"{path}: no such file or folder")
-        for one in inputs:  # a file named twice would be counted twice
-            found.setdefault(one.path.absolute(), one)
-    return list(found.values())
+        for one in inputs:
+            if found.setdefault(_identity(one), one).path != one.path:
+                repeated.append(one.path)
+    if repeated:
+        on_note(left_out_note(repeated, "already read under another name"))
+    read_with_others = {_identity(Input(users)) for one in found.values() if (users := one.users_file)}
+    return [one for identity, one in found.items() if identity not in read_with_others]
 
 
-def _data_files(
-    folder: Path, reading: Reading, on_left_out: Callable[[Path], None], avoid: Path | None
-) -> list[Path]:
-    kinds = {path: _kind(path, reading) for path in _walk(folder, avoid and avoid.resolve(), set())}
-    # Beside real records, plain text is a README or a list of ids.
-    wanted = "data" if "data" in kinds.values() else "text"
-    files = [path for path, kind in kinds.items() if kind == wanted]
-    if not files:
-        raise InputError(f"{folder}: no JSON, CSV, TSV, Parquet or text files in this folder")
-    for path, kind in kinds.items():
-        if kind != wanted:
-            on_left_out(path)
-    return files
+def _identity(one: Input) -> object:
+    """What all links to one file share."""
+    if one.is_file and (status := one.path.stat()).st_ino:
+        return status.st_dev, status.st_ino
+    return one.path.absolute()
 
 
-def _walk(folder: Path, avoid: Path | None, seen: set[Path]) -> Iterator[Path]:
-    seen.add(folder.resolve())  # links to folders are followed, once
-    for name in sorted(os.listdir(folder)):  # noqa: PTH208
-        path = folder / name
-        if name.startswith(".") or name in ("_SUCCESS", "_metadata", "_common_metadata", "__MACOSX"):
-            continue
-        if not path.is_dir():
-            yield path
-        elif path.resolve() != avoid and path.resolve() not in seen:
-            yield from _walk(path, avoid, seen)
+def _folder_inputs(
+    folder: Path, reading: Reading, on_note: Callable[[str], object], avoid: Path | None
+) -> list[Input]:
+    unlisted: list[Path] = []
+    paths = list(walk(folder, avoid, lambda path, error: unlisted.append(path)))
+    outputs = _earlier_outputs(folder, paths)
+    contents = {path: _content(path, reading) for path in paths if path not in outputs}
+    if outputs:
+        on_note(left_out_note(sorted(outputs), "that resolve wrote"))
+    kinds = set(contents.values())
+    unwanted = ("other", "text") if kinds & {"records", "container"} else ("other",)
+    files = [path for path, content in contents.items() if content not in unwanted]
+    if not files and not unlisted:
+        raise InputError(f"{folder}: no tweets, tables, archives or text files in this folder")
+    if left_out := [path for path, content in contents.items() if content in unwanted]:
+        on_note(left_out_note(left_out))
+    values = partitions([path.relative_to(folder) for path in files])
+    inputs = [Input(path, folder, one, "records" in kinds) for path, one in zip(files, values, strict=True)]
+    return inputs + [Input(path, folder) for path in unlisted]
 
 
-def _kind(path: Path, reading: Reading) -> str | None:
-    named = named_format(path)
-    if not path.is_file():
-        return None
-    if reading.format or named not in (None, "text"):
-        return "data"
+def _earlier_outputs(folder: Path, paths: list[Path]) -> set[Path]:
+    """The files that `resolve` wrote into subfolders. With its inputs they would count every record twice."""
+
+    @cache
+    def receipts_in(parent: Path) -> receipts.Receipts | None:
+        return receipts.Receipts(parent) if os.access(parent / receipts.FILE, os.R_OK) else None
+
+    return {
+        path
+        for path in paths
+        for parent in path.relative_to(folder).parents[:-1]
+        if (found := receipts_in(folder / parent)) and found.lists(path)
+    }
+
+
+def _content(path: Path, reading: Reading) -> Content | None:
+    """None for a file that cannot be opened."""
     try:
-        with Source(path) as source:
-            # Damage may hide what an archive holds, and must be reported when it is read.
-            if input_format(source, Reading()) != "text" or source.damage:
-                return "data"
-    except InputError:
+        if path.exists() and not path.is_file():
+            return "other"
+        if content := content_by_name(path, reading):
+            return content
+        with Source(path, reading.encoding) as source:
+            return content_of(source, reading)
+    except OSError:
         return None
-    return named

@@ -1,5 +1,6 @@
 """What is added to a record, and under which names."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ _MATCH_FIELDS = [name for name in FIELD_TYPES if name not in ("country_confidenc
 _CARMEN_FIELDS = ("id", "city", "county", "state", "country", "country_code", "latitude", "longitude")
 LOCATION_FIELDS = tuple(dict.fromkeys([*_CARMEN_FIELDS, "resolution_method", *_MATCH_FIELDS]))
 """What is written for a record: the fields that Carmen writes, then the rest of the match."""
+_METHOD_COLUMN = re.compile(r"(geo\d*_)resolution_method")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,13 @@ def free_field(taken: Collection[str], *, own_location: bool) -> str:
         return "location"
     names = chain(["geo_location"], (f"geo{number}_location" for number in count(2)))
     return next(name for name in names if name not in taken)
+
+
+def added_columns(names: Collection[str]) -> list[str]:
+    """Those of a table's columns that an earlier `resolve` added."""
+    prefixes = [found[1] for name in names if (found := _METHOD_COLUMN.fullmatch(name))]
+    ours = {prefix + field for prefix in prefixes for field in LOCATION_FIELDS}
+    return [name for name in names if name in ours]
 
 
 def free_columns(taken: Collection[str]) -> list[str]:

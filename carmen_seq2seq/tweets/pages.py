@@ -5,6 +5,7 @@ from typing import Any
 from carmen_seq2seq.tweets.tweet import as_id, as_object, objects
 
 Json = dict[str, Any]
+PAGE_KEYS = ("data", "statuses", "users")
 
 
 def page_items(record: Json) -> list[Json] | None:
@@ -12,11 +13,11 @@ def page_items(record: Json) -> list[Json] | None:
 
     Whatever belongs to no single item (`meta`, `errors`, unused includes) goes with the first, as `__page`.
     """
-    key = "data" if "data" in record else "statuses"
+    key = next((key for key in PAGE_KEYS if key in record), "")
     items = record.get(key)
     if not isinstance(items, list) or not items or len(objects(items)) < len(items):
         return None
-    includes = _Includes(record.get("includes"))
+    includes = Includes(record.get("includes"))
     shared: Json = {name: record[name] for name in ("__twarc", "matching_rules") if name in record}
     flat = [_with(includes.joined(item), shared) for item in items]
     rest = {name: value for name, value in record.items() if name != key and name not in shared}
@@ -34,7 +35,9 @@ def _with(item: Json, more: Json | None) -> Json:
     return {**item, **{name: value for name, value in more.items() if name not in item}} if more else item
 
 
-class _Includes:
+class Includes:
+    """The users, Places, media and tweets that the items of an API v2 response point to by id."""
+
     def __init__(self, includes: Any) -> None:
         self._all = as_object(includes)
         self._by_id = {

@@ -1,14 +1,144 @@
-"""The tweets of any input, for commands that do not write them back."""
+"""The batches of any input, archives included, and its tweets for commands that do not write them back."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.files import rows
+from carmen_seq2seq.files.containers import is_container, members
+from carmen_seq2seq.files.folders import is_hidden, partitions
+from carmen_seq2seq.files.json_values import describe, loads_exactly
+from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches.batch import Reading
-from carmen_seq2seq.tweets.detect import read_batches
-from carmen_seq2seq.tweets.inputs import find_inputs
+from carmen_seq2seq.tweets.batches.batch import Batch, ColumnCheck, Findings, Reading, no_profile
+from carmen_seq2seq.tweets.detect import content_of, input_format, read_batches
+from carmen_seq2seq.tweets.inputs import ACADEMICTWITTER_DATA, Input, find_inputs, left_out_note
 from carmen_seq2seq.tweets.tweet import Tweet
+
+
+class Origin(NamedTuple):
+    """The file or member that a batch came from. `number` tells apart members of the same name."""
+
+    name: str
+    format: str | None = None
+    member: tuple[str, ...] = ()
+    number: int = 0
+
+
+class Part(NamedTuple):
+    """A batch, and how many bytes of the input have been read up to its end."""
+
+    origin: Origin
+    batch: Batch
+    position: int = 0
+
+
+def read_input(one: Input, reading: Reading, *, go_on: bool = False) -> Iterator[Part]:
+    """An input's batches. One that cannot be read raises `InputError`, or with `go_on` is a finding."""
+    try:
+        try:
+            reading = reading._replace(partition=one.partition, includes=_includes(one, reading))
+            yield from _InputReader(one, reading).parts()
+        except OSError as error:
+            raise InputError(f"{error.filename or one.path}: {error.strerror or error}") from None
+    except InputError as error:
+        if not go_on:
+            raise
+        yield Part(Origin(str(one.path)), Batch(Findings(unread=[str(error)])))
+
+
+def _includes(one: Input, reading: Reading) -> Any:
+    if (path := one.users_file) is None:
+        return None
+    text = bytearray()
+    with Source(path, reading.encoding) as source:
+        for chunk in source.chunks():
+            text += chunk
+            if len(text) > MAX_RECORD_BYTES:
+                raise too_large(source.name)
+    try:
+        return loads_exactly(bytes(text))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: {describe(error)}, so {one.path.name} has no authors") from None
+
+
+class _InputReader:
+    def __init__(self, one: Input, reading: Reading) -> None:
+        self._input, self._reading = one, reading
+        self._findings = Findings()
+        self._members_read = 0
+        self._unfinished: Origin | None = None
+        self._left_out: dict[str, str] = {}
+        """What each member that was not read holds, by its name."""
+        self._sheet_error: InputError | None = None
+
+    def parts(self) -> Iterator[Part]:
+        one = self._input
+        if not (yield from self._pass("records")):
+            return
+        if not self._members_read and not self._findings.faults and not self._findings.unread:
+            if self._sheet_error:
+                raise self._sheet_error
+            # Whether an archive holds only plain text is known at its end, so that takes a second pass.
+            if "text" in self._left_out.values() and one.is_file and not one.beside_records:
+                self._left_out.clear()
+                yield from self._pass("text")
+            elif one.folder is None:
+                raise InputError(
+                    f"{one.path}: no tweets or table in this archive; for text, use --format text"
+                )
+        if self._left_out:
+            self._findings.notes.append(left_out_note(list(self._left_out)))
+        yield Part(Origin(str(one.path)), Batch(self._findings))
+
+    def _pass(self, wanted: str) -> Generator[Part, None, bool]:
+        """Read the input, or its members that hold what is `wanted`. Return whether it has members."""
+        with Source(self._input.path, self._reading.encoding) as source:
+            batches = (
+                self._members(source, wanted) if is_container(source) else _batches(source, self._reading)
+            )
+            for origin, batch in batches:
+                yield Part(origin, batch, source.position)
+            return is_container(source)
+
+    def _members(self, container: Source, wanted: str) -> Iterator[tuple[Origin, Batch]]:
+        for member in members(container, self._findings.faults.append):
+            if not any(map(is_hidden, member.member[-1].split("/"))):
+                try:
+                    with member:
+                        yield from self._member(member, wanted)
+                except InputError as error:
+                    # An error after some of a member's batches has their origin, so that they can be dropped.
+                    origin = self._unfinished or Origin(member.name)
+                    self._members_read, self._unfinished = self._members_read + 1, None
+                    yield origin, Batch(Findings(unread=[str(error)]))
+
+    def _member(self, member: Source, wanted: str) -> Iterator[tuple[Origin, Batch]]:
+        reading, path = self._reading, Path(member.member[-1])
+        content = content_of(member, reading)
+        if content == "container" and is_container(member):
+            yield from self._members(member, wanted)
+        elif content in (wanted, "container"):
+            if ACADEMICTWITTER_DATA.fullmatch(path.name) and b'"author_id"' in member.head:
+                raise InputError(f"{member.name}: its authors are in another file; unpack the archive first")
+            # JSON arrays cannot follow one another in a file, but their items can, as lines.
+            if reading.shares_output and reading.into not in ("csv", "tsv"):
+                reading = reading._replace(into="jsonl")
+            reading = reading._replace(partition=(reading.partition or {}) | partitions([path])[0])
+            for origin, batch in _batches(member, reading, self._members_read):
+                self._unfinished = origin
+                yield origin, batch
+            self._members_read, self._unfinished = self._members_read + 1, None
+        else:
+            self._left_out[member.name] = content
+            if member.is_sheet and not self._sheet_error:
+                self._sheet_error = rows.no_such_column(member, no_profile(reading))
+
+
+def _batches(source: Source, reading: Reading, number: int = 0) -> Iterator[tuple[Origin, Batch]]:
+    origin = Origin(source.name, input_format(source, reading), source.member, number)
+    return ((origin, batch) for batch in read_batches(source, reading))
 
 
 def _stop(fault: str) -> None:
@@ -18,20 +148,31 @@ def _stop(fault: str) -> None:
 def read_tweets(
     paths: Iterable[str | Path],
     *,
-    column: str | None = None,
+    column: str | Sequence[str] | None = None,
     format: str | None = None,
+    encoding: str | None = None,
     on_fault: Callable[[str], None] = _stop,
+    on_unread: Callable[[str], None] = _stop,
+    on_note: Callable[[str], object] = lambda note: None,
 ) -> Iterator[Tweet]:
     """Every tweet, user and row of some files, folders or ``-``, in order and in flat memory.
 
-    `on_fault` is given a message, with file and line, for each broken record or damaged archive;
-    reading goes on if it returns.
+    `on_fault` is given a message, with file and line, for each broken record or damaged archive, and
+    `on_unread` one for each file in a folder or archive that cannot be read. Reading goes on if they return.
     """
-    reading = Reading(format, column)
-    for found in find_inputs(paths, reading):
-        with Source(found.path) as source:
-            for batch in read_batches(source, reading):
-                batch.parse()
-                yield from batch.tweets
-                for fault in batch.faults:
-                    on_fault(fault)
+    reading = Reading(format, (column,) if isinstance(column, str) else tuple(column or ()), encoding)
+    check = ColumnCheck()
+    for one in find_inputs(paths, reading, on_note=on_note):
+        for origin, batch, _ in read_input(one, reading, go_on=one.folder is not None):
+            batch.parse()
+            yield from batch.tweets
+            found = batch.findings
+            check.add(origin.name, found)
+            for tell, messages in (
+                (on_note, found.notes),
+                (on_fault, found.faults),
+                (on_unread, found.unread),
+            ):
+                for message in messages:
+                    tell(message)
+    check.finish()

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 from xopen import xopen
 
-from carmen_seq2seq.files.tables import write_cells
+from carmen_seq2seq.files.cells import write_cells
 
 EXPECTED = [("Chicago", "geocode"), ("Paris", "place"), ("Tokyo", "profile"), None]
 

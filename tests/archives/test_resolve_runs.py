@@ -12,7 +12,7 @@ import time
 import pytest
 from xopen import xopen
 
-from carmen_seq2seq.files.source import MAX_RECORD_BYTES
+from carmen_seq2seq.files.limits import MAX_RECORD_BYTES
 from carmen_seq2seq.tweets.batches import batch
 
 TWEET = b'{"id":1,"user":{"location":"Tokyo, Japan"}}\n'
@@ -74,7 +74,7 @@ def test_a_cut_archive_gives_what_could_be_read(suffix, command, tmp_path):
 def test_a_failure_leaves_the_old_output(command, tmp_path):
     (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(TWEET * 20_000 + b"x" * (MAX_RECORD_BYTES + 1), 1))
     (tmp_path / "b.jsonl").write_text("old")
-    status, _, err = command("resolve", tmp_path / "a.jsonl.gz", "-o", tmp_path / "b.jsonl")
+    status, _, err = command("resolve", tmp_path / "a.jsonl.gz", "-o", tmp_path / "b.jsonl", "--force")
     assert status == 1 and "a.jsonl.gz:20001: a record is larger" in err
     assert (tmp_path / "b.jsonl").read_text() == "old" and len(list(tmp_path.iterdir())) == 2
 
@@ -114,7 +114,9 @@ def test_a_folder_is_mirrored_and_only_unchanged_work_is_skipped(command, archiv
     assert skipped() == 3
     (out / "twarc.csv").write_text("spoilt")
     (out / "v1_array.json").unlink()
-    assert skipped() == 1 and contents(out) == first
+    status, _, err = command("resolve", archive, "-o", out)
+    assert status == 1 and "did not write it" in err and (out / "twarc.csv").read_text() == "spoilt"
+    assert skipped("--force") == 1 and contents(out) == first
     table = archive / "twarc.csv"
     times = table.stat()
     table.write_bytes(table.read_bytes().replace(b"Tokyo", b"Osaka"))
@@ -146,6 +148,7 @@ def test_files_in_an_output_folder_are_not_lost(command, archive, tmp_path):
     assert {"in/twarc.csv", "other/twarc.csv"} < contents(tmp_path / "out").keys()
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes(command, archive, tmp_path):
     (archive / "z.jsonl.gz").write_bytes(gzip.compress(TWEET * 400_000, 1))
     out = tmp_path / "out"
@@ -160,6 +163,7 @@ def test_a_killed_run_resumes(command, archive, tmp_path):
     assert not list(out.glob(".*.partial"))
 
 
+@pytest.mark.slow
 def test_workers_write_what_one_process_writes(command, archive, fixtures, tmp_path, monkeypatch):
     monkeypatch.setattr(batch, "BATCH_RECORDS", 7)
     path = tmp_path / "a.jsonl"
@@ -173,6 +177,7 @@ def test_workers_write_what_one_process_writes(command, archive, fixtures, tmp_p
     assert contents(tmp_path / "1") == contents(tmp_path / "2")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("top", "line"), [(b"", TWEET), (b"id,location\n", b'1,"Tokyo, Japan"\n')])
 def test_a_pipe_that_trickles_is_answered_line_by_line(top, line):
     with subprocess.Popen(RESOLVE, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:

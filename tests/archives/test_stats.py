@@ -1,7 +1,9 @@
 import json
 import random
 
+import pytest
 from browser import open_page
+from fixtures.saving import saved
 
 from carmen_seq2seq.archives import tally
 from carmen_seq2seq.reports import collection
@@ -35,7 +37,37 @@ def test_the_figures(command, fixtures):
         ("US", 2),
     ]
     assert {"Chicago", "Paris"} <= {city["city"] for city in figures["cities"]}
-    assert command("stats", fixtures / "v1.jsonl", fixtures / "twarc.csv", "--json", "--jobs", "2").out == out
+
+
+@pytest.mark.slow
+def test_workers_count_what_one_process_counts(command, fixtures):
+    arguments = ("stats", fixtures / "v1.jsonl", fixtures / "twarc.csv", "--json")
+    assert command(*arguments, "--jobs", "2") == command(*arguments)
+
+
+def test_links_and_the_outputs_of_resolve_are_not_counted(command, fixtures, tmp_path):
+    raw = saved(tmp_path, "raw/a.jsonl", (fixtures / "v1.jsonl").read_bytes())
+    raw.with_name("soft.jsonl").symlink_to(raw)
+    raw.with_name("zhard.jsonl").hardlink_to(raw)
+    assert command("resolve", tmp_path / "raw", "-o", f"{tmp_path}/located/").status == 0
+    saved(tmp_path, "located/more.jsonl", '{"user":{"location":"Oslo"}}')
+    status, out, err = command("stats", tmp_path, "--json")
+    assert (status, json.loads(out)["records"]) == (0, 5)
+    assert "1 file that resolve wrote" in err and "2 files already read under another name" in err
+    assert json.loads(command("stats", tmp_path / "located", "--json").out)["records"] == 5
+
+
+@pytest.mark.slow
+def test_odd_language_codes_and_replacing_a_report(command, tmp_path):
+    tweets = (json.dumps({"lang": code, "user": {}}) for code in ("in", "id", "IN", "\ud83d"))
+    path, page = saved(tmp_path, "a.jsonl", "\n".join(tweets)), saved(tmp_path, "a.html", "<p>My page</p>")
+    status, _, err = command("stats", path, "--report", page)
+    assert status == 1 and "--force" in err and page.read_text() == "<p>My page</p>"
+    for options in (["--force"], []):
+        status, out, _ = command("stats", path, "--json", "--report", page, *options)
+        languages = [(one["language"], one["records"]) for one in json.loads(out)["languages"]]
+        assert (status, languages) == (0, [("id", 3), ("?", 1)])
+    assert b"Records: 4." in page.read_bytes()
 
 
 def test_text_is_safe_for_a_terminal_and_faults_are_reported(command, tmp_path):
@@ -71,6 +103,7 @@ def test_unresolved_strings_stay_few_and_within_their_stated_error(monkeypatch):
     assert figures["records"] == 8000 and len(figures["languages"]) <= tally.KEPT_LANGUAGES + 1
 
 
+@pytest.mark.slow
 def test_the_page_is_offline_and_profile_text_stays_text(command, fixtures, tmp_path):
     tweets = [{"lang": "<b>x</b>", "user": {"location": text}} for text in HOSTILE]
     (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, tweets)))
@@ -84,6 +117,7 @@ def test_the_page_is_offline_and_profile_text_stays_text(command, fixtures, tmp_
         assert (visit.requests, visit.errors) == ([], [])
 
 
+@pytest.mark.slow
 def test_an_empty_collection_still_has_a_report():
     figures = tally.Tally().as_json(5)
     assert collection.as_text(figures, 5).startswith("No records.")

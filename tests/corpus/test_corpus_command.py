@@ -3,6 +3,7 @@ import random
 from collections import Counter
 
 import pytest
+from fixtures.saving import saved
 from made_up_tweets import CHICAGO, PARIS, TOKYO, tweet, write_tweets
 
 from carmen_seq2seq.cli import main
@@ -154,3 +155,35 @@ def test_a_damaged_or_newer_corpus_is_refused(build):
     (corpus.folder / "corpus.json").write_text('{"format_version": 2}')
     with pytest.raises(InputError, match="format version 2"):
         Corpus.open(corpus.folder)
+
+
+@pytest.mark.parametrize(
+    ("ids", "status"),
+    [
+        (["1.23E+18", "1.24E+18"], 1),
+        (["101", "1,23457E+18"], 1),
+        (["1230000000000000000", "1240000000000000000"], 1),
+        (["1e+05", "1.2345678901234568e+18", "1000000000000000000", "1000000000000000001"], 0),
+    ],
+)
+def test_ids_that_a_spreadsheet_rounded_are_refused(ids, status, tmp_path, capsys):
+    rows = "".join(f"{user};Chicago;41.88;-87.63\n" for user in ids)
+    source, folder = saved(tmp_path, "a.csv", f"user_id;location;lat;lon\n{rows}"), tmp_path / "corpus"
+    assert main(["corpus", str(source), "-o", str(folder)]) == status
+    if status:
+        assert "was rounded, as Excel does" in capsys.readouterr().err and not folder.exists()
+    else:
+        assert sum(Corpus.open(folder).counts.values()) == len(ids)
+
+
+@pytest.mark.parametrize("name", ["c[1]*?", "c[1]*", "it's:a #b"])
+def test_the_folder_may_have_any_name(build, name):
+    assert build(crowd(3), *ALL_IN_TRAIN, name=name).counts["train"] == 3
+
+
+def test_a_file_that_cannot_be_read_is_named_and_the_rest_is_kept(tmp_path, capsys):
+    saved(tmp_path, "in/a.csv", "id,town\n1,Oslo\n")
+    write_tweets(tmp_path / "in" / "b.jsonl", crowd(3))
+    assert main(["corpus", str(tmp_path / "in"), "-o", str(tmp_path / "corpus")]) == 1
+    assert "a.csv: no column" in capsys.readouterr().err
+    assert sum(Corpus.open(tmp_path / "corpus").counts.values()) == 3

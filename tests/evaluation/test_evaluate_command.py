@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from browser import open_page
+from fixtures.saving import save_workbook
 
 from carmen_seq2seq.cli import main
 from carmen_seq2seq.corpus import store
@@ -77,6 +78,7 @@ def test_a_folder_of_tables(table, evaluate):
     assert list(found["people"]["confidence"]) == ["country", "admin", "city"]
 
 
+@pytest.mark.slow
 def test_a_corpus_gives_every_system_table_and_plot(corpus, evaluate, tmp_path):
     found = evaluate(corpus, "--report", tmp_path / "report.html")
     assert {name: one["rows"] for name, one in found.items()} == {"corpus/test": 3, "corpus/later": 1}
@@ -114,11 +116,11 @@ def test_tweets_give_a_row_for_each_user_and_a_broken_line_is_reported(tmp_path,
     lines = [tweet(1, "Chicago, IL", point) for point in (chicago, paris, chicago)]
     lines += [tweet(2, "Tokyo, Japan", paris), tweet(3, "Germany", None), '{"user": {']
     (tmp_path / "day.jsonl").write_text("\n".join(lines))
-    found = evaluate(tmp_path / "day.jsonl", "--systems", "model", status=1)["tweets"]
+    found = evaluate(tmp_path / "day.jsonl", "--systems", "model", status=3)["tweets"]
     assert (found["rows"], *values(found, "model", "city")) == (2, 0.5)
 
 
-@pytest.mark.parametrize("name", ["rtweet.csv", "twarc.csv"])
+@pytest.mark.parametrize("name", ["rtweet.csv", "twarc.csv", "tcat.csv"])
 def test_a_table_of_tweets_is_not_taken_for_a_labelled_one(name):
     assert [data.name for data in EvaluationInputs([FIXTURES / name], pytest.fail).datasets()] == ["tweets"]
 
@@ -132,6 +134,12 @@ def test_a_table_as_a_spreadsheet_saves_it(table):
         encoding="utf-8-sig",
     )
     assert examples(saved) == examples(table)
+    saved.write_bytes(saved.read_text("utf-8-sig").encode("cp1252"))
+    assert examples(saved) == examples(table)
+    rows = [line.split("\t") for line in TABLE.splitlines()]
+    assert examples(save_workbook(table.with_suffix(".xlsx"), Notes=[["Ours"]], Labels=rows)) == examples(
+        table
+    )
 
 
 @pytest.mark.parametrize(

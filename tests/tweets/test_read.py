@@ -6,24 +6,17 @@ import random
 import zlib
 from pathlib import Path
 
+import pandas as pd
 import pytest
-from xopen import xopen
+from fixtures.saving import save_frame, saved
 
-from carmen_seq2seq.errors import InputError, Seq2SeqError
-from carmen_seq2seq.files.atomic import atomic_write
-from carmen_seq2seq.files.source import MAX_RECORD_BYTES
+from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.files.limits import MAX_RECORD_BYTES
 from carmen_seq2seq.files.tables import read_rows
 from carmen_seq2seq.tweets.read import read_tweets
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SHAPES = ["v1.jsonl", "v1_array.json", "v2_stream.jsonl", "v2_pages.jsonl", "twarc_flat.jsonl"]
-
-
-def saved(tmp_path, name, content):
-    path = tmp_path / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return path
 
 
 def profiles(path, **options):
@@ -68,6 +61,10 @@ def test_text_that_only_looks_like_records(tmp_path):
         'id|location|text\n1|Lima, Peru|"two\nlines"\n2|Oslo|a\rb\n',
         'id,location\n1,"Lima, Peru",\n2,Oslo,,\n',
         "location\nLima, Peru\nOslo\n",
+        'location,"Any comments?\n(optional)"\n"Lima, Peru",a\nOslo,b\n',
+        'Survey;\n"Any\n\ncomments?";location\na;Lima, Peru\nb;Oslo\n',
+        '"Any\ncomments?",location\ra,"Lima, Peru"\rb,Oslo\r',
+        'Location,Anywhere,\nid,location,age\n1,"Lima, Peru",5\n2,Oslo,6\n',
         'note\tlocation\n"open\tLima, Peru\nshut"\tOslo\n',
         'location\tnote\nLima, Peru\t"open\nOslo\tshut"\n',
         'note\tlocation\n"Hi" there\tLima, Peru\n"a\nb"\tOslo\n',
@@ -100,8 +97,10 @@ def test_errors_name_the_cause(tmp_path):
         ("id,town\n1,Lima\n", "--column. Its columns are: 'id', 'town'"),
         ("id,location\n1,Oslo\n2,Lima, Peru\n", "a.csv:3: the row has 3 cells"),
         ('id,location\n1,"Oslo\n2,Lima\n3,"Rome"\n', "a.csv:2: the row's quote marks"),
-        ("id,location\n1,Malmö\n".encode("latin-1"), "a.csv:2: .*UTF-8"),
-        ("id,location\n1,Oslo\n".encode("utf-16"), "UTF-16"),
+        ("id,location\n1,Málaga\n".encode() + "2,Malmö\n".encode("latin-1"), "a.csv:3: .*UTF-8"),
+        ("location,id,location\nOslo,1,Lima\n", "columns 1 and 3 are both named 'location'"),
+        ("Location,location \nOslo,Lima\n", "columns 1 and 2 are both named"),
+        ("location,lat,lon\nOslo,139.7,35.7\n", "a.csv:2: '139.7' and '35.7' are not a latitude"),
     ]:
         with pytest.raises(InputError, match=message):
             profiles(saved(tmp_path, "a.csv", content))
@@ -158,24 +157,37 @@ def test_a_folder_is_read_in_order_without_its_notes(tmp_path):
     assert profiles(tmp_path) == ["a.txt", "b/2.jsonl", "b/part-0001"]
 
 
-def test_a_file_is_atomic_write_or_not_at_all(tmp_path):
-    path = saved(tmp_path, "out.gz", "old")
-    path.chmod(0o600)
-    with pytest.raises(KeyboardInterrupt), atomic_write(path) as file:
-        file.write(b"half")
-        raise KeyboardInterrupt
-    assert [(one.name, one.read_bytes()) for one in tmp_path.iterdir()] == [("out.gz", b"old")]
-    with atomic_write(path) as file:
-        file.write(b"new")
-    with xopen(path, "rb") as file:
-        assert file.read() == b"new"
-    assert path.stat().st_mode & 0o777 == 0o600
+def test_reading_leaves_the_csv_field_limit_as_it_was(tmp_path):
+    before = csv.field_size_limit(1000)
+    try:
+        path = saved(tmp_path, "a.csv", f'text,location\n"{"x" * 200_000}",Oslo\n')
+        assert profiles(path) == ["Oslo"]
+        assert csv.field_size_limit() == 1000
+    finally:
+        csv.field_size_limit(before)
 
 
-def test_two_runs_do_not_mix_one_output(tmp_path):
-    path = tmp_path / "out"
-    with pytest.raises(Seq2SeqError, match="another run"), atomic_write(path) as first:
-        with atomic_write(path) as second:
-            second.write(b"second")
-        first.write(b"first")
-    assert path.read_bytes() == b"second"
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet"])
+def test_chosen_columns_are_joined_and_must_exist(name, tmp_path):
+    table = pd.DataFrame({"City": ["Portland", "Oslo", None], "state": ["ME", None, None], "location": "x"})
+    path = save_frame(table, tmp_path / name)
+    assert profiles(path, column=["city", "state"]) == ["Portland, ME", "Oslo", None]
+    for columns in (["town"], ["city", "town"]):
+        with pytest.raises(InputError, match="'town'"):
+            profiles(path, column=columns)
+
+
+def test_a_chosen_field_must_hold_text_in_some_record():
+    assert profiles(FIXTURES / "v2_stream.jsonl", column="author.location")[0] == "Berlin, Germany"
+    assert profiles(FIXTURES / "v2_stream.jsonl", column="data.lang")[0] == "en"
+    for column in ("user.hometown", "user"):
+        with pytest.raises(InputError, match=f"no record has a text field '{column}'"):
+            profiles(FIXTURES / "v1.jsonl", column=column)
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.txt"])
+@pytest.mark.parametrize("form", ["{}\n{}\n", "[{}, {}]"])
+def test_python_reprs_are_named(name, form, tmp_path):
+    tweet = {"id": 1, "user": {"location": "Oslo"}, "place": None}
+    with pytest.raises(InputError, match=r":1: a Python repr, not JSON"):
+        profiles(saved(tmp_path, name, form.format(tweet, tweet)))

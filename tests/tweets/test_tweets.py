@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from carmen_seq2seq.tweets.objects import is_user, read_tweet
 from carmen_seq2seq.tweets.pages import page_items
-from carmen_seq2seq.tweets.tweet import Tweet, as_year, is_user, profile_location, read_tweet
+from carmen_seq2seq.tweets.tweet import Tweet, as_year, profile_location
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 USERS = {"users": [{"id": "2", "location": "Oslo"}, {"id": "1", "location": "Lima"}]}

@@ -1,10 +1,15 @@
 """What every format is cut into."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.files.folders import Partition
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
+from carmen_seq2seq.files.tables import refuse_namesakes
+from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.location import Location
 from carmen_seq2seq.tweets.tweet import Tweet
 
@@ -13,26 +18,85 @@ BATCH_RECORDS = 16_384
 
 
 class Reading(NamedTuple):
-    """How to read inputs. `into` is the format that the output's name asks for, if it asks."""
+    """How to read inputs. The first three fields are the user's options."""
 
     format: str | None = None
-    column: str | None = None
+    columns: tuple[str, ...] = ()
+    encoding: str | None = None
     into: str | None = None
+    """The format that the output's name asks for, if it asks."""
+    shares_output: bool = False
+    """Whether all inputs go to one output, which must then hold the columns that their paths gave."""
+    partition: Partition | None = None
+    includes: Any = None
+    """The authors and Places of this input's tweets, where they are in a file of their own."""
+
+    def partition_beyond(self, names: Collection[str]) -> Partition:
+        """The partition columns that a record with these names lacks."""
+        return {name: value for name, value in (self.partition or {}).items() if name not in names}
+
+
+@dataclass
+class Findings:
+    """What reading found besides tweets. The lists hold messages for the user."""
+
+    faults: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """Why a file or member could not be read."""
+    notes: list[str] = field(default_factory=list)
+    notices: int = 0
+    unknown: int = 0
+    """JSON values that are no tweet, user or notice."""
+    missing_fields: set[str] | None = None
+    """The chosen columns that no JSON record had. None if there were no such records."""
+
+
+class ColumnCheck:
+    """Refuses a `--column` that no JSON record has. Unlike a table's header, that shows only at the end."""
+
+    def __init__(self) -> None:
+        self._missing: set[str] | None = None
+        self._first_input = ""
+
+    def add(self, input_name: str, findings: Findings) -> None:
+        if findings.missing_fields is None:
+            return
+        if self._missing is None:
+            self._missing, self._first_input = set(findings.missing_fields), input_name
+        self._missing &= findings.missing_fields
+
+    def finish(self) -> None:
+        if self._missing:
+            raise InputError(
+                f"{self._first_input}: no record has a text field {min(self._missing)!r}; "
+                "name a nested one with dots, as in user.location"
+            )
+
+
+def no_profile(reading: Reading) -> str:
+    if not reading.columns:
+        return "no column is known to hold profile locations; name one with --column"
+    return f"there is no column {' or no column '.join(map(repr, reading.columns))}"
+
+
+def table_columns(source: Source, names: Sequence[str], reading: Reading) -> TweetColumns:
+    columns = TweetColumns(names, reading.columns)
+    for (index,) in columns.paths["profile"]:
+        refuse_namesakes(source.name, names, index, reading.columns)
+    return columns
 
 
 class Batch:
     """A run of records that are located together. It pickles, so that a worker can take it.
 
-    `parse` fills `tweets`, `faults` and `others`; `render` then takes one location for each tweet.
+    `parse` fills `tweets` and `findings`; `render` then takes one location for each tweet.
     """
 
     header: Header | None = None
 
-    def __init__(self) -> None:
+    def __init__(self, findings: Findings | None = None) -> None:
         self.tweets: list[Tweet] = []
-        self.faults: list[str] = []
-        self.others = 0
-        """Sound records that are not tweets, such as delete notices."""
+        self.findings = findings or Findings()
         self.paused = False
         """Whether a pipe had no more for now, so that this batch's output should not wait."""
 
@@ -60,5 +124,5 @@ def gathered(runs: Iterable[list[bytes]]) -> Iterator[tuple[list[bytes], bool]]:
 
 
 def is_cut(source: Source, line: bytes) -> bool:
-    """Whether a line is the stump at the end of a damaged archive."""
+    """Whether a line is the unfinished last line of a damaged archive."""
     return source.damage is not None and not line.endswith(source.line_ends)

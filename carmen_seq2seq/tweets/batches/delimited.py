@@ -4,27 +4,30 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from carmen_seq2seq.files import rows
+from carmen_seq2seq.files.cells import quoted, unescaped, write_cells
+from carmen_seq2seq.files.encoding import NOT_UTF8, is_decoded
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.files.tables import column_key, find_column, quoted, write_cells
-from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, Reading, is_cut
-from carmen_seq2seq.tweets.columns import PROFILE, TweetColumns
+from carmen_seq2seq.files.tables import column_key
+from carmen_seq2seq.tweets.batches.batch import (
+    BATCH_BYTES,
+    BATCH_RECORDS,
+    Batch,
+    Reading,
+    is_cut,
+    no_profile,
+    table_columns,
+)
+from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.location import LOCATION_FIELDS, Location, free_columns
 from carmen_seq2seq.tweets.tweet import Tweet
 
 
-def profile_names(reading: Reading) -> Sequence[str]:
-    return PROFILE if reading.column is None else [reading.column]
-
-
-def no_profile(reading: Reading) -> str:
-    if reading.column is None:
-        return "no column is known to hold profile locations; name one with --column"
-    return f"there is no column {reading.column!r}"
-
-
 def find_layout(source: Source, reading: Reading) -> rows.TableLayout | None:
-    return rows.find_layout(source, lambda cells: find_column(cells, profile_names(reading)) is not None)
+    def is_header(cells: Sequence[str]) -> bool:
+        return TweetColumns([*cells, *reading.partition_beyond(cells)], reading.columns).has_evidence
+
+    return rows.find_layout(source, is_header)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -42,7 +45,7 @@ class TableBatch(Batch):
         super().__init__()
         self.header, self._separator = header, separator
         self._parts: list[str] = []
-        self._holes: list[int] = []
+        self._slots: list[int] = []
         self.size = 0
 
     def add(self, text: str, tweet: Tweet | None = None, end: str = "") -> None:
@@ -51,7 +54,7 @@ class TableBatch(Batch):
         self.size += len(text) + 1
         if tweet is not None:
             self.tweets.append(tweet)
-            self._holes.append(len(self._parts))
+            self._slots.append(len(self._parts))
             self._parts.append("")
         self._parts.append(end)
 
@@ -60,8 +63,8 @@ class TableBatch(Batch):
         return self.size >= BATCH_BYTES or len(self._parts) >= 3 * BATCH_RECORDS
 
     def render(self, locations: Sequence[Location | None]) -> bytes:
-        for hole, location in zip(self._holes, locations, strict=True):
-            self._parts[hole] = _location_cells(location, self._separator)
+        for slot, location in zip(self._slots, locations, strict=True):
+            self._parts[slot] = _location_cells(location, self._separator)
         return "".join(self._parts).encode(errors="surrogateescape")
 
 
@@ -70,58 +73,72 @@ def batches(source: Source, reading: Reading) -> Iterator[Batch]:
         return
     if (layout := find_layout(source, reading)) is None:
         raise rows.no_such_column(source, no_profile(reading))
-    separator, names = layout.separator, layout.header
-    columns = TweetColumns(names, find_column(names, profile_names(reading)) or 0)
     raw_rows = rows.read_raw_rows(source, layout)
     top = ""
     for row in filter(None, raw_rows):
         top += row.text
         if row.line == layout.line:
             break
-    newline = top[len(top.rstrip("\r\n")) :] or "\n"
-    top = top.rstrip("\r\n") + write_cells(free_columns(names), separator) + newline
-    header = table_header(separator, names, source.bom + top.encode(errors="surrogateescape"))
-    batch = TableBatch(header, separator)
+    reader = _RowReader(source, reading, layout, top)
+    batch = TableBatch(reader.header, layout.separator)
     for raw in raw_rows:
-        if raw is not None and (fault := _add(batch, raw, source, layout, columns, newline)):
-            batch.faults.append(f"{source.name}:{raw.line}: {fault}")
+        if raw is not None and (fault := reader.add(batch, raw)):
+            batch.findings.faults.append(f"{source.name}:{raw.line}: {fault}")
         if raw is None or batch.is_full:
             batch.paused = raw is None
             yield batch
-            batch = TableBatch(header, separator)
+            batch = TableBatch(reader.header, layout.separator)
     yield batch
 
 
-def _add(
-    batch: TableBatch,
-    row: rows.RawRow,
-    source: Source,
-    layout: rows.TableLayout,
-    columns: TweetColumns,
-    newline: str,
-) -> str | None:
-    """Add a row to the batch, and say what is wrong with it."""
-    separator, width = layout.separator, len(layout.header)
-    text = row.text.rstrip("\r\n")
-    end = row.text[len(text) :] or newline
-    cells = row.cells or []
-    if width == 1 and len(cells) > 1 and '"' not in text:  # one column needs no quotes, until we add more
-        cells, text = [text], quoted(text, separator)
-        row = row._replace(cells=cells)
-    fault = rows.row_fault(row, width)
-    if source.damage and is_cut(source, row.text.encode(errors="surrogateescape")):
-        fault = "the row is cut short"
-    if fault or not text.strip():
-        batch.add(text, end=end)
-        return fault
-    for _ in cells[width:]:
-        text = text[: text.rindex(separator)]
-    text += separator * (width - len(cells))
-    if not any(map(str.strip, cells)) and width > 1:
-        batch.add(text + _location_cells(None, separator), end=end)
-        return None
-    tweet = columns.tweet(cells + [""] * (width - len(cells)))
-    if tweet.profile and not rows.is_decoded(tweet.profile):
-        tweet, fault = tweet._replace(profile=None), "the location is not UTF-8 text; save the file as UTF-8"
-    batch.add(text, tweet, end)
-    return fault
+class _RowReader:
+    """Reads the rows below `top`, which is the text of the table's title and header."""
+
+    def __init__(self, source: Source, reading: Reading, layout: rows.TableLayout, top: str) -> None:
+        self._source, self._separator, self._width = source, layout.separator, len(layout.header)
+        partition = {name: one.value for name, one in reading.partition_beyond(layout.header).items()}
+        self._columns = table_columns(source, [*layout.header, *partition], reading)
+        self._partition_cells = ["" if value is None else str(value) for value in partition.values()]
+        written = partition if reading.shares_output else {}
+        self._partition_text = write_cells(written.values(), self._separator)
+        self._newline = top[len(top.rstrip("\r\n")) :] or "\n"
+        names = [*layout.header, *written]
+        top = (
+            top.rstrip("\r\n")
+            + write_cells([*written, *free_columns(names)], self._separator)
+            + self._newline
+        )
+        self.header = table_header(self._separator, names, source.bom + top.encode(errors="surrogateescape"))
+
+    def add(self, batch: TableBatch, row: rows.RawRow) -> str | None:
+        """Add a row to the batch, and say what is wrong with it."""
+        source, separator, width = self._source, self._separator, self._width
+        text = row.text.rstrip("\r\n")
+        end = row.text[len(text) :] or self._newline
+        cells = row.cells or []
+        if width == 1 and len(cells) > 1 and '"' not in text:
+            # A table of one column needs no quotes, until more columns are added.
+            cells, text = [text], quoted(text, separator)
+            row = row._replace(cells=cells)
+        fault = rows.row_fault(row, width)
+        if source.damage and is_cut(source, row.text.encode(errors="surrogateescape")):
+            fault = "the row is cut short"
+        if fault or not text.strip():
+            batch.add(text, end=end)
+            return fault
+        for _ in cells[width:]:
+            text = text[: text.rindex(separator)]
+        text += separator * (width - len(cells)) + self._partition_text
+        if not any(map(str.strip, cells)) and width > 1:
+            batch.add(text + _location_cells(None, separator), end=end)
+            return None
+        if source.is_sheet:
+            cells = list(map(unescaped, cells))
+        cells = cells[:width] + [""] * (width - len(cells)) + self._partition_cells
+        tweet = self._columns.tweet(cells)
+        if not is_decoded(text):
+            fault = NOT_UTF8
+            if not is_decoded(tweet.profile or ""):
+                tweet = tweet._replace(profile=None)
+        batch.add(text, tweet, end)
+        return fault or self._columns.point_fault(cells, tweet)

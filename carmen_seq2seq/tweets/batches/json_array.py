@@ -21,8 +21,8 @@ def batches(source: Source, reading: Reading) -> Iterator[Batch]:
     size = 0
 
     def batch(*, paused: bool) -> Batch:
-        made = JsonBatch(source.name, reading.column, pieces[:], numbers[:], between)
-        made.paused, made.faults = paused, faults[:]
+        made = JsonBatch(source.name, reading, pieces[:], numbers[:], between)
+        made.paused, made.findings.faults = paused, faults[:]
         if not as_lines:
             made.header = Header(("json",))
         del pieces[:], numbers[:], faults[:]

@@ -7,14 +7,14 @@ from typing import Any
 import orjson
 
 from carmen_seq2seq.files.json_values import TOO_DEEP, describe, dumps, loads_exactly
+from carmen_seq2seq.files.limits import MAX_RECORD_BYTES
 from carmen_seq2seq.files.sink import Header
-from carmen_seq2seq.files.source import MAX_RECORD_BYTES, Source
-from carmen_seq2seq.files.tables import find_column
+from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.tweets.batches.batch import Batch, Reading, gathered
-from carmen_seq2seq.tweets.columns import PROFILE, TweetColumns
 from carmen_seq2seq.tweets.location import Location, free_field
-from carmen_seq2seq.tweets.pages import page_items
-from carmen_seq2seq.tweets.tweet import Tweet, as_object, as_text, is_user, read_tweet
+from carmen_seq2seq.tweets.objects import has_field, is_notice, is_user, read_tweet
+from carmen_seq2seq.tweets.pages import PAGE_KEYS, Includes, page_items
+from carmen_seq2seq.tweets.tweet import Tweet
 
 _DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
 
@@ -24,7 +24,7 @@ def batches(source: Source, reading: Reading) -> Iterator[Batch]:
     for lines, paused in gathered(source.lines()):
         if lines and not lines[-1].endswith(source.line_ends):
             lines[-1] += source.line_ends[0]
-        batch = JsonBatch(source.name, reading.column, lines, range(number, number + len(lines)))
+        batch = JsonBatch(source.name, reading, lines, range(number, number + len(lines)))
         batch.paused = paused
         number += len(lines)
         yield batch
@@ -38,14 +38,15 @@ class JsonBatch(Batch):
     def __init__(
         self,
         name: str,
-        column: str | None,
+        reading: Reading,
         pieces: list[bytes],
         numbers: Sequence[int | None],
         between: bytes = b"\n",
     ) -> None:
         super().__init__()
-        self._name, self._column, self._pieces, self._numbers = name, column, pieces, numbers
+        self._name, self._reading, self._pieces, self._numbers = name, reading, pieces, numbers
         self._between = between
+        self._includes = reading.includes and Includes(reading.includes)
         self._parts: list[bytes] = []
         self._fields: list[tuple[int, str]] = []
         """For each tweet, its index in `_parts` and the key of its location."""
@@ -57,10 +58,10 @@ class JsonBatch(Batch):
                     self._parts.append(piece)
             except (ValueError, RecursionError) as error:
                 self._parts.append(piece)
-                self.faults.append(f"{self._name}:{number}: {describe(error)}")
+                self.findings.faults.append(f"{self._name}:{number}: {describe(error)}")
         self._pieces = []
 
-    def _add(self, piece: bytes) -> bool:
+    def _add(self, piece: bytes, *, from_carmen: bool = False) -> bool:
         try:
             record = orjson.loads(piece)
         except orjson.JSONDecodeError as error:
@@ -69,25 +70,49 @@ class JsonBatch(Batch):
             if "depth" in error.msg or "recursion" in error.msg:
                 raise ValueError(TOO_DEEP) from None
             record = loads_exactly(piece)
-        if isinstance(record, dict):
-            if (tweet := self._read(record)) is not None:
-                self._add_tweet(piece, record, tweet)
-                return True
-            if self._add_page(piece, record):
-                return True
-        self.others += 1
-        return False
+        if isinstance(record, str) and record.startswith('{"'):
+            self._add_string(piece, record)
+        elif not isinstance(record, dict):
+            self.findings.unknown += 1
+            return False
+        elif (tweet := self._read(record)) is not None:
+            self._add_tweet(piece, record, tweet, from_carmen)
+        elif not self._add_page(piece, record):
+            self._count_other(record)
+            return False
+        return True
 
-    def _add_tweet(self, piece: bytes, record: dict[str, Any], tweet: Tweet) -> None:
+    def _add_string(self, piece: bytes, text: str) -> None:
+        """Carmen's command writes each tweet as a string that holds its JSON. It is written as that JSON."""
+        inner = text.replace("\n", " ").encode(errors="backslashreplace") + piece[len(piece.rstrip()) :]
+        if not self._add(inner, from_carmen=True):
+            self._parts.append(inner)
+
+    def _add_tweet(
+        self, piece: bytes, record: dict[str, Any], tweet: Tweet, from_carmen: bool = False
+    ) -> None:
+        if self._reading.partition and self._reading.shares_output and (more := self._partition(record)):
+            start, _, end = piece.rpartition(b"}")
+            piece = b"%b,%b%b" % (start, dumps(more)[1:], end)
         self.tweets.append(tweet)
-        self._fields.append((len(self._parts), free_field(record, own_location=is_user(record))))
+        # Carmen gives `location` to only some tweets, and all of them must get the same key from us.
+        self._fields.append(
+            (len(self._parts), free_field(record, own_location=from_carmen or is_user(record)))
+        )
         self._parts.append(piece)
 
+    def _count_other(self, record: dict[str, Any]) -> None:
+        if is_notice(record):
+            self.findings.notices += 1
+        else:
+            self.findings.unknown += 1
+            self._note_fields(record)
+
     def _add_page(self, piece: bytes, record: dict[str, Any]) -> bool:
-        if record.keys().isdisjoint(("data", "statuses")):
+        if record.keys().isdisjoint(PAGE_KEYS):
             return False
-        exactly = b"0" * 20 in piece.translate(_DIGITS)  # orjson rounds integers past 64 bits
-        exactly = exactly or b"NaN" in piece or b"Infinity" in piece  # and writes these as null
+        # orjson rounds integers past 64 bits, and writes NaN and Infinity as null.
+        exactly = b"0" * 20 in piece.translate(_DIGITS) or b"NaN" in piece or b"Infinity" in piece
         items = page_items(loads_exactly(piece) if exactly else record) or []
         tweets = [self._read(item) for item in items]
         if not any(tweet is not None for tweet in tweets):
@@ -107,20 +132,26 @@ class JsonBatch(Batch):
         return True
 
     def _read(self, record: dict[str, Any]) -> Tweet | None:
-        is_row = "user_location" in record or "author.location" in record  # of a table that was saved as JSON
-        if is_row and not isinstance(record.get("user"), dict):
-            tweet: Tweet | None = _columns(tuple(record)).tweet(list(record.values()))
-        else:
-            tweet = read_tweet(record)
-        if self._column is None:
-            return tweet
-        path = [self._column] if self._column in record else self._column.split(".")
-        if path[0] not in record:
-            return tweet
-        value: Any = record
-        for key in path:
-            value = as_object(value).get(key)
-        return (tweet or Tweet())._replace(profile=as_text(value))
+        if self._includes:
+            record = self._includes.joined(record, nested=True)
+        if self._reading.partition and record:
+            record = record | self._partition(record)
+        tweet = read_tweet(record, self._reading.columns)
+        if self._reading.columns and tweet is not None:
+            self._note_fields(record)
+        return tweet
+
+    def _partition(self, record: dict[str, Any]) -> dict[str, Any]:
+        return {name: one.value for name, one in self._reading.partition_beyond(record).items()}
+
+    def _note_fields(self, record: dict[str, Any]) -> None:
+        missing = self.findings.missing_fields
+        wanted = self._reading.columns if missing is None else missing
+        self.findings.missing_fields = {name for name in wanted if not has_field(record, name)}
+
+    def tweet_texts(self) -> list[bytes]:
+        """The JSON of each tweet, after `parse`."""
+        return [self._parts[index] for index, _ in self._fields]
 
     def render(self, locations: Sequence[Location | None]) -> bytes:
         parts = self._parts
@@ -128,11 +159,6 @@ class JsonBatch(Batch):
             start, _, end = parts[index].rpartition(b"}")
             parts[index] = b"".join((start, _member(field, location), end))
         return b"".join(parts)
-
-
-@lru_cache(maxsize=64)
-def _columns(keys: tuple[str, ...]) -> TweetColumns:
-    return TweetColumns(keys, find_column(keys, PROFILE) or 0)
 
 
 @lru_cache(maxsize=1 << 14)

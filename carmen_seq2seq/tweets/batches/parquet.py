@@ -1,17 +1,20 @@
 """Parquet. The user's columns pass through as Arrow arrays, with their types."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from typing import Any
 
 from carmen_seq2seq.errors import InputError, require_extra
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.files.tables import find_column
 from carmen_seq2seq.match import FIELD_TYPES
-from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, Reading
-from carmen_seq2seq.tweets.batches.delimited import no_profile, profile_names
+from carmen_seq2seq.tweets.batches.batch import (
+    BATCH_BYTES,
+    BATCH_RECORDS,
+    Batch,
+    Reading,
+    no_profile,
+    table_columns,
+)
 from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.location import LOCATION_FIELDS, Location, free_columns
 
@@ -19,26 +22,33 @@ from carmen_seq2seq.tweets.location import LOCATION_FIELDS, Location, free_colum
 def batches(source: Source, reading: Reading) -> Iterator[Batch]:
     require_extra("parquet", "pyarrow")
     import pyarrow as pa
-    import pyarrow.parquet as pq
 
-    with ExitStack() as files:
-        if source.path is not None and source.path.is_file() and not source.compressed:
-            stream: Any = files.enter_context(source.path.open("rb"))
-        else:  # Parquet's index is at its end
-            stream = files.enter_context(tempfile.TemporaryFile())
-            stream.writelines(source.chunks())
+    from carmen_seq2seq.files.parquet import ParquetReader
+
+    with source.seekable() as (file, size):
         try:
-            file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-            empty = file.schema_arrow.empty_table()
-            columns = _columns(_flattened(empty), source, reading)
-            yield _ArrowBatch(empty, columns)  # so that a file without rows still gives its columns
-            groups = (file.metadata.row_group(index) for index in range(file.num_row_groups))
-            row_bytes = max((group.total_byte_size // (group.num_rows or 1) for group in groups), default=1)
-            size = min(BATCH_RECORDS, BATCH_BYTES // (row_bytes + 1) + 1)
-            for rows in file.iter_batches(batch_size=size, use_threads=False):
-                yield _ArrowBatch(pa.Table.from_batches([rows]), columns)
+            reader = ParquetReader(source.name, file, size)
+            empty = pa.Table.from_batches([], reader.schema)
+            columns = _columns(_flattened(_with_partition(empty, reading)), source, reading)
+            written = _with_partition(empty, reading) if reading.shares_output else empty
+            header = Header(("parquet",), written.schema.remove_metadata(), int96=reader.has_int96)
+            # An empty batch comes first, so that a file without rows still gives its columns.
+            yield _ArrowBatch(empty, header, columns, reading, source.name, 1)
+            number = 1
+            for table in reader.tables(BATCH_RECORDS, BATCH_BYTES):
+                yield _ArrowBatch(table, header, columns, reading, source.name, number)
+                number += table.num_rows
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{source.name}: not a whole Parquet file ({error})") from None
+
+
+def _with_partition(table: Any, reading: Reading) -> Any:
+    import pyarrow as pa
+
+    for name, (value, is_integer) in reading.partition_beyond(table.column_names).items():
+        kind = pa.int64() if is_integer else pa.string()
+        table = table.append_column(name, pa.repeat(pa.scalar(value, kind), table.num_rows))
+    return table
 
 
 def _flattened(table: Any) -> Any:
@@ -52,27 +62,40 @@ def _columns(table: Any, source: Source, reading: Reading) -> TweetColumns:
     import pyarrow as pa
 
     names = table.column_names
-    if (profile := find_column(names, profile_names(reading))) is None:
+    columns = table_columns(source, names, reading)
+    if not columns.has_evidence:
         raise InputError(
             f"{source.name}: {no_profile(reading)}. Its columns are: {', '.join(map(repr, names))}"
         )
-    kind = table.schema[profile].type
-    if pa.types.is_nested(kind) or pa.types.is_integer(kind) or pa.types.is_temporal(kind):
-        raise InputError(f"{source.name}: column {names[profile]!r} holds {kind}, not text; see --column")
-    return TweetColumns(names, profile)
+    for (index,) in columns.paths["profile"]:
+        kind = table.schema[index].type
+        # Joined to another column, a number may be a postcode.
+        is_number = pa.types.is_integer(kind) and len(reading.columns) < 2
+        if pa.types.is_nested(kind) or pa.types.is_temporal(kind) or is_number:
+            raise InputError(f"{source.name}: column {names[index]!r} holds {kind}, not text; see --column")
+    return columns
 
 
 class _ArrowBatch(Batch):
-    def __init__(self, table: Any, columns: TweetColumns) -> None:
+    def __init__(
+        self, table: Any, header: Header, columns: TweetColumns, reading: Reading, name: str, first_row: int
+    ) -> None:
         super().__init__()
-        self._table, self._columns = table, columns
-        self.header = Header(("parquet",), table.schema.remove_metadata())
+        self._table, self.header, self._columns, self._reading = table, header, columns, reading
+        self._name, self._first_row = name, first_row
 
     def parse(self) -> None:
-        flat = _flattened(self._table)
-        indices = list(self._columns.indices.values())
-        for cells in zip(*(_values(flat.column(index)) for index in indices), strict=True):
-            self.tweets.append(self._columns.tweet(dict(zip(indices, cells, strict=True))))
+        whole = _with_partition(self._table, self._reading)
+        flat = _flattened(whole)
+        if self._reading.shares_output:
+            self._table = whole
+        indices = list({path[0] for paths in self._columns.paths.values() for path in paths})
+        rows = zip(*(_values(flat.column(index)) for index in indices), strict=True)
+        for number, cells in enumerate(rows, self._first_row):
+            row = dict(zip(indices, cells, strict=True))
+            self.tweets.append(tweet := self._columns.tweet(row))
+            if fault := self._columns.point_fault(row, tweet):
+                self.findings.faults.append(f"{self._name}: row {number}: {fault}")
 
     def render(self, locations: Sequence[Location | None]) -> Any:
         import pyarrow as pa
@@ -88,8 +111,9 @@ class _ArrowBatch(Batch):
 def _values(column: Any) -> list[Any]:
     import pyarrow as pa
 
-    if pa.types.is_timestamp(column.type):  # Python's datetime has no nanoseconds, and years are UTC's
-        column = column.cast(pa.timestamp("s"), safe=False)
+    if pa.types.is_timestamp(column.type):
+        # Only the year is needed. As Unix time it is UTC's, and cannot overflow Python's datetime.
+        column = column.cast(pa.timestamp("s"), safe=False).cast(pa.int64())
     return [
         value.decode(errors="replace") if isinstance(value, bytes) else value for value in column.to_pylist()
     ]

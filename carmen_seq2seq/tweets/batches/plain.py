@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from carmen_seq2seq.files.cells import write_cells
+from carmen_seq2seq.files.encoding import NOT_UTF8, decode, is_decoded
 from carmen_seq2seq.files.json_values import dumps
-from carmen_seq2seq.files.rows import decode, is_decoded
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.files.tables import write_cells
 from carmen_seq2seq.tweets.batches.batch import Batch, Reading, gathered, is_cut
 from carmen_seq2seq.tweets.batches.delimited import TableBatch, table_header
 from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
@@ -37,9 +37,9 @@ def batches(source: Source, reading: Reading) -> Iterator[Batch]:
             number += 1
             text = decode(line).rstrip("\r\n")
             fault = "the line is cut short" if is_cut(source, line) else None
-            fault = fault or (None if is_decoded(text) else "not UTF-8 text; save the file as UTF-8")
+            fault = fault or (None if is_decoded(text) else NOT_UTF8)
             if fault:
-                batch.faults.append(f"{source.name}:{number}: {fault}")
+                batch.findings.faults.append(f"{source.name}:{number}: {fault}")
             tweet = Tweet(profile=None if fault else as_text(text))
             if isinstance(batch, TableBatch):
                 batch.add(write_cells([text], separator or "")[1:], tweet, "\n")

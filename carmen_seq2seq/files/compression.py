@@ -1,0 +1,65 @@
+"""Decompression that reports damage wherever in the file it is."""
+
+import bz2
+import io
+import lzma
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from typing import Any
+
+from xopen import xopen
+
+COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+_DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
+    b"BZh": bz2.BZ2Decompressor,
+    b"\xfd7zXZ\0": lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ),
+}
+
+
+def decompressed(raw: io.BufferedReader, files: ExitStack) -> Any:
+    """A stream with `read1`, which is `raw` itself unless its first bytes say that it is compressed."""
+    for magic, decompressor in _DECOMPRESSORS.items():
+        if raw.peek(len(magic)).startswith(magic):
+            return _Streams(raw, decompressor)
+    return files.enter_context(xopen(raw, "rb", threads=0))
+
+
+class _Streams:
+    """Reads bz2 or xz streams that follow one another.
+
+    `bz2.open` and `lzma.open` take a damaged later stream, or xz's padding, for the end of the file.
+    """
+
+    def __init__(self, raw: io.BufferedReader, new_decompressor: Callable[[], Any]) -> None:
+        self._raw, self._new_decompressor = raw, new_decompressor
+        self._decompressor = new_decompressor()
+
+    def read1(self, size: int) -> bytes:
+        while True:
+            data = b""
+            if self._decompressor.eof:
+                data = self._decompressor.unused_data
+                while not (data := data.lstrip(b"\0")):  # Zero bytes between streams are padding.
+                    if not (data := self._raw.read1()):
+                        return b""
+                self._decompressor = self._new_decompressor()
+            elif self._decompressor.needs_input and not (data := self._raw.read1()):
+                raise EOFError
+            if chunk := self._decompressor.decompress(data, size):
+                return chunk
+
+
+class ChunkReader(io.RawIOBase):
+    """Chunks of bytes as a file that can be read once."""
+
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._chunks, self._left = filter(None, chunks), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._left = self._left or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._left))
+        buffer[:size], self._left = self._left[:size], self._left[size:]
+        return size

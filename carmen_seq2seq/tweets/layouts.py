@@ -1,0 +1,122 @@
+"""Where each tool keeps what a tweet says about its origin, as a table of field paths.
+
+A path such as ``user.location`` matches nested JSON, a Parquet struct, and a flattened key or column in any
+case and punctuation (``User Location``). Where several paths match, the earlier one wins.
+
+The roles:
+
+- ``profile``, ``user``, ``language``, ``date``: the author's text and id; the tweet's language and date.
+- ``lon_lat``, ``lat_lon``, or ``lat`` and ``lon``: the GPS point.
+- ``rough_lon_lat``, or ``rough_lat`` and ``rough_lon``: GPS, or else a point on the edge of the Place's box.
+- ``type``, ``name``, ``full_name``, ``country``: the Place.
+- ``sides`` (west, south, east, north), ``ring`` (corners) or ``lons_lats`` (four of each): the Place's box.
+"""
+
+from typing import NamedTuple
+
+
+class Layout(NamedTuple):
+    """Paths by role, with spaces between them. They apply only to records that have all of `marks`."""
+
+    paths: dict[str, str]
+    marks: str = ""
+
+
+def _v1(prefix: str) -> dict[str, str]:
+    paths = {
+        "language": "lang",
+        "date": "created_at",
+        "lon_lat": "coordinates.coordinates",
+        "type": "place.place_type",
+        "name": "place.name",
+        "full_name": "place.full_name",
+        "country": "place.country_code",
+        "ring": "place.bounding_box.coordinates",
+    }
+    return {role: prefix + path for role, path in paths.items()}
+
+
+def _v2_place(prefix: str) -> dict[str, str]:
+    paths = {"type": "place_type", "name": "name", "full_name": "full_name", "country": "country_code"}
+    return {role: prefix + path for role, path in (paths | {"sides": "geo.bbox"}).items()}
+
+
+TABLE_PROFILES = (
+    "profile_location user_profile_location user_reported_location account_location "
+    "location location_text raw_location"
+)
+_GRAPHQL_USER = "core.user_results.result"
+
+LAYOUTS = {
+    "API v2, flattened by twarc or twarc-csv": Layout(
+        {
+            "profile": "author.location",
+            "user": "author.id author_id",
+            "lon_lat": "geo.coordinates.coordinates",
+            **_v2_place("geo."),
+        }
+    ),
+    "API v1.1": Layout({"profile": "user.location", "user": "user.id_str user.id", **_v1("")}),
+    "API v1.1's deprecated point, and Gnip's": Layout({"lat_lon": "geo.coordinates"}, marks="geo.type"),
+    "snscrape": Layout(
+        {
+            "rough_lat": "coordinates.latitude",
+            "rough_lon": "coordinates.longitude",
+            "type": "place.type",
+            "full_name": "place.fullName",
+            "country": "place.countryCode",
+        }
+    ),
+    "Gnip activities": Layout(
+        {
+            "profile": "actor.location.displayName",
+            "user": "actor.id",
+            "language": "twitter_lang",
+            "date": "postedTime",
+        }
+    ),
+    "Gnip's Place": Layout(
+        {
+            "type": "location.twitter_place_type",
+            "name": "location.name",
+            "full_name": "location.displayName",
+            "country": "location.twitter_country_code",
+            "ring": "location.geo.coordinates",
+        },
+        marks="actor",
+    ),
+    "Zeeschuimer, which keeps the web site's own objects": Layout(
+        {
+            "profile": f"{_GRAPHQL_USER}.location.location {_GRAPHQL_USER}.legacy.location",
+            "user": f"legacy.user_id_str {_GRAPHQL_USER}.rest_id",
+            **_v1("legacy."),
+        },
+        marks="legacy",
+    ),
+    "4CAT's JSON of API v2": Layout({"profile": "author_user.location", **_v2_place("geo.place.")}),
+    "4CAT's tables": Layout({"language": "language_guess", "lon_lat": "long_lat"}),
+    "4CAT's tables from Zeeschuimer": Layout({"rough_lon_lat": "long_lat"}, marks="is_withheld"),
+    # twint's `geo` and `near` are the search's options, and say nothing about a tweet.
+    "twint": Layout({"lat_lon": "place.coordinates place", "full_name": "place"}, marks="tweet username"),
+    "Hydrator and twarc 1": Layout(
+        {"lon_lat": "coordinates", "full_name": "place"}, marks="tweet_url user_screen_name"
+    ),
+    "rtweet": Layout(
+        {
+            "lon_lat": "coords_coords",
+            "lat_lon": "geo_coords",
+            "country": "country_code",
+            "lons_lats": "bbox_coords",
+        }
+    ),
+    "DMI-TCAT": Layout({"user": "from_user_id", "lat": "geo_lat", "lon": "geo_lng"}),
+    "Other tables": Layout(
+        {
+            "profile": TABLE_PROFILES,
+            "language": "language tweet_language",
+            "date": "tweet_created_at tweet_time date timestamp",
+            "lat": "lat latitude",
+            "lon": "lng lon long longitude",
+        }
+    ),
+}

@@ -1,0 +1,69 @@
+"""Text, user ids and coordinates, from whatever JSON, a table's cell or Parquet holds them as."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from carmen_seq2seq.tweets.tweet import Box, Point, as_id, as_text, unwrapped
+
+_MISSING = frozenset(("NA", "NaN", "nan", "NULL", "null", "None", "<NA>"))
+"""How R, pandas and databases write an empty cell."""
+_NUMBER = re.compile(r"-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?")
+_WORD = re.compile(r"[^\W\d_]{2}")
+
+
+def decoded(cell: Any) -> Any:
+    """The text of a cell that holds a JSON string, as twarc-csv's --json-encode options write it."""
+    if isinstance(cell, str) and cell.startswith('"') and cell.endswith('"'):
+        with suppress(ValueError):
+            return json.loads(cell)
+    return cell
+
+
+def cell_text(cell: Any) -> str | None:
+    text = as_text(decoded(cell))
+    return None if text in _MISSING else text
+
+
+def as_user_id(value: Any) -> str | None:
+    if isinstance(value, str) and value.isdigit():
+        return value
+    # pandas makes floats of ids with gaps, Gnip adds a prefix, and rtweet adds an x to stop rounding.
+    user = (cell_text(as_id(unwrapped(value))) or "").removesuffix(".0").removeprefix("id:twitter.com:")
+    return user[1:] if user[:1] == "x" and user[1:].isdigit() else user or None
+
+
+def numbers_in(value: Any) -> list[Any]:
+    """The items of nested lists, or the numbers of a cell such as ``-87.6,41.9`` or ``c(-87.6, 41.9)``."""
+    if isinstance(value, list):
+        return [
+            n for item in value for n in (numbers_in(item) if isinstance(item, list) else [unwrapped(item)])
+        ]
+    if isinstance(value, str) and ("[" in value or not _WORD.search(value)):
+        return _NUMBER.findall(value)
+    return []
+
+
+def as_degrees(value: Any) -> Any:
+    """One coordinate, which a spreadsheet may have written with a decimal comma or a typeset minus."""
+    return value.replace(",", ".").replace("−", "-") if isinstance(value, str) else unwrapped(value)
+
+
+def as_point(pair: list[Any]) -> Point | None:
+    """A pair with the longitude first. Clients without a fix send (0, 0), which is no point."""
+    try:
+        longitude, latitude = map(float, pair)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    valid = abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude)
+    return (latitude, longitude) if valid else None
+
+
+def box_around(longitudes: list[Any], latitudes: list[Any]) -> Box | None:
+    try:
+        across, up = sorted(map(float, longitudes)), sorted(map(float, latitudes))
+        box = west, south, east, north = across[0], up[0], across[-1], up[-1]
+    except (IndexError, TypeError, ValueError, OverflowError):
+        return None
+    return box if -180 <= west <= east <= 180 and -90 <= south <= north <= 90 and any(box) else None
