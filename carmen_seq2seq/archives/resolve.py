@@ -49,6 +49,7 @@ def resolve(run: Run, paths: Sequence[str], output: str | None, *, force: bool =
 
     Without `force`, the only files that are replaced are earlier outputs.
     """
+    run = replace(run, reading=run.reading._replace(where_only=True))
     if output is not None and names_a_folder(output, paths):
         return _into_folder(run, paths, Path(output), force)
     path = None if output is None else Path(output)
@@ -113,9 +114,7 @@ def _into_folder(run: Run, paths: Sequence[str], folder: Path, force: bool) -> S
         for output, result in results:
             summary.add(result)
             if not result.failed_files and output.exists():
-                # Without a fingerprint, a file of an unknown layout is ours to replace but is never skipped.
-                understood = result.records or not result.unknown
-                receipts.finish(output, made_from[output] if understood else "", result.faults)
+                receipts.finish(output, made_from[output], result.faults)
             if by_file:
                 bar.update(waiting[output].input.size)
     run.require_records(summary)

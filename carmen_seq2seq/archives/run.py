@@ -12,8 +12,9 @@ from carmen_seq2seq.archives.progress import Summary, report
 from carmen_seq2seq.archives.workers import in_order
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.sink import Header
-from carmen_seq2seq.tweets.batches.batch import Batch, ColumnCheck, Findings, Reading
+from carmen_seq2seq.tweets.batches.batch import Batch, Findings, Reading
 from carmen_seq2seq.tweets.inputs import Input, find_inputs
+from carmen_seq2seq.tweets.layout_check import LayoutCheck
 from carmen_seq2seq.tweets.location import Location
 from carmen_seq2seq.tweets.read import Origin, Part, read_input
 
@@ -46,17 +47,19 @@ class Run:
         self, inputs: Sequence[Input], make: Make[Made], summary: Summary, advance: Callable[[int], object]
     ) -> Generator[Done[Made], None, None]:
         """What `make` makes of each batch and its locations, in order. Findings are reported on the way."""
-        parts, check = self._parts(inputs, advance), ColumnCheck()
+        parts, check = self._parts(inputs, advance), LayoutCheck()
         for done in in_order(
             partial(_do, make), parts, self.locator, self.jobs, lambda part: part.batch.paused
         ):
             summary.add(done.summary)
             found = done.findings
-            check.add(done.origin.name, found)
+            check.add(done.origin.name, done.summary.records, found)
             for message in (*found.notes, *found.faults, *(f"error: {error}" for error in found.unread)):
                 report(message)
             yield done
-        check.finish()
+        for fault in check.finish():
+            summary.faults += 1
+            report(fault)
 
     def require_records(self, summary: Summary) -> None:
         """Stop if the inputs held JSON of an unknown layout and nothing else, or none could be read."""

@@ -80,5 +80,5 @@ def run_from(args: argparse.Namespace) -> "Run":
     from carmen_seq2seq.archives.run import Run
     from carmen_seq2seq.tweets.batches.batch import Reading
 
-    reading = Reading(args.format, tuple(args.column or ()), args.encoding)
+    reading = Reading(args.format, tuple(args.column or ()), args.encoding, uses_geotags=args.use == "best")
     return Run(TweetLocator(geolocator_from(args), args.use), reading, args.jobs)

@@ -87,7 +87,9 @@ class EvaluationInputs:
                 return None
             _, layout = next(tables)
         paths = TweetColumns(layout.header, self.columns).paths
-        has_label = find_column(layout.header, ["country", "country_code", "geonames_id"]) is not None
+        has_label = (
+            find_column(layout.header, ["country", "country_code", "geonames_id", "geonameid"]) is not None
+        )
         has_geotags = any(paths[role] for role in _GEOTAG_ROLES) or (paths["lat"] and not has_label)
         return None if paths["profile"] and has_geotags else layout.header
 

@@ -9,7 +9,8 @@ from carmen_seq2seq.errors import InputError
 NOT_UTF8 = "not UTF-8 text; name the file's encoding with --encoding"
 # Detectors confuse the older code pages with one another, so only the commonest is a candidate.
 _CANDIDATES = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
+_NOT_ASCII = re.compile(rb"\A.?\0|[\x80-\xff]")
+"""A zero among the first two bytes is the mark of UTF-16 without a BOM."""
 _NOT_WESTERN = re.compile(rb"[\xc0-\xff]{4}")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _LONGEST_SAMPLE = 4096
@@ -59,7 +60,7 @@ class Transcoder:
         held = b""
         for chunk in chunks:
             held += chunk
-            if held.isascii() and b"\0" not in held:
+            if held.isascii() and b"\0" not in held[:2]:
                 yield held
                 held = b""
             elif len(sample := _sample(held)) == _LONGEST_SAMPLE or sample.endswith(b"\n"):

@@ -50,29 +50,32 @@ class TweetColumns:
         # In an API's JSON, "NA" is what the user typed. In a table, even as JSON, it is an empty cell.
         self._is_table = not is_json or (len(profile) > 0 and len(profile[0]) == 1 and name != "location")
         self._text = values.cell_text if self._is_table else as_text
-        self._escapes_newlines = name == "author.location"
-        self._geotag_keys = {path[0] for role in (*POINT_ROLES, *PLACE_ROLES) for path in self.paths[role]}
+        self._profile_text = values.twarc_text if name == "author.location" else self._text
+        self._geotag_paths = {
+            role: self.paths[role] for role in (*POINT_ROLES, *PLACE_ROLES) if self.paths[role]
+        }
+        self._geotag_keys = tuple({path[0] for paths in self._geotag_paths.values() for path in paths})
 
     @property
     def has_evidence(self) -> bool:
         """Whether the records can hold a profile location or a point, and have every chosen column."""
         return all(self.chosen.values()) and any(self.paths[role] for role in ("profile", *POINT_ROLES))
 
-    def tweet(self, row: Any) -> Tweet:
-        """`row` has a value for the first item of every path."""
+    def tweet(self, row: Any, where_only: bool = False) -> Tweet:
+        """`row` has the first item of every path. `where_only` leaves out the user, language and year."""
         paths, point, place = self.paths, None, None
         for key in self._geotag_keys:
             if row[key]:
                 point, place = self._geotag(row)
                 break
-        return Tweet(
+        profile = self._joined(row) if self._is_chosen else self._profile_text(_first(row, paths["profile"]))
+        if where_only:
+            return Tweet(None, profile, point, place)
+        user, language = (
             values.as_user_id(_first(row, paths["user"])),
-            self._joined(row) if self._is_chosen else self._profile(_first(row, paths["profile"])),
-            point,
-            place,
             self._text(_first(row, paths["language"])),
-            as_year(_first(row, paths["date"])),
         )
+        return Tweet(user, profile, point, place, language, as_year(_first(row, paths["date"])))
 
     def point_fault(self, row: Any, tweet: Tweet) -> str | None:
         """What is wrong with a row's latitude and longitude, if they hold digits and gave no point."""
@@ -117,21 +120,14 @@ class TweetColumns:
             nested[role].append(path)
         return nested
 
-    def _profile(self, value: Any) -> str | None:
-        if self._escapes_newlines and isinstance(value, str) and values.decoded(value) is value:
-            value = value.replace("\\n", "\n")  # twarc-csv writes a line break so.
-        return self._text(value)
-
     def _joined(self, row: Any) -> str | None:
         cells = (_first(row, paths) for paths in self.chosen.values())
         # A number may be a postcode.
-        texts = (self._profile(cell if isinstance(cell, str) else as_id(cell)) for cell in cells)
+        texts = (self._profile_text(cell if isinstance(cell, str) else as_id(cell)) for cell in cells)
         return ", ".join(filter(None, texts)) or None
 
     def _geotag(self, row: Any) -> tuple[Point | None, TweetPlace | None]:
-        found = {
-            role: _first(row, paths) for role in (*POINT_ROLES, *PLACE_ROLES) if (paths := self.paths[role])
-        }
+        found = {role: _first(row, paths) for role, paths in self._geotag_paths.items()}
         place, rough = self._place(found), _point(found, "rough_")
         if rough is None:
             return _point(found, ""), place

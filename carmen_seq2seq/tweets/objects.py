@@ -7,23 +7,23 @@ from functools import lru_cache
 from typing import Any
 
 from carmen_seq2seq.tweets.columns import TweetColumns
-from carmen_seq2seq.tweets.pages import Includes, Json
-from carmen_seq2seq.tweets.tweet import Tweet
+from carmen_seq2seq.tweets.pages import Json
+from carmen_seq2seq.tweets.tweet import Tweet, included
 
 _TWEET_KEYS = ("text", "full_text", "user", "author", "author_id", "place", "coordinates", "geo", "legacy")
 _USER_KEYS = ("screen_name", "username", "location")
 _NOTICE_KEYS = (
     *("delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning"),
-    *("errors", "meta", "info"),
+    *("errors", "meta", "info", "search_metadata", "__twarc"),
 )
 
 
-def read_tweet(record: Json, chosen: tuple[str, ...] = ()) -> Tweet | None:
+def read_tweet(record: Json, chosen: tuple[str, ...] = (), where_only: bool = False) -> Tweet | None:
     """What a tweet or user object says. None for anything else, such as a notice or a page."""
     if "data" in record:
         record = _with_data(record)
     columns = _columns(tuple(record), chosen)
-    return None if columns is None else columns.tweet(record)
+    return None if columns is None else columns.tweet(record, where_only)
 
 
 def has_field(record: Json, name: str) -> bool:
@@ -51,8 +51,8 @@ def is_user(record: Json) -> bool:
 
 
 def is_notice(record: Json) -> bool:
-    """Whether an object is one of the messages that Twitter's APIs send between tweets."""
-    return not record or not record.keys().isdisjoint(_NOTICE_KEYS)
+    """Whether an object is an empty page, or a message that Twitter's APIs send between tweets."""
+    return all(key in _NOTICE_KEYS for key, value in record.items() if value != [])
 
 
 def _with_data(record: Json) -> Json:
@@ -60,7 +60,12 @@ def _with_data(record: Json) -> Json:
     data = record.get("data")
     if not isinstance(data, dict) or isinstance(record.get("user"), dict):
         return record
-    return record | Includes(record.get("includes")).joined(data, nested=True)
+    record = record | data
+    if "author_id" in data and "author" not in data:
+        record["author"] = included(record, "users", data["author_id"])
+    if isinstance(geo := data.get("geo"), dict):
+        record["geo"] = included(record, "places", geo.get("place_id")) | geo
+    return record
 
 
 @lru_cache(maxsize=4096)

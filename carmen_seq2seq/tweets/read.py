@@ -11,9 +11,10 @@ from carmen_seq2seq.files.folders import is_hidden, partitions
 from carmen_seq2seq.files.json_values import describe, loads_exactly
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches.batch import Batch, ColumnCheck, Findings, Reading, no_profile
+from carmen_seq2seq.tweets.batches.batch import Batch, Findings, Reading, no_profile
 from carmen_seq2seq.tweets.detect import content_of, input_format, read_batches
 from carmen_seq2seq.tweets.inputs import ACADEMICTWITTER_DATA, Input, find_inputs, left_out_note
+from carmen_seq2seq.tweets.layout_check import LayoutCheck
 from carmen_seq2seq.tweets.tweet import Tweet
 
 
@@ -161,13 +162,13 @@ def read_tweets(
     `on_unread` one for each file in a folder or archive that cannot be read. Reading goes on if they return.
     """
     reading = Reading(format, (column,) if isinstance(column, str) else tuple(column or ()), encoding)
-    check = ColumnCheck()
+    check = LayoutCheck()
     for one in find_inputs(paths, reading, on_note=on_note):
         for origin, batch, _ in read_input(one, reading, go_on=one.folder is not None):
             batch.parse()
             yield from batch.tweets
             found = batch.findings
-            check.add(origin.name, found)
+            check.add(origin.name, len(batch.tweets), found)
             for tell, messages in (
                 (on_note, found.notes),
                 (on_fault, found.faults),
@@ -175,4 +176,5 @@ def read_tweets(
             ):
                 for message in messages:
                     tell(message)
-    check.finish()
+    for fault in check.finish():
+        on_fault(fault)

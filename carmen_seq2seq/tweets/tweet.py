@@ -56,10 +56,11 @@ def _v2_author(record: dict[str, Any]) -> dict[str, Any]:
     tweets = objects(data) if isinstance(data, list) else [as_object(data)]
     if not tweets or any(tweet.get("author_id") != tweets[0].get("author_id") for tweet in tweets):
         return _NOTHING
-    return as_object(tweets[0].get("author")) or _included(record, "users", tweets[0].get("author_id"))
+    return as_object(tweets[0].get("author")) or included(record, "users", tweets[0].get("author_id"))
 
 
-def _included(record: dict[str, Any], kind: str, wanted: Any) -> dict[str, Any]:
+def included(record: dict[str, Any], kind: str, wanted: Any) -> dict[str, Any]:
+    """The user or Place with the id `wanted` in an API v2 response. It is empty if there is none."""
     if (wanted := as_id(wanted)) is not None:
         for item in objects(as_object(record.get("includes")).get(kind)):
             if as_id(item.get("id")) == wanted:

@@ -26,6 +26,12 @@ def cell_text(cell: Any) -> str | None:
     return None if text in _MISSING else text
 
 
+def twarc_text(cell: Any) -> str | None:
+    """Unless it encodes cells as JSON, twarc-csv writes a line break as a backslash and an n."""
+    is_plain = isinstance(cell, str) and decoded(cell) is cell
+    return cell_text(cell.replace("\\n", "\n") if is_plain else cell)
+
+
 def as_user_id(value: Any) -> str | None:
     if isinstance(value, str) and value.isdigit():
         return value

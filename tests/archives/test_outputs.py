@@ -117,14 +117,34 @@ def test_carmens_lines_become_plain_json_with_one_new_key(command, tmp_path):
 def test_when_nothing_is_located_the_message_says_what_was_looked_for(command, tmp_path):
     status, _, err = command("resolve", saved(tmp_path, "a.jsonl", '{"text":"Hello","home":"Oslo"}'))
     assert status == 0 and "located 0 of 1" in err and "looked for GPS points, Places and profile text" in err
-    path = saved(tmp_path, "a.jsonl", '{"home":"Oslo"}\n{"delete":{}}')
+    path = saved(tmp_path, "a.jsonl", '{"home":"Oslo","meta":1}\n{"delete":{}}')
     for options, message in [
         ([], "no record has a known layout; looked for"),
         (["--column", "town"], "'town'"),
     ]:
-        for output in (tmp_path / "b.jsonl", f"{tmp_path}/out/", f"{tmp_path}/out/"):
+        for output in (tmp_path / "b.jsonl", f"{tmp_path}/out/"):
             status, _, err = command("resolve", path, "-o", output, *options)
             assert status == 1 and message in err and not (tmp_path / "b.jsonl").exists()
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.parquet"])
+def test_swapped_coordinates_are_a_fault_unless_geotags_are_ignored(name, command, tmp_path):
+    path = save_frame(
+        pd.DataFrame({"location": ["Tokyo, Japan"], "lat": 139.7, "lon": 35.7}), tmp_path / name
+    )
+    status, _, err = command("resolve", path)
+    assert status == 3 and "not a latitude and a longitude" in err and "1 by profile" in err
+    assert command("resolve", path, "--use", "profile").status == 0
+
+
+def test_a_file_of_an_unknown_layout_among_others_is_a_fault(command, fixtures, tmp_path):
+    saved(tmp_path, "in/notices.jsonl", '{"delete":{}}\n{"data":[],"meta":{}}\n')
+    arguments = ("resolve", fixtures / "v1.jsonl", tmp_path / "in")
+    assert command(*arguments).status == 0
+    saved(tmp_path, "in/people.jsonl", '{"home":"Oslo"}')
+    for options in ([], ["-o", tmp_path / "out"], ["-o", tmp_path / "out"]):
+        status, _, err = command(*arguments, *options)
+        assert status == 3 and "people.jsonl: " in err
 
 
 def test_closed_streams(fixtures, tmp_path, monkeypatch, capsys):

@@ -34,6 +34,10 @@ def test_chunks_may_end_anywhere(encoding):
         assert b"".join(Transcoder("a", None).convert(chunks)) == text.encode()
 
 
+def test_a_stray_zero_byte_tells_no_encoding(tmp_path):
+    assert text_of(saved(tmp_path, "a.txt", "Oslo\0\nMalmö\n")) == "Oslo\0\nMalmö\n"
+
+
 def test_the_first_accent_may_come_late(tmp_path):
     text = "Oslo\n" * HEAD_BYTES + "Malmö\n"
     assert text_of(saved(tmp_path, "a.txt", text.encode("cp1252"))) == text

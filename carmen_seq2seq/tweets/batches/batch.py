@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.folders import Partition
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
@@ -18,15 +17,19 @@ BATCH_RECORDS = 16_384
 
 
 class Reading(NamedTuple):
-    """How to read inputs. The first three fields are the user's options."""
+    """How to read inputs. The first four fields are the user's options."""
 
     format: str | None = None
     columns: tuple[str, ...] = ()
     encoding: str | None = None
+    uses_geotags: bool = True
+    """Whether a broken point is a fault. If only profiles are used, it is not."""
     into: str | None = None
     """The format that the output's name asks for, if it asks."""
     shares_output: bool = False
     """Whether all inputs go to one output, which must then hold the columns that their paths gave."""
+    where_only: bool = False
+    """Whether a tweet's user, language and year are not needed, which saves time."""
     partition: Partition | None = None
     includes: Any = None
     """The authors and Places of this input's tweets, where they are in a file of their own."""
@@ -49,28 +52,6 @@ class Findings:
     """JSON values that are no tweet, user or notice."""
     missing_fields: set[str] | None = None
     """The chosen columns that no JSON record had. None if there were no such records."""
-
-
-class ColumnCheck:
-    """Refuses a `--column` that no JSON record has. Unlike a table's header, that shows only at the end."""
-
-    def __init__(self) -> None:
-        self._missing: set[str] | None = None
-        self._first_input = ""
-
-    def add(self, input_name: str, findings: Findings) -> None:
-        if findings.missing_fields is None:
-            return
-        if self._missing is None:
-            self._missing, self._first_input = set(findings.missing_fields), input_name
-        self._missing &= findings.missing_fields
-
-    def finish(self) -> None:
-        if self._missing:
-            raise InputError(
-                f"{self._first_input}: no record has a text field {min(self._missing)!r}; "
-                "name a nested one with dots, as in user.location"
-            )
 
 
 def no_profile(reading: Reading) -> str:

@@ -97,6 +97,7 @@ class _RowReader:
     def __init__(self, source: Source, reading: Reading, layout: rows.TableLayout, top: str) -> None:
         self._source, self._separator, self._width = source, layout.separator, len(layout.header)
         partition = {name: one.value for name, one in reading.partition_beyond(layout.header).items()}
+        self._reading = reading
         self._columns = table_columns(source, [*layout.header, *partition], reading)
         self._partition_cells = ["" if value is None else str(value) for value in partition.values()]
         written = partition if reading.shares_output else {}
@@ -135,10 +136,10 @@ class _RowReader:
         if source.is_sheet:
             cells = list(map(unescaped, cells))
         cells = cells[:width] + [""] * (width - len(cells)) + self._partition_cells
-        tweet = self._columns.tweet(cells)
+        tweet = self._columns.tweet(cells, self._reading.where_only)
         if not is_decoded(text):
             fault = NOT_UTF8
             if not is_decoded(tweet.profile or ""):
                 tweet = tweet._replace(profile=None)
         batch.add(text, tweet, end)
-        return fault or self._columns.point_fault(cells, tweet)
+        return fault or (self._columns.point_fault(cells, tweet) if self._reading.uses_geotags else None)

@@ -46,6 +46,10 @@ class JsonBatch(Batch):
         super().__init__()
         self._name, self._reading, self._pieces, self._numbers = name, reading, pieces, numbers
         self._between = between
+        self._keeps_partition = reading.partition and reading.shares_output
+        self._is_plain = not (reading.includes or reading.partition or reading.columns)
+        """Whether each record is read by itself, which saves a call."""
+        self._where_only = reading.where_only
         self._includes = reading.includes and Includes(reading.includes)
         self._parts: list[bytes] = []
         self._fields: list[tuple[int, str]] = []
@@ -61,7 +65,7 @@ class JsonBatch(Batch):
                 self.findings.faults.append(f"{self._name}:{number}: {describe(error)}")
         self._pieces = []
 
-    def _add(self, piece: bytes, *, from_carmen: bool = False) -> bool:
+    def _add(self, piece: bytes, from_carmen: bool = False) -> bool:
         try:
             record = orjson.loads(piece)
         except orjson.JSONDecodeError as error:
@@ -70,17 +74,20 @@ class JsonBatch(Batch):
             if "depth" in error.msg or "recursion" in error.msg:
                 raise ValueError(TOO_DEEP) from None
             record = loads_exactly(piece)
-        if isinstance(record, str) and record.startswith('{"'):
-            self._add_string(piece, record)
-        elif not isinstance(record, dict):
-            self.findings.unknown += 1
-            return False
-        elif (tweet := self._read(record)) is not None:
-            self._add_tweet(piece, record, tweet, from_carmen)
-        elif not self._add_page(piece, record):
+        if isinstance(record, dict):
+            tweet = read_tweet(record, (), self._where_only) if self._is_plain else self._read(record)
+            if tweet is not None:
+                self._add_tweet(piece, record, tweet, from_carmen)
+                return True
+            if self._add_page(piece, record):
+                return True
             self._count_other(record)
-            return False
-        return True
+        elif isinstance(record, str) and record.startswith('{"'):
+            self._add_string(piece, record)
+            return True
+        else:
+            self.findings.unknown += 1
+        return False
 
     def _add_string(self, piece: bytes, text: str) -> None:
         """Carmen's command writes each tweet as a string that holds its JSON. It is written as that JSON."""
@@ -91,7 +98,7 @@ class JsonBatch(Batch):
     def _add_tweet(
         self, piece: bytes, record: dict[str, Any], tweet: Tweet, from_carmen: bool = False
     ) -> None:
-        if self._reading.partition and self._reading.shares_output and (more := self._partition(record)):
+        if self._keeps_partition and (more := self._partition(record)):
             start, _, end = piece.rpartition(b"}")
             piece = b"%b,%b%b" % (start, dumps(more)[1:], end)
         self.tweets.append(tweet)
@@ -132,12 +139,13 @@ class JsonBatch(Batch):
         return True
 
     def _read(self, record: dict[str, Any]) -> Tweet | None:
+        reading = self._reading
         if self._includes:
             record = self._includes.joined(record, nested=True)
-        if self._reading.partition and record:
+        if reading.partition and record:
             record = record | self._partition(record)
-        tweet = read_tweet(record, self._reading.columns)
-        if self._reading.columns and tweet is not None:
+        tweet = read_tweet(record, reading.columns, reading.where_only)
+        if reading.columns and tweet is not None:
             self._note_fields(record)
         return tweet
 
@@ -154,11 +162,16 @@ class JsonBatch(Batch):
         return [self._parts[index] for index, _ in self._fields]
 
     def render(self, locations: Sequence[Location | None]) -> bytes:
-        parts = self._parts
+        # Views of the tweets' bytes leave one copy to make, in the final join.
+        output: list[bytes | memoryview] = []
+        done = 0
         for (index, field), location in zip(self._fields, locations, strict=True):
-            start, _, end = parts[index].rpartition(b"}")
-            parts[index] = b"".join((start, _member(field, location), end))
-        return b"".join(parts)
+            if index > done:
+                output += self._parts[done:index]
+            text, done = self._parts[index], index + 1
+            end = text.rindex(b"}")
+            output += (memoryview(text)[:end], _member(field, location), text[end + 1 :])
+        return b"".join(output + self._parts[done:])
 
 
 @lru_cache(maxsize=1 << 14)

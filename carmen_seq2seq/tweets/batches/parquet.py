@@ -93,8 +93,8 @@ class _ArrowBatch(Batch):
         rows = zip(*(_values(flat.column(index)) for index in indices), strict=True)
         for number, cells in enumerate(rows, self._first_row):
             row = dict(zip(indices, cells, strict=True))
-            self.tweets.append(tweet := self._columns.tweet(row))
-            if fault := self._columns.point_fault(row, tweet):
+            self.tweets.append(tweet := self._columns.tweet(row, self._reading.where_only))
+            if self._reading.uses_geotags and (fault := self._columns.point_fault(row, tweet)):
                 self.findings.faults.append(f"{self._name}: row {number}: {fault}")
 
     def render(self, locations: Sequence[Location | None]) -> Any:
