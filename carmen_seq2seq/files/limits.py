@@ -14,8 +14,12 @@ def too_large(where: str) -> InputError:
     return InputError(f"{where}: a record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB")
 
 
+def most_unpacked(stored: int) -> int:
+    return max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * stored)
+
+
 def check_expansion(name: str, stored: int, unpacked: int) -> None:
-    if unpacked > max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * stored):
+    if unpacked > most_unpacked(stored):
         raise InputError(
             f"{name}: its {stored:,} bytes unpack to {unpacked >> 20:,} MB or more; the limit is "
             f"{ALWAYS_ALLOWED_BYTES >> 20} MB or {MAX_EXPANSION} times the file's size, whichever is larger"

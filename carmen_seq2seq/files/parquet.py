@@ -3,18 +3,19 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import accumulate, chain
 from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, check_expansion, too_large
+from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, check_expansion, most_unpacked, too_large
 
 _SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
 _SPARK_TYPES = {pa.int64(): "long", pa.float64(): "double", pa.string(): "string"}
 _AVRO_SCHEMAS = (b"parquet.avro.schema", b"avro.schema")
-_WORST_BATCH_BYTES = 128 << 20
+_WORST_BATCH_BYTES = 32 << 20
 """What a batch may take if each of its cells holds the longest value of its column's dictionary."""
 
 
@@ -30,7 +31,9 @@ class ParquetReader:
         self._int96 = [leaf.path for leaf in leaves if leaf.physical_type == "INT96"]
         self.has_int96 = bool(self._int96) and all(leaf.logical_type.type != "TIMESTAMP" for leaf in leaves)
         """Whether all timestamps are of the INT96 type, which Spark and Hive write."""
-        self._strings = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
+        self._coded = self._open(
+            read_dictionary=[one.path for one in leaves if one.physical_type == "BYTE_ARRAY"]
+        )
         self._reader = self._open(coerce_int96_timestamp_unit="ns" if self._needs_nanoseconds() else "us")
         self.schema = self._reader.schema_arrow
 
@@ -60,15 +63,29 @@ class ParquetReader:
     def _dictionary_bytes_per_row(self, index: int) -> int:
         """The most that a row can take. The footer counts a value once, however many rows repeat it."""
         group, total = self._groups[index], 0
-        reader = self._open(read_dictionary=self._strings)
         for chunk in map(group.column, range(group.num_columns)):
             if chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page:
                 # The first batch that has a value has the whole dictionary.
-                batches = reader.iter_batches(1024, [index], [chunk.path_in_schema], use_threads=False)
-                lengths = (_longest_value(column) for batch in batches for column in batch.columns)
-                total += next(filter(None, lengths), 0) * chunk.num_values // group.num_rows
-        self._check_row(total)
+                lengths = (pc.max(sizes).as_py() for sizes, _ in self._dictionaries(index, chunk))
+                longest = next(filter(None, lengths), 0)
+                total += longest * chunk.num_values // group.num_rows
+                self._check_row(total)
+                if longest * chunk.num_values > most_unpacked(self._size):
+                    used = (
+                        pc.sum(sizes.take(cells)).as_py() or 0
+                        for sizes, cells in self._dictionaries(index, chunk)
+                    )
+                    for unpacked in accumulate(used):
+                        check_expansion(self._name, self._size, unpacked)
         return total
+
+    def _dictionaries(self, index: int, chunk: Any) -> Iterator[tuple[Any, Any]]:
+        """For each batch of a column chunk, its dictionary's sizes and its cells' indices into them."""
+        # Arrow cannot read every mix of encodings as a dictionary. Real damage shows when the rows are read.
+        with suppress(pa.ArrowException, OSError):
+            for batch in self._coded.iter_batches(1024, [index], [chunk.path_in_schema], use_threads=False):
+                for array in chain.from_iterable(map(_dictionary_arrays, batch.columns)):
+                    yield pc.binary_length(array.dictionary), array.indices
 
     def _needs_nanoseconds(self) -> bool:
         """Whether INT96 values have nanoseconds. Arrow's nanoseconds hold only the years 1678 to 2261."""
@@ -93,14 +110,14 @@ def _declared_bytes(group: Any) -> int:
     return sum(chunk.total_uncompressed_size + chunk.num_values for chunk in chunks)
 
 
-def _longest_value(array: Any) -> int:
+def _dictionary_arrays(array: Any) -> list[Any]:
     if pa.types.is_dictionary(array.type):
-        return pc.max(pc.binary_length(array.dictionary)).as_py() or 0
+        return [array]
     if isinstance(array, pa.ExtensionArray):
-        return _longest_value(array.storage)
+        return _dictionary_arrays(array.storage)
     if pa.types.is_struct(array.type):
-        return max(map(_longest_value, array.flatten()), default=0)
-    return _longest_value(array.values) if pa.types.is_nested(array.type) else 0
+        return [found for field in array.flatten() for found in _dictionary_arrays(field)]
+    return _dictionary_arrays(array.values) if pa.types.is_nested(array.type) else []
 
 
 def open_writer(file: IO[bytes], schema: Any, *, int96: bool) -> Any:

@@ -119,6 +119,6 @@ def test_a_small_file_that_unpacks_past_a_limit_is_refused(column, message, comm
 
 def test_a_long_repeated_value_makes_batches_small(tmp_path):
     path = tmp_path / "a.parquet"
-    pq.write_table(pa.table({"text": repeated("x" * 1_000_000, 20_000)}), path, store_schema=False)
+    pq.write_table(pa.table({"text": repeated("x" * 1_000_000, 200)}), path, store_schema=False)
     with path.open("rb") as file:
-        assert next(ParquetReader("a", file, path.stat().st_size).tables(16_384, 16 << 20)).nbytes < 160 << 20
+        assert next(ParquetReader("a", file, path.stat().st_size).tables(16_384, 16 << 20)).nbytes < 64 << 20

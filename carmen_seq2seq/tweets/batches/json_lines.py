@@ -162,16 +162,12 @@ class JsonBatch(Batch):
         return [self._parts[index] for index, _ in self._fields]
 
     def render(self, locations: Sequence[Location | None]) -> bytes:
-        # Views of the tweets' bytes leave one copy to make, in the final join.
-        output: list[bytes | memoryview] = []
-        done = 0
+        parts = self._parts
         for (index, field), location in zip(self._fields, locations, strict=True):
-            if index > done:
-                output += self._parts[done:index]
-            text, done = self._parts[index], index + 1
+            text = parts[index]
             end = text.rindex(b"}")
-            output += (memoryview(text)[:end], _member(field, location), text[end + 1 :])
-        return b"".join(output + self._parts[done:])
+            parts[index] = text[:end] + (_member(field, location) + text[end + 1 :])
+        return b"".join(parts)
 
 
 @lru_cache(maxsize=1 << 14)
