@@ -159,7 +159,8 @@ def _first(row: Any, paths: list[Path]) -> Any:
         value = row
         try:
             for key in path:
-                value = value[key]
+                if (value := value[key]) is None:
+                    break
         except (LookupError, TypeError):
             continue
         if value or value == 0:
@@ -168,8 +169,10 @@ def _first(row: Any, paths: list[Path]) -> Any:
 
 
 def _point(found: dict[str, Any], prefix: str) -> Point | None:
-    return (
-        values.as_point(values.numbers_in(found.get(f"{prefix}lon_lat")))
-        or values.as_point(values.numbers_in(found.get(f"{prefix}lat_lon"))[::-1])
-        or values.as_point([values.as_degrees(found.get(prefix + role)) for role in ("lon", "lat")])
-    )
+    if (pair := found.get(f"{prefix}lon_lat")) and (point := values.as_point(values.numbers_in(pair))):
+        return point
+    if (pair := found.get(f"{prefix}lat_lon")) and (point := values.as_point(values.numbers_in(pair)[::-1])):
+        return point
+    if (longitude := found.get(f"{prefix}lon")) is None:
+        return None
+    return values.as_point([values.as_degrees(longitude), values.as_degrees(found.get(f"{prefix}lat"))])

@@ -43,9 +43,13 @@ def as_user_id(value: Any) -> str | None:
 def numbers_in(value: Any) -> list[Any]:
     """The items of nested lists, or the numbers of a cell such as ``-87.6,41.9`` or ``c(-87.6, 41.9)``."""
     if isinstance(value, list):
-        return [
-            n for item in value for n in (numbers_in(item) if isinstance(item, list) else [unwrapped(item)])
-        ]
+        numbers = []
+        for item in value:
+            if isinstance(item, list):
+                numbers += numbers_in(item)
+            else:
+                numbers.append(item if isinstance(item, float) else unwrapped(item))
+        return numbers
     if isinstance(value, str) and ("[" in value or not _WORD.search(value)):
         return _NUMBER.findall(value)
     return []
