@@ -18,14 +18,14 @@ from pathlib import Path
 import orjson
 
 from carmen_seq2seq.corpus.store import Corpus
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.gazetteer import gazetteer
 
 TWEETS_EACH = 3
 
 
 def made_up_tweets(users: int) -> Iterator[bytes]:
     cities = random.Random(0).sample(
-        [entry for entry in database().values() if entry.level == "city"], 20_000
+        [entry for entry in gazetteer().values() if entry.level == "city"], 20_000
     )
     places = []
     for city in cities:

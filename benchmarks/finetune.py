@@ -18,7 +18,7 @@ import orjson
 
 from carmen_seq2seq import Geolocator
 from carmen_seq2seq.model.checkpoint import Checkpoint
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.gazetteer import gazetteer
 
 COMMAND = [sys.executable, "-m", "carmen_seq2seq"]
 METRICS = ("country", "admin", "city_within_25", "false_place")
@@ -30,7 +30,7 @@ FORMS = ("the {} {}", "{} {} city", "home of the {} {}", "{} {} town")
 def made_up_corrections(count: int, rng: random.Random) -> dict[str, int | None]:
     """Four kinds, none of which the shipped model gets right: invented words and nicknames made of
     everyday words (35% each), a doubtful name given to a namesake, and a city's name as no place."""
-    labelled = [database()[place] for place in Checkpoint.open().labels.by_place]
+    labelled = [gazetteer()[place] for place in Checkpoint.open().labels.by_place]
     cities = [entry for entry in labelled if entry.level == "city"]
     namesakes = defaultdict(list)
     for city in cities:

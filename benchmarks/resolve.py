@@ -20,7 +20,7 @@ from pathlib import Path
 import orjson
 
 from carmen_seq2seq.files.tables import read_rows
-from carmen_seq2seq.places.database import Entry, database
+from carmen_seq2seq.places.gazetteer import Entry, gazetteer
 from carmen_seq2seq.tweets.geotags import geotags
 from carmen_seq2seq.tweets.objects import read_tweet
 from carmen_seq2seq.tweets.tweet import Tweet
@@ -201,7 +201,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1, help="also time this many workers")
     parser.add_argument("--scratch", type=Path, help="where to put the files (default: the temporary folder)")
     args = parser.parse_args()
-    cities = [entry for entry in database().values() if entry.level == "city" and entry.latitude is not None]
+    cities = [entry for entry in gazetteer().values() if entry.level == "city" and entry.latitude is not None]
     given = [row.cells["text"] for path in args.strings for row in read_rows(path, ["text"])]
     strings = list(dict.fromkeys(given)) or made_up_strings(cities, random.Random(0))
     with tempfile.TemporaryDirectory(dir=args.scratch) as folder:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import carmen
 import torch
+from carmen_seq2seq.model.generic import TransformersNetwork
 from ceiling import ceiling
 from interfaces import interfaces
 from peers import peers, scores
@@ -21,9 +22,8 @@ from strings import real_strings, seconds
 
 from carmen_seq2seq import Geolocator
 from carmen_seq2seq.evaluation.generation import PaperDecoder
-from carmen_seq2seq.model.generic import TransformersNetwork
 from carmen_seq2seq.places.coordinates import parse_coordinates
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import normalise
 
 MEMORY = """
@@ -99,7 +99,7 @@ def agreement(folder: Path) -> None:
     choices = engine.choices(network, list(map(normalise, words)), geolocator.min_confidence)
     theirs = ours | {text: choice.place or None for text, choice in zip(words, choices, strict=True)}
     print(f"against fp32 transformers: {sum(ours[t] != theirs[t] for t in words)} of {len(words):,} differ")
-    a, b = (scores(folder, lambda text, ids=ids: database().get(ids[text])) for ids in (ours, theirs))
+    a, b = (scores(folder, lambda text, ids=ids: gazetteer().get(ids[text])) for ids in (ours, theirs))
     print(f"largest change in a score: {max(abs(a[key] - b[key]) for key in a) * 100:.3f} points")
     for size in (1, 32):
         sample, batched = texts[:15_000], Geolocator()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import orjson
 
-from carmen_seq2seq.places.database import FILE
+from carmen_seq2seq.places.gazetteer import FILE
 from carmen_seq2seq.resources import data_path
 
 
@@ -23,7 +23,7 @@ def real_strings(folder: Path) -> list[str]:
 
 def made_up_strings() -> Iterator[str]:
     """Strings without end that differ from each other, also once normalised, and take no memory."""
-    # Not through `database()`, which would keep every entry and add to the memory that is measured.
+    # Not through `gazetteer()`, which would keep every entry and add to the memory that is measured.
     with gzip.open(data_path(FILE)) as rows:
         names = (orjson.loads(row)["city"] for row in rows)
         cities = list({name.lower(): name for name in names if name and name.isascii()}.values())

@@ -1,6 +1,6 @@
 """Geolocate free-text profile locations offline, alone or as a plugin for Carmen.
 
-Importing this package is cheap: torch and the data load when the first text is located.
+Importing this package is cheap: the model and the data load when the first text is located.
 """
 
 import importlib
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from carmen_seq2seq.geolocator import Geolocator
     from carmen_seq2seq.match import Match
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Geolocator", "Match", "Seq2SeqError", "Seq2SeqProfileResolver"]
 
 _MODULES = {

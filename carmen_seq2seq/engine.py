@@ -1,84 +1,140 @@
-"""A loaded checkpoint: normalised texts in, matches out."""
+"""A loaded checkpoint: normalised texts in, ranked places out."""
 
 import os
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence, Set
 from functools import partial
+from typing import NamedTuple
 
-import torch
+import marisa_trie
+import numpy as np
 
-from carmen_seq2seq.decoding.beam import search
-from carmen_seq2seq.decoding.choice import LEAST_SHARE, Choice, choose
-from carmen_seq2seq.decoding.trie import LabelTrie
-from carmen_seq2seq.match import Match
+from carmen_seq2seq.cache import RecentCache
+from carmen_seq2seq.decoding.beam import Reply, search
+from carmen_seq2seq.decoding.network import Network
+from carmen_seq2seq.decoding.trie import LabelTrie, stored_sequences
+from carmen_seq2seq.model.calibration import Support
 from carmen_seq2seq.model.checkpoint import Checkpoint
-from carmen_seq2seq.model.kernels import Precision
-from carmen_seq2seq.model.loading import best_precision, load_network, usable_device
-from carmen_seq2seq.model.network import Network
-from carmen_seq2seq.model.threads import map_on_cores, release_memory
-from carmen_seq2seq.places.database import database
-from carmen_seq2seq.places.names import NameIndex, Support
+from carmen_seq2seq.model.onnx_network import OnnxNetwork, can_run
+from carmen_seq2seq.places.annotation import Annotated
+from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.places.labels import NO_PLACE, Labels
+from carmen_seq2seq.ranking import LEAST_SHARE, Candidate, rank
 
-CLOSE_CALL: dict[Precision, float] = {"int8": 0.4, "bf16": 0.12, "fp32": 0.0}
-"""An answer that so small a change in log-odds would alter is worked out again in fp32."""
-RELEASE_MEMORY_ABOVE = 1000
+SHARPNESS = 1.6
+"""People add a qualifier when they mean a lesser namesake, so a name favours its greatest by this power."""
+
+
+class Query(NamedTuple):
+    """A normalised text, and the gazetteer's rows of the countries to prefer for it."""
+
+    text: str
+    preferred: Set[int] = frozenset()
+
+
+class Ranking(NamedTuple):
+    """`guesses` has the probability of "no place, but if you must, this country", by the country's row."""
+
+    candidates: list[Candidate]
+    guesses: dict[int, float]
 
 
 class Engine:
     def __init__(self, checkpoint: Checkpoint, device: str | None = None) -> None:
-        self.checkpoint = checkpoint
-        self.device = usable_device(device)
-        self.precision = best_precision(checkpoint, self.device)
-        self.network = load_network(checkpoint, self.device, self.precision)
-        self.exact_network = self.network
-        if self.precision != "fp32":
-            self.exact_network = load_network(checkpoint, self.device, "fp32", self.network)
-        self.trie = LabelTrie.of(Checkpoint(checkpoint.folder))  # a copy, so that its labels are not kept
-        self._names, self.calibration = checkpoint.names, checkpoint.calibration
-        checkpoint.encode([""])  # every file is read now, so a later change to the folder does no harm
-        release_memory()
+        # Every file is read now, so that a later change to the folder does no harm.
+        self.network = load_network(checkpoint, device)
+        self.calibration = checkpoint.calibration
+        self._encode, self._labels = checkpoint.encode, checkpoint.labels
+        self.trie = checkpoint_trie(checkpoint)
+        self._annotated, self._known_names = checkpoint.annotated, checkpoint.known_names
+        self._encode([self._annotated("").text])
 
-    def locate(self, texts: Sequence[str], min_confidence: float) -> list[Match | None]:
-        choices = self.choices(self.network, texts, min_confidence)
-        close = [row for row, choice in enumerate(choices) if choice.margin < CLOSE_CALL[self.precision]]
-        if close:
-            again = self.choices(self.exact_network, [texts[row] for row in close], min_confidence)
-            for row, choice in zip(close, again, strict=True):
-                choices[row] = choice
-        if len(texts) > RELEASE_MEMORY_ABOVE:
-            release_memory()
-        entries = database()
-        return [entries[place].match(confidences) if place else None for place, confidences, _ in choices]
+    def rank(
+        self,
+        queries: Sequence[Query],
+        min_confidence: float,
+        min_population: int = 0,
+        replies: RecentCache[str, Reply] | None = None,
+    ) -> list[Ranking]:
+        """Each text's candidates, as far down as `min_confidence` could select.
 
-    def choices(self, network: Network, texts: Sequence[str], min_confidence: float) -> list[Choice]:
-        inputs = self.checkpoint.encode(texts)
-        lengths = list(map(len, inputs))
-        order = sorted(range(len(inputs)), key=lengths.__getitem__)
-        # The search looks a little below what can be chosen, so that close calls show.
+        Many texts are the same once annotated. `replies` keeps the model's reply to each, for one threshold.
+        """
+        annotated = [self._annotated(*query) for query in queries]
+        floor = LEAST_SHARE * min_confidence
+        replies = RecentCache(len(queries)) if replies is None else replies
+        found = replies.get_many([each.text for each in annotated], partial(self._ask, floor))
+        return [
+            self._ranking(query.text, each, reply, floor, min_population)
+            for query, each, reply in zip(queries, annotated, found, strict=True)
+        ]
+
+    def _ask(self, floor: float, texts: list[str]) -> list[Reply]:
+        inputs = self._encode(texts)
+        order = sorted(range(len(inputs)), key=lambda number: len(inputs[number]))
         # A forward label names its country last, so many unlikely prefixes may add up to a likely country.
-        floor = (
-            0.7 * LEAST_SHARE * min_confidence if self.checkpoint.manifest["label_order"] == "reversed" else 0
-        )
-
-        @torch.inference_mode()
-        def run(rows: Sequence[int]) -> list[Choice]:
-            results = search(
-                network, self.trie, [inputs[row] for row in rows], floor, guess=not min_confidence
+        beam_floor = floor / 2 if self._labels.order == "reversed" else 0
+        replies: dict[int, Reply] = {}
+        while order:
+            size = max(1, self.network.batch_tokens // len(inputs[order[-1]]))
+            order, batch = order[:-size], order[-size:]
+            tokens = [inputs[number] for number in batch]
+            replies.update(
+                zip(
+                    batch,
+                    search(self.network, self.trie, tokens, beam_floor, exhaustive=not floor),
+                    strict=True,
+                )
             )
-            choices = []
-            for row, found in zip(rows, results, strict=True):
-                support = partial(_support, self._names, texts[row]) if self._names else None
-                choices.append(choose(found, min_confidence, self.calibration, support))
-            return choices
+        return [replies[number] for number in range(len(texts))]
 
-        chosen = map_on_cores(run, order, sorted(lengths), network.batch_tokens)
-        by_row = dict(zip(order, chosen, strict=True))
-        return [by_row[row] for row in range(len(texts))]
+    def _ranking(
+        self, text: str, annotated: Annotated, reply: Reply, floor: float, min_population: int
+    ) -> Ranking:
+        places, labels = gazetteer(), self._labels
+        rows, kinds = labels.meanings
+        probabilities: dict[int, float] = {}
+        guesses: dict[int, float] = {}
+        for number, probability in reply:
+            if (kind := kinds[number]) == NO_PLACE:
+                guesses[rows[number]] = probability
+                probabilities.setdefault(rows[number], 0)
+                continue
+            readings = annotated.readings(kind) if kind else [(1, rows[number])]
+            weights = [score**SHARPNESS for score, _ in readings]
+            scale = probability / (sum(weights) or 1)
+            for weight, (_, meant) in zip(weights, readings, strict=True):
+                meant = places.reported_row(meant, min_population)
+                probabilities[meant] = probabilities.get(meant, 0) + weight * scale
+        return Ranking(rank(probabilities, self.calibration, self.support(text, annotated), floor), guesses)
+
+    def support(self, text: str, annotated: Annotated) -> Callable[[int], Support | None]:
+        """What the names in a text say for the country in a row."""
+        if self._labels.has_pointers:
+            return lambda country: Support(*annotated.evidence(text, country))
+        if names := self._known_names:
+            return lambda country: names.support(text, gazetteer().entry(country).country_code)
+        return lambda country: None
 
 
-def _support(names: NameIndex, text: str, country: int) -> Support:
-    return names.support(text, database()[country].country_code)
+def load_network(checkpoint: Checkpoint, device: str | None) -> Network:
+    if device in (None, "cpu") and can_run(checkpoint.config) and not checkpoint.is_sharded:
+        weights = checkpoint.load_weights()
+        with checkpoint.needing_weights():
+            return OnnxNetwork(checkpoint.config, weights)
+    from carmen_seq2seq.model.transformers_network import TransformersNetwork, usable_device
+
+    return TransformersNetwork(checkpoint.load_transformers().to(usable_device(device)))
+
+
+def checkpoint_trie(checkpoint: Checkpoint) -> LabelTrie:
+    sequences = checkpoint.saved_sequences() or stored_sequences(checkpoint.label_tokens())
+    return label_trie(checkpoint.labels, sequences)
+
+
+def label_trie(labels: Labels, sequences: marisa_trie.Trie) -> LabelTrie:
+    return LabelTrie(sequences, np.array(labels.wider()).T, np.array(labels.meanings[1]) == NO_PLACE)
 
 
 _engines: "weakref.WeakValueDictionary[object, Engine]" = weakref.WeakValueDictionary()

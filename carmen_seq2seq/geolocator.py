@@ -2,38 +2,49 @@
 
 import os
 from collections.abc import Iterable
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from carmen_seq2seq.cache import MISSING, RecentCache
+from carmen_seq2seq.cores import usable_cores
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.match import Match
-from carmen_seq2seq.places.coordinates import parse_coordinates
-from carmen_seq2seq.text import MAX_CHARACTERS, normalise
+from carmen_seq2seq.text import MAX_CHARACTERS, as_texts
 
 if TYPE_CHECKING:
-    from carmen_seq2seq.engine import Engine
+    from carmen_seq2seq.locating import Locator, Request
 
-CACHE_SIZE = 50_000
+CACHE_SIZE = 160_000
 """The cache holds between this many and twice this many of the texts last asked for."""
-CHUNK = 16_384
-_UNSEEN: Any = object()
+CHUNK = 2048
+"""Texts that one thread takes at a time."""
+MOST_THREADS = 4
+"""More would only queue for the interpreter's lock."""
 
 
 class Geolocator:
     """Locates free-text profile locations. Safe across threads, and cheap to pickle.
 
     :param min_confidence: the answer is the deepest level that is this likely. 0 always answers.
+    :param prefer: a country's code, or several, to settle namesakes in favour of.
+    :param min_population: a town with fewer people is answered with its county.
     :param model: a checkpoint's folder or hub name. The default is the shipped model.
     :param device: a torch device such as ``"cuda"``. The default is the CPU.
+    :param threads: how many cores a large batch may use. The default is all, up to four.
     """
 
     def __init__(
         self,
         *,
         min_confidence: float = 0.5,
+        prefer: str | Iterable[str] | None = None,
+        min_population: int = 0,
         model: str | os.PathLike[str] | None = None,
         device: str | None = None,
+        threads: int | None = None,
     ) -> None:
         is_number = isinstance(min_confidence, int | float) and not isinstance(min_confidence, bool)
         if not (is_number and 0 <= min_confidence <= 1):
@@ -42,76 +53,92 @@ class Geolocator:
             raise OptionError(f"model must be a checkpoint's folder or hub name, not {model!r}")
         if model is not None and Path(model).is_dir():
             model = str(Path(model).absolute())  # a worker may start in another folder
-        self._min_confidence = float(min_confidence)
-        self._model, self._device = model, None if device is None else str(device)
-        self._engine: Engine | None = None
-        self._recent: dict[str, Match | None] = {}
-        self._older: dict[str, Match | None] = {}
+        if prefer is not None:
+            from carmen_seq2seq.places.countries import country_codes
+
+            prefer = country_codes(prefer) or None
+        self._options: dict[str, Any] = {
+            "min_confidence": float(min_confidence),
+            "prefer": prefer,
+            "min_population": _whole_number("min_population", min_population, 0),
+            "model": model,
+            "device": None if device is None else str(device),
+            "threads": None if threads is None else _whole_number("threads", threads, 1),
+        }
+        self._cache: RecentCache[Request, Match | None] = RecentCache(CACHE_SIZE)
 
     @property
     def min_confidence(self) -> float:
-        return self._min_confidence
+        return float(self._options["min_confidence"])
 
     @property
     def options(self) -> dict[str, Any]:
         """The keyword arguments that make an equal geolocator."""
-        return {"min_confidence": self._min_confidence, "model": self._model, "device": self._device}
+        return dict(self._options)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(Geolocator, **self.options), ()
+        return partial(Geolocator, **self._options), ()
 
     def __repr__(self) -> str:
-        return f"Geolocator({', '.join(f'{name}={value!r}' for name, value in self.options.items())})"
+        return f"Geolocator({', '.join(f'{name}={value!r}' for name, value in self._options.items())})"
 
     def load(self) -> None:
         """Load the model now instead of at the first text, and raise if it cannot be."""
-        self._loaded_engine()
+        self._locator.load()
 
-    def _loaded_engine(self) -> "Engine":
-        if self._engine is None:
-            from carmen_seq2seq.engine import shared_engine
+    @cached_property
+    def _locator(self) -> "Locator":
+        from carmen_seq2seq.locating import Locator
 
-            self._engine = shared_engine(self._model, self._device)
-        return self._engine
+        return Locator(**{name: value for name, value in self._options.items() if name != "threads"})
 
     def locate(self, text: object) -> Match | None:
         """The place that a text names. None if it names none, is blank, or is not text."""
         if not isinstance(text, str):
             return None
-        match = self._recent.get(text[:MAX_CHARACTERS], _UNSEEN)
-        return self.locate_many([text])[0] if match is _UNSEEN else match
+        text = text[:MAX_CHARACTERS]
+        match = self._cache.recent.get(text, MISSING)
+        return self._cache.get_many([text], self._locator.locate)[0] if match is MISSING else match
 
-    def locate_many(self, texts: Iterable[object]) -> list[Match | None]:
-        """`locate` for each text, in order, and much faster."""
-        if isinstance(texts, str | bytes):
-            raise TypeError("locate_many takes a collection of texts: for one text, call locate")
-        keys = [text[:MAX_CHARACTERS] if isinstance(text, str) else "" for text in texts]
-        recent, older = self._recent, self._older
-        matches = {key: recent.get(key, older.get(key, _UNSEEN)) for key in dict.fromkeys(keys)}
-        unseen = [key for key, match in matches.items() if match is _UNSEEN]
-        for start in range(0, len(unseen), CHUNK):
-            chunk = unseen[start : start + CHUNK]
-            matches.update(zip(chunk, self._locate_unseen(chunk), strict=True))
-        self._remember(matches)
-        return [matches[key] for key in keys]
+    def locate_many(
+        self, texts: Iterable[object], *, countries: Iterable[object] | None = None
+    ) -> list[Match | None]:
+        """`locate` for each text, in order, and much faster.
 
-    def _locate_unseen(self, texts: list[str]) -> list[Match | None]:
-        normal = list(map(normalise, texts))
-        points = {text: parse_coordinates(text) for text in dict.fromkeys(normal) if text}
-        found: dict[str, Match | None] = {"": None}
-        if typed := {text: point for text, point in points.items() if point}:
-            from carmen_seq2seq.places.nearest import entries_at
+        `countries` gives each text a country of its own to prefer, as a code or a name. Where one is
+        missing or unknown, `prefer` holds.
+        """
+        requests: list[Request] = list(as_texts(texts))
+        if countries is not None:
+            if len(own := as_texts(countries)) != len(requests):
+                raise OptionError(
+                    f"there are {len(requests):,} texts and {len(own):,} countries: give one for each"
+                )
+            requests = [
+                (text, country) if text and country else text
+                for text, country in zip(as_texts(requests), own, strict=True)
+            ]
+        return self._cache.get_many(requests, self._locate_on_cores)
 
-            for text, entry in zip(typed, entries_at(list(typed.values())), strict=True):
-                if entry or self._min_confidence:
-                    found[text] = entry and entry.match([1.0, 1.0, 1.0])
-        if words := [text for text in points if text not in found]:
-            found.update(zip(words, self._loaded_engine().locate(words, self._min_confidence), strict=True))
-        return [found[text] for text in normal]
+    def candidates(self, text: object, limit: int = 5) -> list[Match]:
+        """The places that a text may mean, likeliest first. Their confidences add up to at most 1."""
+        limit = _whole_number("limit", limit, 1)
+        return self._locator.candidates(text)[:limit] if isinstance(text, str) else []
 
-    def _remember(self, matches: dict[str, Match | None]) -> None:
-        # Two generations: a hit costs one look-up, and what was not asked for in a whole one is dropped.
-        for text, match in matches.items():
-            if len(self._recent) >= CACHE_SIZE:
-                self._older, self._recent = self._recent, {}
-            self._recent[text] = match
+    def _locate_on_cores(self, requests: "list[Request]") -> list[Match | None]:
+        chunks = [requests[start : start + CHUNK] for start in range(0, len(requests), CHUNK)]
+        threads = min(len(chunks), self._options["threads"] or usable_cores(), MOST_THREADS)
+        if threads == 1:
+            return list(chain.from_iterable(map(self._locator.locate, chunks)))
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(threads) as pool:
+            return list(chain.from_iterable(pool.map(self._locator.locate, chunks)))
+
+
+def _whole_number(name: str, value: object, least: int) -> int:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise OptionError(f"{name} must be a whole number of {least} or more, not {value!r}")
+    return int(value)

@@ -8,7 +8,7 @@ Level = Literal["country", "admin", "county", "city"]
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """An entry of the GeoNames-combined database, and how sure we are of it.
+    """A place of GeoNames, and how sure we are of it.
 
     Names below the match's level are None. `confidence` is that of its own level;
     `admin_confidence` is None where the match has no first-level division.
@@ -26,6 +26,11 @@ class Match:
     confidence: float
     country_confidence: float
     admin_confidence: float | None
+
+    @property
+    def full_name(self) -> str:
+        """Such as "Chicago, Illinois, United States"."""
+        return ", ".join(filter(None, (self.city or self.county, self.state, self.country)))
 
     def confidence_in(self, level: Level) -> float | None:
         """The confidence in the part of this match that is at `level`. A city's county shares the city's."""

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parent.parent
 TEXTS = ["Windy City", "Zhongguo", "東京都渋谷区", "she/her"]
 EXPECTED = ["Chicago", "China", "Tokyo", None]

@@ -1,11 +1,13 @@
 """A column of texts, located into a frame of typed columns."""
 
+import sys
+from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from carmen_seq2seq.errors import InputError, require_extra
 from carmen_seq2seq.geolocator import Geolocator
-from carmen_seq2seq.match import FIELD_TYPES
+from carmen_seq2seq.match import FIELD_TYPES, Match
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,36 +16,70 @@ _DTYPES = {int: "Int64", float: "Float64", str: "string"}
 
 
 def locate_series(
-    series: "pd.Series", geolocator: Geolocator | None = None, *, prefix: str = "geo_"
-) -> "pd.DataFrame":
-    """One row for each text, on the same index, with a column for each field of `Match`.
+    series: Any, geolocator: Geolocator | None = None, *, prefix: str = "geo_", prefer: Any = None
+) -> Any:
+    """One row for each text of a pandas or polars series, with a column for each field of `Match`.
 
-    A row is all ``<NA>`` where the value is missing, is not text, or names no place.
+    A row is all null where the value is missing, is not text, or names no place. `prefer` is a country's
+    code, a list of them, or a series with a country for each text. A pandas frame keeps the index.
     """
-    require_extra("pandas", "pandas")
+    geolocator, countries = geolocator or _default_geolocator(), None
+    if hasattr(prefer, "to_list"):
+        countries = prefer
+    elif prefer is not None:
+        geolocator = Geolocator(**geolocator.options | {"prefer": prefer})
+    if "pandas" in sys.modules and isinstance(series, sys.modules["pandas"].Series):
+        return _pandas_frame(series, geolocator, countries, prefix)
+    return _other_frame(series, geolocator, countries, prefix)
+
+
+def _pandas_frame(series: "pd.Series", geolocator: Geolocator, countries: Any, prefix: str) -> "pd.DataFrame":
+    import numpy as np
     import pandas as pd
 
-    if not isinstance(series, pd.Series):
-        raise InputError(f'expected one column, such as frame["location"], not a {type(series).__name__}')
+    if isinstance(countries, pd.Series) and not countries.index.equals(series.index):
+        raise InputError("prefer must have the index of the texts: take both columns from one frame")
     try:
-        codes, distinct = series.factorize()
+        codes, distinct = (np.arange(len(series)), series) if countries is not None else series.factorize()
     except TypeError:  # Lists and dictionaries have no hash.
         codes, distinct = series.map(lambda value: value if isinstance(value, str) else 0).factorize()
-    values = distinct.tolist()
-    if values and not any(isinstance(value, str) for value in values):
+    _require_text(series, distinct.dropna().tolist())
+    columns = _columns(geolocator.locate_many(distinct.tolist(), countries=countries))
+    # A missing value's code is -1, which `take` fills with <NA>.
+    arrays = {
+        prefix + name: pd.array(columns[name], dtype=_DTYPES[kind]).take(codes, allow_fill=True)
+        for name, kind in FIELD_TYPES.items()
+    }
+    return pd.DataFrame(arrays, index=series.index, copy=False)
+
+
+def _other_frame(series: Any, geolocator: Geolocator, countries: Any, prefix: str) -> Any:
+    require_extra("pandas", "narwhals")
+    import narwhals as nw
+
+    if not nw.dependencies.is_into_series(series):
+        raise InputError(f'expected one column, such as frame["location"], not a {type(series).__name__}')
+    column = nw.from_native(series, series_only=True)
+    _require_text(column, column.drop_nulls().to_list())
+    columns = _columns(geolocator.locate_many(column.to_list(), countries=countries))
+    types = {int: nw.Int64(), float: nw.Float64(), str: nw.String()}
+    return nw.from_dict(
+        {prefix + name: values for name, values in columns.items()},
+        {prefix + name: types[kind] for name, kind in FIELD_TYPES.items()},
+        backend=column.implementation,
+    ).to_native()
+
+
+def _require_text(series: Any, present: list[object]) -> None:
+    if present and not any(isinstance(value, str) for value in present):
         raise InputError(
             f"the column {series.name!r} holds {series.dtype} values and no text: "
             "choose another column, or read this one with dtype=str"
         )
-    matches = (geolocator or _default_geolocator()).locate_many(values)
-    # A missing value's code is -1, which `take` fills with <NA>.
-    columns = {
-        prefix + name: pd.array(
-            [match and getattr(match, name) for match in matches], dtype=_DTYPES[kind]
-        ).take(codes, allow_fill=True)
-        for name, kind in FIELD_TYPES.items()
-    }
-    return pd.DataFrame(columns, index=series.index, copy=False)
+
+
+def _columns(matches: Iterable[Match | None]) -> dict[str, list[Any]]:
+    return {name: [match and getattr(match, name) for match in matches] for name in FIELD_TYPES}
 
 
 @cache

@@ -1,7 +1,6 @@
 """The Carmen resolver."""
 
 import copy
-import os
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -23,25 +22,18 @@ Resolve = Callable[[Any], Resolution]
 class Seq2SeqProfileResolver(AbstractResolver):
     """Locates a tweet by its author's profile, with the model. The options are `Geolocator`'s.
 
-    Each result is a new ``Location`` with a ``confidence``, from the database that Carmen loaded.
+    Each result is a new ``Location`` from the database that Carmen loaded: the town, else what contains
+    it. It has a ``confidence``, and our whole answer as ``match``.
     """
 
     name = "seq2seq"
 
-    def __init__(
-        self,
-        *,
-        min_confidence: float = 0.5,
-        model: str | os.PathLike[str] | None = None,
-        device: str | None = None,
-        **unknown: object,
-    ) -> None:
-        if unknown:
-            raise OptionError(
-                f"seq2seq has no option {min(unknown)!r}: it takes min_confidence, model and device"
-            )
-        self.geolocator = Geolocator(min_confidence=min_confidence, model=model, device=device)
-        if model is not None or device is not None:
+    def __init__(self, **options: Any) -> None:
+        known = Geolocator().options
+        if unknown := options.keys() - known:
+            raise OptionError(f"seq2seq has no option {min(unknown)!r}: it takes {', '.join(known)}")
+        self.geolocator = Geolocator(**options)
+        if options.get("model") is not None or options.get("device") is not None:
             self.geolocator.load()  # a wrong one should stop the program now, not at some later tweet
         self._loaded: dict[int, Location] = {}
         self._translation: Translation | None = None
@@ -68,13 +60,16 @@ class Seq2SeqProfileResolver(AbstractResolver):
         location.aliases = fields["aliases"].copy()
         location.resolution_method = self.name
         location.confidence = match.confidence_in(level)
+        location.match = match
         return False, location
 
     def join_chain(self, chain: ResolverCollection) -> None:
         """Called once by ``get_resolver``, with the chain that this resolver is part of."""
-        for _, resolver in chain.resolvers:
+        for name, resolver in chain.resolvers:
             if type(resolver).__module__.startswith("carmen."):
-                resolver.resolve_tweet = partial(_without_raising, resolver.resolve_tweet)
+                resolver.resolve_tweet = partial(
+                    _like_ours, resolver.resolve_tweet, None if name == "profile" else 1.0
+                )
         names = [name for name, _ in chain.resolvers]
         position = names.index(self.name)
         if "profile" in names[:position]:
@@ -84,9 +79,12 @@ class Seq2SeqProfileResolver(AbstractResolver):
             chain.resolve_tweet = lambda tweet: rules.resolve_tweet(tweet) or rest.resolve_tweet(tweet)
 
 
-def _without_raising(resolve: Resolve, tweet: Any) -> Resolution:
-    """Carmen's resolvers raise on a null user, a NaN location or an odd geotag, before ours is asked."""
+def _like_ours(resolve: Resolve, confidence: float | None, tweet: Any) -> Resolution:
+    """Run one of Carmen's own resolvers, and give its result the two attributes that ours have."""
     try:
-        return resolve(tweet)
+        found = resolve(tweet)
     except (AttributeError, LookupError, TypeError, ValueError):
-        return None
+        return None  # They raise on a null user, a NaN location or an odd geotag, before ours is asked.
+    if found:
+        found[1].confidence, found[1].match = confidence, None
+    return found

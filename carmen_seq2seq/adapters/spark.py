@@ -1,8 +1,9 @@
 """A location column for a Spark DataFrame, from an Arrow-batched UDF."""
 
 import os
+from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from carmen_seq2seq.adapters.pandas import locate_series
 from carmen_seq2seq.errors import InputError, OptionError, require_extra
@@ -21,18 +22,17 @@ def with_location(
     column: "str | Column",
     *,
     output: str = "geo_location",
-    min_confidence: float = 0.5,
-    model: str | os.PathLike[str] | None = None,
-    device: str | None = None,
+    prefer: "str | Iterable[str] | Column | None" = None,
+    **options: Any,
 ) -> "DataFrame":
     """`df` and one more column: a struct with the fields of `Match`, or null where there is no answer.
 
-    `column` may be nested, as in ``"user.location"``. The last three options are `Geolocator`'s,
-    with `model` as the executors see it.
+    `column` may be nested, as in ``"user.location"``. `prefer` may be a `Column` with a country for each row.
+    The other options are `Geolocator`'s, with `model` as the executors see it.
     """
     require_extra("spark", "pyspark", "pandas", "pyarrow")
     import pandas as pd
-    from pyspark.sql import functions
+    from pyspark.sql import Column, functions
 
     # Spark matches names in any letter case, and `withColumn` replaces a column that matches.
     if output.lower() in (name.lower() for name in df.columns):
@@ -41,27 +41,30 @@ def with_location(
     (field,) = df.select(texts).schema.fields
     if not (kind := field.dataType.simpleString()).startswith(("string", "varchar", "char", "void")):
         raise InputError(f"the column {field.name!r} holds {kind}, not text: choose another, or cast it")
-    Geolocator(min_confidence=min_confidence)  # A bad threshold should stop the driver, not each task.
-    folder = None if model is None else os.fspath(model)
+    countries = prefer if isinstance(prefer, Column) else functions.lit(None)
+    # Bad options should stop the driver, and not each task. A model's path is left as it was given.
+    checked = Geolocator(prefer=None if isinstance(prefer, Column) else prefer, **options).options
+    settings = tuple((checked | {"model": options.get("model") and os.fspath(options["model"])}).items())
 
-    def locate(batch: pd.Series) -> pd.DataFrame:
-        return locate_series(batch, _task_geolocator(min_confidence, folder, device), prefix="")
+    def locate(texts: pd.Series, countries: pd.Series) -> pd.DataFrame:
+        own = _decoded(countries) if countries.notna().any() else None
+        return locate_series(_decoded(texts), _worker_geolocator(settings), prefix="", prefer=own)
 
+    # Spark's strings may hold any bytes, and Arrow would refuse those that are not UTF-8.
+    as_bytes = (each.cast("string").cast("binary") for each in (texts, countries))
     # A pandas UDF cannot return a null struct. Spark runs it once, however often it is named here.
-    found = functions.pandas_udf(locate, SCHEMA)(texts.cast("string"))
+    found = functions.pandas_udf(locate, SCHEMA)(*as_bytes)
     return df.withColumn(output, functions.when(found["id"].isNotNull(), found))
 
 
-def _task_geolocator(min_confidence: float, model: str | None, device: str | None) -> Geolocator:
-    """The worker's geolocator, on the task's cores, whatever thread count the executor's settings give."""
-    import torch
-    from pyspark import TaskContext
-
-    torch.set_num_threads(TaskContext.get().cpus())
-    return _worker_geolocator(min_confidence, model, device)
+def _decoded(column: Any) -> Any:
+    return column.map(lambda value: value.decode(errors="replace"), na_action="ignore")
 
 
 @cache
-def _worker_geolocator(min_confidence: float, model: str | None, device: str | None) -> Geolocator:
+def _worker_geolocator(settings: tuple[tuple[str, Any], ...]) -> Geolocator:
     """Spark keeps its Python workers between tasks, and this keeps their model and its cache."""
-    return Geolocator(min_confidence=min_confidence, model=model, device=device)
+    from pyspark import TaskContext
+
+    options = dict(settings)
+    return Geolocator(**options | {"threads": options["threads"] or TaskContext.get().cpus()})

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
+from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.tweets.geotags import geotags
-from carmen_seq2seq.tweets.location import Location
+from carmen_seq2seq.tweets.location import Location, Method
 from carmen_seq2seq.tweets.tweet import Tweet
 
 if TYPE_CHECKING:
@@ -22,18 +23,26 @@ class TweetLocator:
 
     def locate(self, tweets: Sequence[Tweet]) -> list[Location | None]:
         tags = geotags(tweets) if self.use == "best" else [None] * len(tweets)
-        texts = list(
-            dict.fromkeys(t.profile for t, tag in zip(tweets, tags, strict=True) if t.profile and not tag)
-        )
-        matches = self.geolocator.locate_many(texts) if texts else []
-        by_text: dict[str | None, Location] = {
-            text: _location(match, "profile") for text, match in zip(texts, matches, strict=True) if match
+        untagged = (tweet for tweet, tag in zip(tweets, tags, strict=True) if tweet.profile and not tag)
+        profiles = list(dict.fromkeys((tweet.profile, tweet.stated_country) for tweet in untagged))
+        texts, countries = ([profile[part] for profile in profiles] for part in (0, 1))
+        matches = self.geolocator.locate_many(texts, countries=countries if any(countries) else None)
+        found = {
+            key: _shared(match, "profile") for key, match in zip(profiles, matches, strict=True) if match
         }
+        least = self.geolocator.options["min_population"]
         return [
-            _location(tag.entry, tag.method) if tag else by_text.get(tweet.profile)
+            _tagged(tag.entry.row, tag.method, least)
+            if tag
+            else found.get((tweet.profile, tweet.stated_country))
             for tweet, tag in zip(tweets, tags, strict=True)
         ]
 
 
-_location = lru_cache(maxsize=1 << 16)(Location)
-"""Records of one place share a `Location`, so that its fields are written out once."""
+_shared = lru_cache(maxsize=1 << 16)(Location)
+"""Records with one match share a `Location`, so that its fields are written out once."""
+
+
+@lru_cache(maxsize=1 << 14)
+def _tagged(row: int, method: Method, min_population: int) -> Location:
+    return Location(gazetteer().entry(gazetteer().reported_row(row, min_population)), method)

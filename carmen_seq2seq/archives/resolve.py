@@ -142,7 +142,8 @@ def _model_stamp(locator: TweetLocator) -> list[Any]:
     """Whatever decides the model's answers. A model that is trained again keeps its folder."""
     folder = Checkpoint.open(locator.geolocator.options["model"]).folder
     files = [stamp(path)[:3] for path in sorted(folder.iterdir()) if path.is_file()]
-    return [__version__, locator.geolocator.min_confidence, files]
+    options = [locator.geolocator.options[name] for name in ("min_confidence", "prefer", "min_population")]
+    return [__version__, options, files]
 
 
 def _into_file(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.tweets.location import Location
 from carmen_seq2seq.tweets.tweet import Tweet
 
@@ -71,7 +71,7 @@ class Tally:
 
     def as_json(self, top: int) -> dict[str, Any]:
         """The figures that `--json` prints and the reports show. `top` cuts cities and strings."""
-        entries = database()
+        entries = gazetteer()
         coverage: Counter[tuple[str, str]] = Counter()
         countries: Counter[tuple[str, str]] = Counter()
         cities: Counter[int] = Counter()

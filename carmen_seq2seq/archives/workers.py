@@ -10,10 +10,13 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, as_completed, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from carmen_seq2seq.archives.locator import TweetLocator
+from carmen_seq2seq.cores import usable_cores
 from carmen_seq2seq.errors import Seq2SeqError
+from carmen_seq2seq.geolocator import Geolocator
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -86,11 +89,10 @@ def _interrupts_delayed() -> Iterator[None]:
 
 @contextmanager
 def _pool(locator: TweetLocator, jobs: int) -> Iterator[ProcessPoolExecutor]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    # Forking is unsafe once torch has started its threads.
+    # Forking is unsafe once a library has started threads.
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(jobs, context, _start, (locator, max(1, cores // jobs), lifeline))
+    pool = ProcessPoolExecutor(jobs, context, _start, (locator, max(1, usable_cores() // jobs), lifeline))
     try:
         yield pool
         pool.shutdown()
@@ -106,10 +108,9 @@ def _start(locator: TweetLocator, threads: int, lifeline: Any) -> None:
     global _locator
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(lifeline,), daemon=True).start()
-    import torch
-
-    torch.set_num_threads(min(threads, torch.get_num_threads()))
-    _locator = locator
+    options = locator.geolocator.options
+    options["threads"] = threads
+    _locator = replace(locator, geolocator=Geolocator(**options))
 
 
 def _exit_with(lifeline: Any) -> None:

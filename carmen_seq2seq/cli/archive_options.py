@@ -67,6 +67,11 @@ def add_archive_options(parser: argparse.ArgumentParser) -> None:
     )
     add_force_option(parser)
     add_model_options(parser)
+    parser.add_argument(
+        "--prefer-column",
+        metavar="COLUMN",
+        help="a column or JSON field with each record's country, as a code or a name, to settle namesakes",
+    )
 
 
 def input_paths(args: argparse.Namespace) -> list[str]:
@@ -80,5 +85,11 @@ def run_from(args: argparse.Namespace) -> "Run":
     from carmen_seq2seq.archives.run import Run
     from carmen_seq2seq.tweets.batches.batch import Reading
 
-    reading = Reading(args.format, tuple(args.column or ()), args.encoding, uses_geotags=args.use == "best")
+    reading = Reading(
+        args.format,
+        tuple(args.column or ()),
+        args.encoding,
+        args.prefer_column,
+        uses_geotags=args.use == "best",
+    )
     return Run(TweetLocator(geolocator_from(args), args.use), reading, args.jobs)

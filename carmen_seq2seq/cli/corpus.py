@@ -57,11 +57,11 @@ def run(args: argparse.Namespace) -> int:
 def _generate(args: argparse.Namespace, folder: Path) -> dict[str, int]:
     from carmen_seq2seq.corpus.generated import write_synthetic
     from carmen_seq2seq.corpus.synthetic import build_knowledge
-    from carmen_seq2seq.model.checkpoint import Checkpoint
+    from carmen_seq2seq.places.labels import carmen_labels
 
     if (pairs := 100_000 if args.pairs is None else args.pairs) < 0:
         raise OptionError("--pairs cannot be negative")
-    knowledge = build_knowledge(Checkpoint.open(None).labels, args.cldr)
+    knowledge = build_knowledge(carmen_labels(), args.cldr)
     return write_synthetic(knowledge, folder, pairs=pairs, seed=args.seed)
 
 

@@ -127,6 +127,8 @@ def _evaluate(
     settings = EvaluationOptions(
         systems=args.systems or [system for system in SYSTEMS if system != "lookup" or training],
         min_confidence=args.min_confidence,
+        prefer=args.prefer and ",".join(args.prefer).split(","),
+        min_population=args.min_population,
         model=args.model,
         device=args.device,
         ablation_rows=args.ablation_rows or (ABLATION_ROWS if args.ablation or args.other_order else 0),

@@ -15,6 +15,19 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="answer with the deepest level that is this likely; 0 always answers (default: 0.5)",
     )
+    parser.add_argument(
+        "--prefer",
+        action="append",
+        metavar="COUNTRY",
+        help="settle namesakes in favour of this country, such as GB, or of several, such as GB,IE",
+    )
+    parser.add_argument(
+        "--min-population",
+        type=int,
+        default=0,
+        metavar="N",
+        help="answer a town of fewer people with its county (default: 0)",
+    )
     parser.add_argument("--model", help="a checkpoint's folder or hub name (default: the shipped model)")
     parser.add_argument("--device", help="a torch device such as cuda (default: cpu)")
 
@@ -22,4 +35,10 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 def geolocator_from(args: argparse.Namespace) -> "Geolocator":
     from carmen_seq2seq.geolocator import Geolocator
 
-    return Geolocator(min_confidence=args.min_confidence, model=args.model, device=args.device)
+    return Geolocator(
+        min_confidence=args.min_confidence,
+        prefer=args.prefer and ",".join(args.prefer),
+        min_population=args.min_population,
+        model=args.model,
+        device=args.device,
+    )

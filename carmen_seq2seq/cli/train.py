@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--size",
         choices=["full", "small"],
-        help="with --from-scratch: 19M or 4.6M parameters (default: full)",
+        help="with --from-scratch: the shipped model's size, or a third of it (default: full)",
     )
     add("--vocabulary", type=int, metavar="N", help="with --from-scratch: train a tokenizer of N tokens")
     add(
@@ -53,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--compile",
         action=argparse.BooleanOptionalAction,
-        help="torch.compile (default: the recipe on a GPU)",
+        help="torch.compile the model (default: no)",
     )
     add("--cpu", action="store_true", help="use the CPU even if there is a GPU")
     add("--workers", type=int, metavar="N", help="processes that make batches")

@@ -7,7 +7,7 @@ from pathlib import Path
 from carmen_seq2seq.corpus import store
 from carmen_seq2seq.corpus.pair import Pair
 from carmen_seq2seq.corpus.synthetic import Generator, Knowledge
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.gazetteer import gazetteer
 
 HELD_OUT_ROWS = 10_000
 
@@ -26,6 +26,6 @@ def write_synthetic(knowledge: Knowledge, folder: Path, *, pairs: int, seed: int
 
 def _rows(pairs: Iterator[Pair]) -> Iterator[store.CorpusRow]:
     for text, place, country in pairs:
-        entry = None if place is None else database()[place]
+        entry = None if place is None else gazetteer().reported(gazetteer()[place])
         point = (entry.latitude, entry.longitude) if entry and entry.level == "city" else (None, None)
-        yield store.CorpusRow(text, place, country, None, None, *point)
+        yield store.CorpusRow(text, entry.id if entry else None, country, None, None, *point)

@@ -20,7 +20,7 @@ from carmen_seq2seq.corpus import store
 from carmen_seq2seq.corpus.observations import USERS, Observation, observations
 from carmen_seq2seq.corpus.user_ids import without_rounded_ids
 from carmen_seq2seq.errors import InputError, OptionError, Seq2SeqError
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.tweets.tweet import Tweet
 
 T = TypeVar("T")
@@ -137,7 +137,7 @@ def pair_of(seen: Sequence[Observation]) -> store.CorpusRow | None:
     point = _commonest([(one.latitude, one.longitude) for one in there if one.latitude is not None])
     year = _commonest([one.year for one in there])
     return store.CorpusRow(
-        text, place, database()[place].country_code, language, year, *(point or (None, None))
+        text, place, gazetteer()[place].country_code, language, year, *(point or (None, None))
     )
 
 

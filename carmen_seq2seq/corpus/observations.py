@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
-from carmen_seq2seq.places.database import Entry
+from carmen_seq2seq.places.gazetteer import Entry
 from carmen_seq2seq.places.nearest import entries_at
 from carmen_seq2seq.text import MAX_CHARACTERS, normalise
 from carmen_seq2seq.tweets.geotags import entries_of

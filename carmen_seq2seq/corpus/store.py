@@ -15,7 +15,8 @@ from carmen_seq2seq import __version__
 from carmen_seq2seq.errors import InputError, OptionError
 from carmen_seq2seq.files.atomic import atomic_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has the same layout, and only places that Carmen's database has."""
 MANIFEST = "corpus.json"
 KNOWLEDGE = "knowledge.json.xz"
 SPLITS = ("train", "validation", "test", "later")
@@ -59,9 +60,9 @@ class Corpus:
             )
         try:
             manifest = orjson.loads(path.read_bytes())
-            if (version := manifest["format_version"]) != FORMAT_VERSION:
+            if (version := manifest["format_version"]) not in range(1, FORMAT_VERSION + 1):
                 raise InputError(
-                    f"{path} has format version {version}, and this release reads {FORMAT_VERSION}: "
+                    f"{path} has format version {version}, and this release reads 1 to {FORMAT_VERSION}: "
                     "upgrade carmen-seq2seq or build the corpus again"
                 )
             return cls(path.parent, manifest["kind"], dict(manifest["counts"]))

@@ -1,1 +1,1 @@
-"""From token ids to places: the trie, the beam search and the choice of level."""
+"""The trie of labels and the beam search. They see token ids only, and no text or places."""

@@ -4,55 +4,66 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from carmen_seq2seq.decoding.network import Network
 from carmen_seq2seq.decoding.trie import ROOT, LabelTrie
-from carmen_seq2seq.model.network import Network
 
 BEAMS = 16
 LOWEST_FLOOR = 0.01
 
-Found = dict[tuple[int, int], dict[int, float]]
-"""For a level (0 to 2) and the place above it (0 above a country), the probability of each place."""
+Reply = list[tuple[int, float]]
+"""Labels, each with a probability. A label may come several times."""
 
 
 def search(
-    network: Network, trie: LabelTrie, inputs: Sequence[list[int]], floor: float, guess: bool = False
-) -> list[Found]:
-    """The likely countries, admins and entries for each of some token sequences, sorted by length.
+    network: Network, trie: LabelTrie, inputs: Sequence[list[int]], floor: float, *, exhaustive: bool = False
+) -> list[Reply]:
+    """How the model spreads its probability over the labels, for token sequences that are sorted by length.
 
-    The softmax runs over the trie's children only, so a prefix's probability is that of its place.
-    Prefixes less likely than `floor` are dropped. Below LOWEST_FLOOR, each beam keeps its best child
-    instead, so that some label is always finished. With `guess`, "no place" is followed to its country.
+    The softmax runs over the trie's children only. A prefix less likely than `floor` is not followed, and
+    its probability goes to the label that covers its parent, if there is one. Below LOWEST_FLOOR each beam
+    keeps its best child, so that some label is always finished. Optional labels are finished only if
+    the search is `exhaustive`.
     """
-    found: list[Found] = [{} for _ in inputs]
+    replies: list[Reply] = [[] for _ in inputs]
     decoder = network.start(inputs)
+    is_followed = trie.is_open if exhaustive else trie.is_needed
     text = np.arange(len(inputs))
     node = np.full(len(inputs), ROOT)
     probability = np.ones(len(inputs))
+
+    def credit(texts: np.ndarray, nodes: np.ndarray, probabilities: np.ndarray) -> None:
+        for number, label, share in zip(
+            texts.tolist(), trie.covering[nodes].tolist(), probabilities.tolist(), strict=True
+        ):
+            if label >= 0 and share > 1e-6:
+                replies[number].append((label, share))
+
     while True:
-        # All beams' children in one flat array: beam b owns bounds[b] to bounds[b + 1].
-        counts = trie.child_count[node]
-        bounds = np.concatenate([[0], counts.cumsum()])
-        children = np.arange(bounds[-1]) + (trie.first_child[node] - bounds[:-1]).repeat(counts)
+        bounds, children = trie.children(node)
+        starts, counts = bounds[:-1], trie.child_count[node]
         logits = decoder.logits(bounds, trie.token[children])
-        weights = np.exp(logits - np.maximum.reduceat(logits, bounds[:-1]).repeat(counts))
-        scale = probability / np.add.reduceat(weights, bounds[:-1])
+        weights = np.exp(logits - np.maximum.reduceat(logits, starts).repeat(counts))
+        scale = probability / np.add.reduceat(weights, starts)
         needed = np.minimum(LOWEST_FLOOR / scale, 1) if floor < LOWEST_FLOOR else floor / scale
-        kept = np.flatnonzero(weights >= needed.repeat(counts))
+        kept = (weights >= needed.repeat(counts)).nonzero()[0]
         beam = bounds.searchsorted(kept, "right") - 1
-        text, node, probability = text[beam], children[kept], weights[kept] * scale[beam]
+        shares = weights[kept] * scale[beam]
+        credit(text, node, probability - np.bincount(beam, shares, len(node)))
+        text, node, probability = text[beam], children[kept], shares
 
-        rows, levels = trie.settles[node].nonzero()
-        places = trie.places[trie.label[node[rows]]].tolist()
-        settled = zip(text[rows].tolist(), levels.tolist(), places, probability[rows].tolist(), strict=True)
-        for number, level, line, share in settled:
-            options = found[number].setdefault((level, line[level - 1] if level else 0), {})
-            options[line[level]] = options.get(line[level], 0.0) + share
-
-        live = np.flatnonzero(trie.is_open[node] & (guess | ~trie.is_nowhere[node]))
-        if not len(live):
-            return found
+        goes_on = is_followed[node]
         if floor < 1 / BEAMS:
-            live = live[np.lexsort((-probability[live], text[live]))]
-            live = live[np.arange(len(live)) - text[live].searchsorted(text[live]) < BEAMS]
-        text, node, probability = text[live], node[live], probability[live]
-        decoder.advance(beam[live], trie.token[node])
+            goes_on[_beyond_the_beam(text, np.where(goes_on, probability, 0))] = False
+        if not goes_on.all():
+            ends = ~goes_on
+            credit(text[ends], node[ends], probability[ends])
+            text, node, probability, beam = text[goes_on], node[goes_on], probability[goes_on], beam[goes_on]
+        if not len(node):
+            return replies
+        decoder.advance(beam, trie.token[node])
+
+
+def _beyond_the_beam(text: np.ndarray, probability: np.ndarray) -> np.ndarray:
+    """The positions of each text's beams that are not among its likeliest BEAMS. `text` is sorted."""
+    order = np.lexsort((-probability, text))
+    return order[np.arange(len(text)) - text.searchsorted(text) >= BEAMS]

@@ -8,7 +8,10 @@ from carmen_seq2seq.evaluation.examples import Answer, Answers, Dataset, answer_
 from carmen_seq2seq.evaluation.generation import METHODS, PaperDecoder
 from carmen_seq2seq.evaluation.metrics import Judgement, Metrics
 from carmen_seq2seq.model.checkpoint import Checkpoint
-from carmen_seq2seq.places.labels import NO_PLACE, Labels
+from carmen_seq2seq.places.annotation import Annotated
+from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.places.labels import NO_PLACE, POINTERS, Labels
+from carmen_seq2seq.text import normalise
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,12 @@ class LabelReader:
         }
         self._admins = {(slots.country, slots.admin): place for slots, place in self._places.items()}
 
-    def read(self, label: str) -> Answer | None:
+    def read(self, label: str, annotated: Annotated | None = None) -> Answer | None:
+        """`annotated` is the text that a label such as ``<NAMED_1>`` points into."""
         if NO_PLACE in label or not label.strip():
             return None
+        if label in POINTERS and annotated and (readings := annotated.readings(label)):
+            return answer_of(gazetteer().ids[gazetteer().reported_row(readings[0][1])])
         if (slots := self._labels.parse(label)) is None:
             return Answer("", None, None, real_levels=0)
         if slots in self._places:
@@ -47,13 +53,18 @@ class Ablation:
     def __init__(self, checkpoint: Checkpoint, device: str | None = None) -> None:
         self.order = checkpoint.labels.order
         self._decoder = PaperDecoder(checkpoint, device=device)
-        self._reader = LabelReader(checkpoint.labels)
+        self._reader, self._annotated = LabelReader(checkpoint.labels), checkpoint.annotated
 
     def answers(self, texts: Sequence[str]) -> Iterator[tuple[str, Answers]]:
         distinct = list(dict.fromkeys(texts))
+        annotated = [self._annotated(normalise(text)) for text in distinct]
         for method in METHODS:
             found = dict(
-                zip(distinct, map(self._reader.read, self._decoder.labels(distinct, method)), strict=True)
+                zip(
+                    distinct,
+                    map(self._reader.read, self._decoder.labels(distinct, method), annotated),
+                    strict=True,
+                )
             )
             yield method, [found[text] for text in texts]
 

@@ -13,7 +13,7 @@ import carmen
 import orjson
 
 from carmen_seq2seq.evaluation.examples import Answer, Answers, Example, answer_of
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.nearest import entries_at
 from carmen_seq2seq.text import name_key
 
@@ -49,7 +49,7 @@ class CarmenRules:
     def _best(self, truth: Answer | None) -> Answer | None:
         if truth is None or truth.id is None:
             return None
-        entry = database()[truth.id]
+        entry = gazetteer()[truth.id]
         own, state, country = entry.name, entry.state, entry.country
         spellings = (
             (own, state, country),
@@ -108,14 +108,16 @@ def _entries_for(truths: Iterable[Answer | None]) -> dict[Answer, Answer | None]
     def entry_for(truth: Answer) -> Answer | None:
         entry = nearest.get(truth)
         if not entry or entry.country_code != truth.country or truth.admin not in (None, entry.state_code):
-            entry = database().admin(truth.country, truth.admin or "") or database().country(truth.country)
+            entry = gazetteer().admin(truth.country, truth.admin or "") or gazetteer().country(truth.country)
         return answer_of(entry.id) if entry else None
 
     return {truth: answer_of(truth.id) if truth.id else entry_for(truth) for truth in distinct}
 
 
 def _geonames_place(location: Any) -> Answer | None:
-    return answer_of(location.id) if location.id in database() else None
+    return (
+        answer_of(gazetteer().reported(gazetteer()[location.id]).id) if location.id in gazetteer() else None
+    )
 
 
 def _legacy_place(location: Any) -> Answer:

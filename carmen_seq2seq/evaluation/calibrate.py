@@ -1,6 +1,6 @@
 """Fit a checkpoint's confidences to labelled texts, and save them in its manifest.
 
-usage: python -m carmen_seq2seq.evaluation.calibrate CHECKPOINT DATA... [--knowledge FILE]
+usage: python -m carmen_seq2seq.evaluation.calibrate CHECKPOINT DATA...
 """
 
 import argparse
@@ -12,39 +12,41 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from carmen_seq2seq.corpus.synthetic import Knowledge
-from carmen_seq2seq.engine import Engine
+from carmen_seq2seq.engine import Engine, Query
 from carmen_seq2seq.evaluation.examples import Example, answers_of
 from carmen_seq2seq.evaluation.inputs import EvaluationInputs
 from carmen_seq2seq.evaluation.metrics import Judgement
-from carmen_seq2seq.model.calibration import EPSILON, Calibration, Curve
-from carmen_seq2seq.model.checkpoint import Checkpoint, write_manifest
-from carmen_seq2seq.places.coordinates import parse_coordinates
-from carmen_seq2seq.places.names import Support
+from carmen_seq2seq.model.calibration import EPSILON, Calibration, Curve, Support
+from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.places.coordinates import find_coordinates
+from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.ranking import select
 from carmen_seq2seq.text import normalise
 
 LEAST = 0.1
 """Guesses less likely than this are never answers, so they do not shape the curves."""
 SUREST = 0.99
 """Errors above this are mostly the labels' own, and would flatten the curves where they matter."""
-UNKNOWN_SHARE = 0.01
-"""Names that no source lists are added at this share of the examples, as texts that should get no answer."""
 
 
 def fit(checkpoint: Checkpoint, examples: Sequence[Example]) -> Calibration:
     """Six parameters: four for the country, and one each for the admin and the city."""
-    examples = [example for example in examples if not parse_coordinates(normalise(example.text))]
     texts = [normalise(example.text) for example in examples]
+    kept = [number for number, text in enumerate(texts) if text and not find_coordinates(text)]
     engine = Engine(checkpoint)
     engine.calibration = Calibration()
-    matches = engine.locate(texts, LEAST)
-    judged = Judgement([example.truth for example in examples], answers_of(matches))
+    answers = [
+        select(ranking.candidates, LEAST) for ranking in engine.rank([Query(texts[n]) for n in kept], LEAST)
+    ]
+    matches = [answer and answer.match() for answer in answers]
+    judged = Judgement([examples[number].truth for number in kept], answers_of(matches))
+    is_right_city = np.where(judged.known["city"], judged.right["city"], judged.near_city)
     countries, admins, cities = [], [], []
-    for row, (text, match) in enumerate(zip(texts, matches, strict=True)):
+    for row, (number, match) in enumerate(zip(kept, matches, strict=True)):
         if match is None:
             continue
-        names = checkpoint.names
-        support = names.support(text, match.country_code) if names else Support(set(), 1)
+        evidence = engine.support(texts[number], checkpoint.annotated(texts[number]))
+        support = evidence(gazetteer().country_row[gazetteer().row_of(match.id)]) or Support({match.id}, 1)
         right = judged.right["country"][row]
         countries.append((match.country_confidence, support.is_unnamed, 1 - support.share, right))
         if not (right and match.admin_confidence and judged.known["admin"][row]):
@@ -52,7 +54,7 @@ def fit(checkpoint: Checkpoint, examples: Sequence[Example]) -> Calibration:
         right = judged.right["admin"][row]
         admins.append((match.admin_confidence / match.country_confidence, False, 0, right))
         if right and match.city and judged.has_point[row]:
-            cities.append((match.confidence / match.admin_confidence, False, 0, judged.near_city[row]))
+            cities.append((match.confidence / match.admin_confidence, False, 0, is_right_city[row]))
     country = _curve(countries, Curve(), ["slope", "bias", "unnamed", "unexplained"])
     below = (_curve(rows, Curve(slope=country.slope), ["bias"]) for rows in (admins, cities))
     # Too few unnamed admins and cities are labelled to fit. They get no benefit of the doubt.
@@ -83,19 +85,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("data", nargs="+", type=Path, help="anything that `evaluate` reads")
-    parser.add_argument("--knowledge", type=Path, help="a synthetic corpus's file, for its held-back towns")
     args = parser.parse_args()
     examples = [
         example for data in EvaluationInputs(args.data, sys.exit).datasets() for example in data.examples
     ]
     checkpoint = Checkpoint.open(args.checkpoint)
-    if args.knowledge and (names := checkpoint.names):
-        held_back = Knowledge.load(args.knowledge).held_back
-        unknown = [name for name, country in held_back if names.support(name, country).is_unnamed]
-        step = max(1, round(len(unknown) / (UNKNOWN_SHARE * len(examples))))
-        examples += [Example(name, None) for name in unknown[::step]]
     calibration = fit(checkpoint, examples)
-    write_manifest(checkpoint.folder, checkpoint.labels, checkpoint.names is not None, calibration)
+    checkpoint.write_manifest(calibration=calibration)
     print(calibration)
 
 

@@ -51,6 +51,8 @@ class EvaluationOptions:
 
     systems: Sequence[str] = ("model",)
     min_confidence: float = 0.5
+    prefer: Sequence[str] | None = None
+    min_population: int = 0
     model: str | None = None
     device: str | None = None
     ablation_rows: int = 0
@@ -67,7 +69,13 @@ class Evaluator:
         self._settings, self._training = settings, training
         self._training_rows = dict(training.rows_by_country.most_common()) if training else {}
         self._geolocators = {
-            least: Geolocator(min_confidence=least, model=settings.model, device=settings.device)
+            least: Geolocator(
+                min_confidence=least,
+                prefer=settings.prefer,
+                min_population=settings.min_population,
+                model=settings.model,
+                device=settings.device,
+            )
             for least in (settings.min_confidence, 0.0, LOWEST_THRESHOLD)
         }
         self._ablations = self._open_ablations() if settings.ablation_rows else []

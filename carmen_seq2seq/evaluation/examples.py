@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from carmen_seq2seq.match import Match
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import name_key
 
 LEVELS = ("country", "admin", "city")
@@ -67,7 +67,7 @@ class Dataset:
 
 @cache
 def answer_of(geonames_id: int) -> Answer:
-    entry = database()[geonames_id]
+    entry = gazetteer()[geonames_id]
     return Answer(
         entry.country_code,
         entry.state_code or "",
@@ -85,7 +85,7 @@ def answers_of(matches: Sequence[Match | None]) -> Answers:
 
 def truth_of(geonames_id: int, latitude: float = math.nan, longitude: float = math.nan) -> Answer:
     """An entry as a truth, at the point that the data gives. A region's centre is nobody's true point."""
-    place = answer_of(geonames_id)
+    place = answer_of(gazetteer().reported(gazetteer()[geonames_id]).id)
     if math.isnan(latitude) and place.is_city:
         return place
     return place._replace(latitude=latitude, longitude=longitude)

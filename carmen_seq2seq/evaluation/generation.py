@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import torch
 
-from carmen_seq2seq.decoding.trie import LabelTrie
+from carmen_seq2seq.engine import checkpoint_trie
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.text import normalise
@@ -30,17 +30,17 @@ class PaperDecoder:
         self._model = checkpoint.load_transformers().to(device or "cpu").eval()
         self._pad: int = self._model.config.pad_token_id
         self._eos: int = self._model.config.eos_token_id
-        self._trie = LabelTrie.of(checkpoint)
+        self._trie = checkpoint_trie(checkpoint)
 
     def labels(self, texts: Sequence[str], method: Method = "trie") -> list[str]:
         """What the model writes for each text. Only with ``trie`` is that sure to be a real label."""
-        by_place = self._checkpoint.labels.by_place
+        real = self._checkpoint.labels.texts()
         decode = self._checkpoint.tokenizer.decode
         # A tokenizer need not give back the text that it was given, so real labels are looked up.
         return [
             decode(tokens[:-1] if tokens[-1] == self._eos else tokens, skip_special_tokens=False)
-            if (place := self._trie.place_of(tokens)) is None
-            else by_place[place]
+            if (number := self._trie.label_of(tokens)) is None
+            else real[number]
             for tokens in self.tokens(texts, method)
         ]
 
@@ -48,7 +48,7 @@ class PaperDecoder:
         """The best token sequence for each text, with its EOS. Texts of like length share a batch."""
         if method not in METHODS:
             raise OptionError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
-        inputs = self._checkpoint.encode([normalise(text) for text in texts])
+        inputs = self._checkpoint.encode([self._checkpoint.annotated(normalise(text)).text for text in texts])
         order = sorted(range(len(inputs)), key=lambda row: len(inputs[row]))
         outputs: dict[int, list[int]] = {}
         for start in range(0, len(order), self._batch_size):

@@ -13,7 +13,7 @@ from carmen_seq2seq.evaluation.labelled import TEXT, read_labelled
 from carmen_seq2seq.files.containers import is_container
 from carmen_seq2seq.files.source import STDIN, Source
 from carmen_seq2seq.files.tables import find_column, find_tables
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.tweets.batches.batch import Reading
 from carmen_seq2seq.tweets.columns import PLACE_ROLES, POINT_ROLES, TweetColumns
 from carmen_seq2seq.tweets.detect import input_format
@@ -107,8 +107,8 @@ class EvaluationInputs:
 def _example(row: store.CorpusRow) -> Example:
     if row.place is None:
         return Example(row.text, None, row.language, row.year)
-    if row.place not in database():
-        raise InputError(f"the corpus has the place {row.place!r}, which is not in the database")
+    if row.place not in gazetteer():
+        raise InputError(f"the corpus has the place {row.place!r}, which is not in the gazetteer")
     point = (
         (math.nan, math.nan)
         if row.latitude is None or row.longitude is None

@@ -9,7 +9,7 @@ from pathlib import Path
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.evaluation.examples import Answer, Example, truth_of
 from carmen_seq2seq.files.tables import column_key, find_column, read_rows
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import name_key
 from carmen_seq2seq.tweets.columns import PROFILE
 from carmen_seq2seq.tweets.tweet import as_year
@@ -64,8 +64,8 @@ def _truth(cells: Mapping[str, str]) -> Answer | None:
         raise InputError("give both a latitude and a longitude, or neither")
     if written := _given(cells["id"]):
         place = written.removesuffix(".0")
-        if not (place.isdecimal() and len(place) < 12 and int(place) in database()):
-            raise InputError(f"{written!r} is not the GeoNames id of an entry in the database")
+        if not (place.isdecimal() and len(place) < 12 and int(place) in gazetteer()):
+            raise InputError(f"{written!r} is not the GeoNames id of an entry in the gazetteer")
         return truth_of(int(place), latitude, longitude)
     if cells["country"] in _NOWHERE or (cells["id"] in _NOWHERE and not cells["country"]):
         return None
@@ -110,12 +110,9 @@ def _degrees(written: str, name: str, limit: int) -> float:
 def _regions() -> dict[tuple[str, str], str]:
     """Codes by name and by code: a country's under ``""``, and an admin's under its country's code."""
     names, codes = {("", "usa"): "US", ("", "uk"): "GB"}, {}
-    for entry in database().values():
-        if entry.level in ("country", "admin"):
-            within, code = (
-                (entry.country_code, entry.state_code or "")
-                if entry.level == "admin"
-                else ("", entry.country_code)
-            )
-            names[within, name_key(entry.name)] = codes[within, name_key(code)] = code
+    for entry in (*gazetteer().at_level("country"), *gazetteer().at_level("admin")):
+        within, code = (
+            (entry.country_code, entry.state_code) if entry.state_code else ("", entry.country_code)
+        )
+        names[within, name_key(entry.name)] = codes[within, name_key(code)] = code
     return names | codes

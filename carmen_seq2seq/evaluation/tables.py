@@ -7,7 +7,7 @@ from carmen_seq2seq.evaluation.examples import LEVELS
 from carmen_seq2seq.evaluation.intervals import Estimate
 from carmen_seq2seq.evaluation.metrics import NEAR_MILES, RADII, Metrics
 from carmen_seq2seq.evaluation.systems import SYSTEMS
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.reports.tables import Cell, Table
 
 MATCH = {
@@ -33,7 +33,7 @@ def main_system(result: Result) -> str:
 
 
 def country_name(code: str) -> str:
-    entry = database().country(code)
+    entry = gazetteer().country(code)
     return entry.country if entry else code
 
 

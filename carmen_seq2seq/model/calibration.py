@@ -6,6 +6,20 @@ from typing import NamedTuple
 EPSILON = 1e-5
 
 
+class Support(NamedTuple):
+    """What the known names in a text say for one country."""
+
+    places: set[int]
+    """The GeoNames ids of what they name there, and of the admins that hold those."""
+    share: float
+    """The share of the text's letters that they account for. Postal codes count as accounted for."""
+
+    @property
+    def is_unnamed(self) -> bool:
+        """Whether the text has words, and none of them names anything in the country."""
+        return not self.places and self.share < 1
+
+
 class Curve(NamedTuple):
     """A logistic curve over the model's log-odds. The default leaves a probability as it is."""
 
@@ -17,9 +31,9 @@ class Curve(NamedTuple):
     """Added in proportion to the text that the country's known names leave unexplained."""
 
     def confidence(self, probability: float, unnamed: bool, unexplained: float) -> float:
+        slope, bias, if_unnamed, if_unexplained = self
         odds = (probability + EPSILON) / (abs(1 - probability) + EPSILON)
-        evidence = self.bias + self.unnamed * unnamed + self.unexplained * unexplained
-        return 1 / (1 + odds**-self.slope * math.exp(-evidence))
+        return 1 / (1 + odds**-slope * math.exp(-bias - if_unnamed * unnamed - if_unexplained * unexplained))
 
 
 class Calibration(NamedTuple):

@@ -2,11 +2,11 @@
 
 import os
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import marisa_trie
 import numpy as np
@@ -15,21 +15,23 @@ from tokenizers import Tokenizer
 
 from carmen_seq2seq.errors import CheckpointError, Seq2SeqError
 from carmen_seq2seq.model.calibration import Calibration, Curve
-from carmen_seq2seq.places.labels import Labels
+from carmen_seq2seq.model.known_names import KnownNames
+from carmen_seq2seq.model.taught_names import TaughtNames
+from carmen_seq2seq.places.annotation import Annotated, annotate
+from carmen_seq2seq.places.labels import Labels, carmen_labels
 from carmen_seq2seq.places.names import NameIndex
 from carmen_seq2seq.resources import data_path
 
-if TYPE_CHECKING:
-    import torch
-
-FORMAT = 1
+FORMAT = 2
+"""Format 2 may read annotated text, and has a checksum of its weights."""
 MANIFEST, CONFIG, WEIGHTS, TOKENIZER = "geolocator.json", "config.json", "model.safetensors", "tokenizer.json"
 LABELS, SEQUENCES, NAMES, CARD = "labels.tsv.gz", "sequences.npz", "names.npz", "README.md"
+TAUGHT = "taught.json"
 SHARDS = f"{WEIGHTS}.index.json"
 MAX_TOKENS = 32
 """A text is cut to this many tokens."""
-FIRST_CHARACTER = 0x10000
-"""A trie's keys are text, so token n is stored as this code point plus n, clear of the surrogates."""
+_DEFAULTS: dict[str, Any] = {"annotated": False, "names": False, "calibration": {}, "weights_crc32": None}
+_DTYPES = {"F16": "float16", "BF16": "bfloat16", "F32": "float32", "F64": "float64"}
 
 
 class Checkpoint:
@@ -78,14 +80,14 @@ class Checkpoint:
     def manifest(self) -> dict[str, Any]:
         """Our settings. A plain Hugging Face folder has none, and is taken to write reversed labels."""
         if not (self.folder / MANIFEST).exists() and self.folder != data_path("model"):
-            return {"format": FORMAT, "label_order": "reversed", "names": False, "calibration": {}}
+            return _DEFAULTS | {"format": FORMAT, "label_order": "reversed"}
         with self.reading(MANIFEST) as path:
             manifest: dict[str, Any] = orjson.loads(path.read_bytes())
             if manifest["format"] > FORMAT:
                 raise CheckpointError(f"{path} has format {manifest['format']}: upgrade carmen-seq2seq")
             if manifest["label_order"] not in ("reversed", "forward"):
                 raise ValueError("label_order is neither reversed nor forward")
-            return {"names": False, "calibration": {}} | manifest
+            return _DEFAULTS | manifest
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -102,16 +104,32 @@ class Checkpoint:
 
     @cached_property
     def labels(self) -> Labels:
-        source = self if (self.folder / LABELS).exists() or (self.folder / MANIFEST).exists() else self.open()
-        with source.reading(LABELS) as path:
-            return Labels.read(path, self.manifest["label_order"])
+        if not ((self.folder / LABELS).exists() or (self.folder / MANIFEST).exists()):
+            return carmen_labels()
+        with self.reading(LABELS) as path:
+            return Labels.read(path, self.manifest["label_order"], has_pointers=self.manifest["annotated"])
+
+    def annotated(self, text: str, preferred: Set[int] = frozenset()) -> Annotated:
+        """A normalised text as this model reads it. One of format 1, or the paper's, reads it as it is."""
+        return annotate(text, self._index, preferred) if self._index else Annotated(text, [], [])
 
     @cached_property
-    def names(self) -> NameIndex | None:
-        if not self.manifest["names"]:
+    def _index(self) -> NameIndex | None:
+        return self.taught_names.index() if self.manifest["annotated"] else None
+
+    @cached_property
+    def taught_names(self) -> TaughtNames:
+        if not (self.manifest["names"] and self.manifest["annotated"]):
+            return TaughtNames()
+        with self.reading(TAUGHT) as path:
+            return TaughtNames.load(path)
+
+    @cached_property
+    def known_names(self) -> KnownNames | None:
+        if not self.manifest["names"] or self.manifest["annotated"]:
             return None
         with self.reading(NAMES) as path:
-            return NameIndex.load(path)
+            return KnownNames.load(path)
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -131,19 +149,9 @@ class Checkpoint:
         rows = (encoding.ids for encoding in encodings)
         return [row if len(row) <= MAX_TOKENS else [*row[: MAX_TOKENS - 1], row[-1]] for row in rows]
 
-    @cached_property
-    def sequences(self) -> marisa_trie.Trie:
-        """Every label's tokens, followed by its row: first the places, then the "no place" labels."""
-        if (saved := self.saved_sequences()) is not None:
-            return saved
-        labels = [*self.labels.by_place.values(), *self.labels.nowhere.values()]
-        rows: dict[tuple[int, ...], int] = {}
-        for row, encoding in enumerate(self.tokenizer.encode_batch_fast(labels)):
-            rows.setdefault(tuple(encoding.ids), row)  # a tokenizer may not tell two labels apart
-        return marisa_trie.Trie(
-            "".join([chr(FIRST_CHARACTER + number) for number in (*tokens, row)])
-            for tokens, row in rows.items()
-        )
+    def label_tokens(self) -> list[list[int]]:
+        """The token ids of every label, in the order that numbers them."""
+        return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(self.labels.texts())]
 
     def saved_sequences(self) -> marisa_trie.Trie | None:
         """The stored trie, unless the labels or the tokenizer have changed since."""
@@ -154,9 +162,9 @@ class Checkpoint:
             is_current = saved["fingerprint"] == fingerprint
             return marisa_trie.Trie().frombytes(saved["trie"].tobytes()) if is_current else None
 
-    def save_sequences(self) -> None:
+    def save_sequences(self, sequences: marisa_trie.Trie) -> None:
         """Store the trie, which saves tokenising every label at each start."""
-        trie = np.frombuffer(self.sequences.tobytes(), np.uint8)
+        trie = np.frombuffer(sequences.tobytes(), np.uint8)
         np.savez_compressed(self.folder / SEQUENCES, trie=trie, fingerprint=self._fingerprint())
 
     def _fingerprint(self) -> int:
@@ -170,70 +178,84 @@ class Checkpoint:
     def is_sharded(self) -> bool:
         return (self.folder / SHARDS).exists()
 
-    def load_weights(self) -> "dict[str, torch.Tensor]":
-        from safetensors.torch import load_file
+    def load_weights(self) -> dict[str, np.ndarray]:
+        import ml_dtypes  # noqa: F401  (It teaches NumPy the name bfloat16.)
+        from safetensors import deserialize
 
         with self.reading(WEIGHTS) as path:
-            return load_file(path)
+            tensors = deserialize(self._checked(path))
+        return {
+            name: np.frombuffer(t["data"], _DTYPES[t["dtype"]]).reshape(t["shape"]) for name, t in tensors
+        }
+
+    def _checked(self, weights: Path) -> bytes:
+        """Flipped bits would still load, and then answer nothing."""
+        data = weights.read_bytes()
+        if self.manifest["weights_crc32"] not in (None, zlib.crc32(data)):
+            raise ValueError(f"its checksum is not the one in {MANIFEST}")
+        return data
+
+    @contextmanager
+    def needing_weights(self) -> Iterator[None]:
+        """Name a weight or a setting that the model needs and the checkpoint lacks."""
+        try:
+            yield
+        except KeyError as error:
+            raise CheckpointError(
+                f"{self.folder}: {WEIGHTS} and {CONFIG} do not make a model: {error} is missing"
+            ) from error
 
     def load_transformers(self) -> Any:
         """The model as transformers runs it, in fp32. Neither pickles nor the checkpoint's code are run."""
         import torch
+        from safetensors import safe_open
         from transformers import AutoModelForSeq2SeqLM
-        from transformers.utils import logging
 
         if self.config.get("auto_map"):
             raise CheckpointError(f"{self.folder / CONFIG} needs its own code, which is never run")
-        logging.disable_progress_bar()
-        with self.reading(SHARDS if self.is_sharded else WEIGHTS):
-            model, report = AutoModelForSeq2SeqLM.from_pretrained(
-                self.folder,
-                dtype=torch.float32,
-                use_safetensors=True,
-                trust_remote_code=False,
-                local_files_only=True,
-                output_loading_info=True,
-            )
+        if not self.is_sharded:
+            with self.reading(WEIGHTS) as path, safe_open(path, "numpy"):
+                self._checked(path)
+        try:
+            with no_progress_bars():
+                model, report = AutoModelForSeq2SeqLM.from_pretrained(
+                    self.folder,
+                    dtype=torch.float32,
+                    use_safetensors=True,
+                    trust_remote_code=False,
+                    local_files_only=True,
+                    output_loading_info=True,
+                )
+        except Exception as error:  # transformers raises many kinds
+            raise CheckpointError(
+                f"transformers cannot load {self.folder} ({type(error).__name__}: {error})"
+            ) from error
+        with self.needing_weights():
             if report["missing_keys"]:  # transformers would fill them with random numbers
                 raise KeyError(min(report["missing_keys"]))
         return model.eval()
 
+    def write_manifest(self, **changes: Any) -> None:
+        """Write the manifest with some settings changed, and with the checksum of the weights as they are."""
+        checksum = None if self.is_sharded else zlib.crc32((self.folder / WEIGHTS).read_bytes())
+        manifest = (
+            {"format": FORMAT} | self.manifest | changes | {"format": FORMAT, "weights_crc32": checksum}
+        )
+        if isinstance(curves := manifest["calibration"], Calibration):
+            manifest["calibration"] = {level: curve._asdict() for level, curve in curves._asdict().items()}
+        options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+        (self.folder / MANIFEST).write_bytes(orjson.dumps(manifest, option=options))
 
-def write_manifest(folder: Path, labels: Labels, has_names: bool, calibration: Calibration) -> None:
-    manifest = {
-        "format": FORMAT,
-        "label_order": labels.order,
-        "names": has_names,
-        "calibration": {level: curve._asdict() for level, curve in calibration._asdict().items()},
-    }
-    (folder / MANIFEST).write_bytes(orjson.dumps(manifest, option=orjson.OPT_INDENT_2) + b"\n")
 
+@contextmanager
+def no_progress_bars() -> Iterator[None]:
+    """Keep transformers from drawing progress bars, and leave that setting as the host program had it."""
+    from transformers.utils import logging
 
-def save_checkpoint(
-    folder: Path,
-    *,
-    model: Any,
-    tokenizer: Tokenizer,
-    labels: Labels,
-    names: NameIndex | None,
-    calibration: Calibration | None,
-    card: str,
-) -> None:
-    """Write a transformers model, in the precision it has, as a folder that ``model=`` loads."""
-    folder.mkdir(parents=True, exist_ok=True)
-    model.save_pretrained(folder)
-    tokenizer.save(str(folder / TOKENIZER), pretty=False)
-    settings = {
-        "tokenizer_class": "PreTrainedTokenizerFast",
-        "pad_token": tokenizer.id_to_token(model.config.pad_token_id),
-        "eos_token": tokenizer.id_to_token(model.config.eos_token_id),
-        "model_max_length": MAX_TOKENS,
-        "model_input_names": ["input_ids", "attention_mask"],
-    }
-    (folder / "tokenizer_config.json").write_bytes(orjson.dumps(settings, option=orjson.OPT_INDENT_2))
-    labels.write(folder / LABELS)
-    if names is not None:
-        names.save(folder / NAMES)
-    (folder / CARD).write_text(card, encoding="utf-8")
-    write_manifest(folder, labels, names is not None, calibration or Calibration())
-    Checkpoint(folder).save_sequences()
+    was_enabled = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            logging.enable_progress_bar()

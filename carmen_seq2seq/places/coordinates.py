@@ -1,6 +1,7 @@
 """Coordinates typed into a profile, as phone apps and people write them."""
 
 import re
+from typing import NamedTuple
 
 _DECIMAL = re.compile(
     r"(?<![\w.+-])([+-]?\d{1,2}\.\d+)(°?) ?([,;/ ]) ?(?:(?:lon|lng|long|longitude)\W{0,2}?)?"
@@ -12,37 +13,61 @@ _ANGLE = rf"{_NUMBER}(?:[°o˚] ?)?(?:{_NUMBER}['′]? ?)?(?:{_NUMBER}(?:[\"”]
 _SUFFIXED = re.compile(rf"(?<![\w.]){_ANGLE}([ns])\W{{0,3}}{_ANGLE}([ew])(?![a-z])")
 _PREFIXED = re.compile(rf"(?<![a-z])([ns]) ?{_ANGLE}[,;/]? ?([ew]) ?{_ANGLE}")
 _SIGNED = re.compile(rf"(?<![\w.])([+-]?)(?=\d+°){_ANGLE}[,;/ ] ?([+-]?)(?=\d+°){_ANGLE}$")
+_LABEL = re.compile(r"\W*(?:(üt|ut|iphone|gps|geo|lat|latitude)\W*)?")
+_DAY, _MONTH = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])"
+_DATE = re.compile(rf"{_DAY}\.(?=\d\d){_MONTH}|{_MONTH}\.(?=\d\d){_DAY}")
+_TIME = re.compile(r"(?:[01]?\d|2[0-4])\.[0-5][05]")
+_ROUND_THOUSANDS = re.compile(r"\d+\.\d00")
 _MAY_HOLD_ONE = re.compile(r"\d(?:[.,]\d| ?[°o˚])")
 
 
-def parse_coordinates(text: str) -> tuple[float, float] | None:
+class TypedPoint(NamedTuple):
+    latitude: float
+    longitude: float
+    rest: str
+    """The text around the coordinates, or nothing if that is only a label."""
+    is_clear: bool
+    """Whether the numbers can only be coordinates. Others count where a name beside them agrees."""
+
+
+def find_coordinates(text: str) -> TypedPoint | None:
     """The latitude and longitude in a normalised text, if it has a valid pair."""
     if not _MAY_HOLD_ONE.search(text):
         return None
-    text = text.replace("−", "-")
+    text, is_clear = text.replace("−", "-"), True
     if found := _SUFFIXED.search(text):
         parts = found.groups()
-        point = _degrees(parts[3], *parts[:3]), _degrees(parts[7], *parts[4:7])
+        latitude, longitude = _degrees(parts[3], *parts[:3]), _degrees(parts[7], *parts[4:7])
     elif found := _PREFIXED.search(text) or _SIGNED.search(text):
         parts = found.groups()
-        point = _degrees(*parts[:4]), _degrees(*parts[4:])
-    elif (found := _DECIMAL.search(text)) and _is_no_date_or_price(found):
-        point = float(found[1]), float(found[4])
+        latitude, longitude = _degrees(*parts[:4]), _degrees(*parts[4:])
+    elif found := _DECIMAL.search(text):
+        latitude, longitude, is_clear = float(found[1]), float(found[4]), _is_no_other_number(found)
     elif found := _DECIMAL_COMMAS.search(text):
-        point = _degrees("", found[1]), _degrees("", found[2])
+        latitude, longitude = _degrees("", found[1]), _degrees("", found[2])
     else:
         return None
-    return point if abs(point[0]) <= 90 and abs(point[1]) <= 180 else None
+    if abs(latitude) > 90 or abs(longitude) > 180:
+        return None
+    rest = _rest(found)
+    return TypedPoint(latitude, longitude, "" if _LABEL.fullmatch(rest) else rest, is_clear)
 
 
-def _is_no_date_or_price(found: re.Match[str]) -> bool:
-    """Short decimals are also dates, prices and radio frequencies, so they count only on their own."""
-    decimals = min(len(found[group].partition(".")[2]) for group in (1, 4))
-    if decimals >= 3 or found[2]:
+def _rest(found: re.Match[str]) -> str:
+    return f"{found.string[: found.start()].rstrip()} {found.string[found.end() :].lstrip()}".strip()
+
+
+def _is_no_other_number(found: re.Match[str]) -> bool:
+    """Short decimals are also dates, times, prices, thousands and radio frequencies."""
+    numbers, label = (found[1], found[4]), _LABEL.fullmatch(_rest(found))
+    decimals = min(len(number.partition(".")[2]) for number in numbers)
+    is_signed = "-" in found[1] + found[4]
+    if decimals > 3 or found[2] or (label and label[1]) or (is_signed and (label or decimals == 3)):
         return True
-    rest = found.string[: found.start()] + found.string[found.end() :]
-    labelled = re.fullmatch(r"\W*(?:(üt|ut|iphone|gps|geo|lat|latitude)\W*)?", rest)
-    return bool(labelled and (labelled[1] or found[3] == "," or found[4].startswith("-")))
+    if not label or all(_ROUND_THOUSANDS.fullmatch(number) for number in numbers):
+        return False
+    is_pair_of_times = any(all(map(pattern.fullmatch, numbers)) for pattern in (_DATE, _TIME))
+    return decimals == 3 or (found[3] == "," and not is_pair_of_times)
 
 
 def _degrees(side: str, degrees: str, minutes: str | None = None, seconds: str | None = None) -> float:

@@ -2,20 +2,29 @@
 
 A reversed label is ``US,Illinois,Chicago`` and a forward one ``Chicago,Illinois,US``. An empty slot
 holds its placeholder, and counties use the city's slot. ``<NONE>BR,`` means "no place, but if you
-must, Brazil". Labels are identifiers: people are shown the database's names.
+must, Brazil". A model that reads annotated text also has *pointers*, such as ``<NAMED_1>``.
+Labels are identifiers: people are shown the gazetteer's names.
 """
 
 import gzip
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from carmen_seq2seq.places.database import database
-from carmen_seq2seq.text import name_key
+from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.resources import data_path
+from carmen_seq2seq.text import name_key, unaccent
 
+FILE = "labels.tsv.gz"
 Order = Literal["reversed", "forward"]
 NO_ADMIN, NO_CITY, NO_PLACE = PLACEHOLDERS = ("<ADMIN>", "<CITY>", "<NONE>")
+MOST_HINTS = 4
+NAMED = tuple(f"<NAMED_{number}>" for number in range(1, MOST_HINTS + 1))
+"""The label for "the place that hint n names"."""
+ADMIN_OF = tuple(f"<ADMIN_OF_{number}>" for number in range(1, MOST_HINTS + 1))
+"""The label for "the admin of that place", as New York is in "western New York"."""
+POINTERS = NAMED + ADMIN_OF
 
 
 class Slots(NamedTuple):
@@ -27,59 +36,99 @@ class Slots(NamedTuple):
 
 
 class Labels:
-    """The entries that a model can answer with, and how it writes each."""
+    """The entries that a model can spell out, and how it writes each."""
 
-    def __init__(self, reversed_labels: Mapping[int, str], order: Order = "reversed") -> None:
-        self._reversed = reversed_labels
-        self.order = order
+    def __init__(
+        self, reversed_labels: Mapping[int, str], order: Order = "reversed", *, has_pointers: bool = False
+    ) -> None:
+        self.reversed, self.order, self.has_pointers = reversed_labels, order, has_pointers
+        self._pointers = POINTERS if has_pointers else ()
 
     @classmethod
-    def read(cls, path: Path, order: Order = "reversed") -> "Labels":
+    def read(cls, path: Path, order: Order = "reversed", *, has_pointers: bool = False) -> "Labels":
         """Read a gzipped table of GeoNames id and reversed label."""
         rows = (line.split("\t") for line in gzip.decompress(path.read_bytes()).decode().splitlines())
-        return cls({int(place): label for place, label in rows}, order)
+        return cls({int(place): label for place, label in rows}, order, has_pointers=has_pointers)
+
+    @classmethod
+    def with_pointers(cls, cities: Iterable[int], order: Order = "reversed") -> "Labels":
+        """The labels of a model that reads annotated text: every country and admin, and these cities."""
+        places, carmen = gazetteer(), carmen_labels().reversed
+        labels: dict[str, int] = {}
+        for entry in [
+            *places.at_level("country"),
+            *places.at_level("admin"),
+            *map(places.__getitem__, cities),
+        ]:
+            admin = places.ids[places.admin_row[entry.row]]
+            state = carmen[admin].split(",")[1] if admin in carmen else _slot(entry.state or "")
+            labels.setdefault(
+                f"{entry.country_code},{state},{_slot(entry.city) if entry.city else NO_CITY}", entry.id
+            )
+        return cls({place: label for label, place in labels.items()}, order, has_pointers=True)
 
     def write(self, path: Path) -> None:
-        table = "".join(f"{place}\t{label}\n" for place, label in self._reversed.items())
+        table = "".join(f"{place}\t{label}\n" for place, label in self.reversed.items())
         path.write_bytes(gzip.compress(table.encode(), mtime=0))
 
     def in_order(self, order: Order) -> "Labels":
-        return Labels(self._reversed, order)
+        return Labels(self.reversed, order, has_pointers=self.has_pointers)
+
+    def written(self, reversed_label: str) -> str:
+        """A label in this model's order."""
+        return reversed_label if self.order == "reversed" else ",".join(reversed_label.split(",")[::-1])
 
     @cached_property
     def by_place(self) -> dict[int, str]:
         """The label of each entry that has one."""
-        if self.order == "reversed":
-            return dict(self._reversed)
-        return {place: ",".join(label.split(",")[::-1]) for place, label in self._reversed.items()}
+        return {place: self.written(label) for place, label in self.reversed.items()}
 
     @cached_property
     def nowhere(self) -> dict[str, str]:
         """The "no place" label for each guess at a country code."""
-        codes = (label[:2] for label in self._reversed.values() if label.endswith(f"{NO_ADMIN},{NO_CITY}"))
+        codes = (label[:2] for label in self.reversed.values() if label.endswith(f"{NO_ADMIN},{NO_CITY}"))
         return {code: f"{NO_PLACE}{code}," for code in codes}
 
-    def regions(self) -> tuple[list[int], list[int], list[int]]:
-        """For each label in turn: the ids of its country, of its admin (else its country), and its own."""
-        ids = {label[: -len(NO_CITY)]: place for place, label in self._reversed.items() if NO_CITY in label}
-        country = {prefix[:2]: place for prefix, place in ids.items() if NO_ADMIN in prefix}
-        countries = [country[label[:2]] for label in self._reversed.values()]
-        prefixes = (label[: label.rindex(",") + 1] for label in self._reversed.values())
-        return countries, list(map(ids.get, prefixes, countries)), list(self._reversed)
+    def texts(self) -> list[str]:
+        """Every label, in the order that numbers them: the places', those for no place, then the pointers."""
+        return [*self.by_place.values(), *self.nowhere.values(), *self._pointers]
+
+    def wider(self) -> tuple[list[int], list[int]]:
+        """For each label, the number of its country's label and of its admin's. One without has its own."""
+        prefixes = list(map(_prefix_of, self.reversed.values()))
+        countries = {prefix[:2]: number for prefix, number in self._regions.items() if NO_ADMIN in prefix}
+        wide = [countries[prefix[:2]] for prefix in prefixes]
+        others = range(len(wide), len(wide) + len(self.nowhere) + len(self._pointers))
+        return [*wide, *others], [*map(self._regions.get, prefixes, wide), *others]
+
+    @cached_property
+    def meanings(self) -> tuple[list[int], list[str]]:
+        """Each label's row in the gazetteer, and its kind: nothing, NO_PLACE, or the pointer that it is.
+
+        "No place" has the row of the country that it guesses. Pointers have none.
+        """
+        rows = gazetteer().rows_of(list(self.reversed))
+        guesses = [rows[self._regions[f"{code},{NO_ADMIN},"]] for code in self.nowhere]
+        return rows + guesses, [*[""] * len(rows), *[NO_PLACE] * len(guesses), *self._pointers]
+
+    @cached_property
+    def _regions(self) -> dict[str, int]:
+        """The number of each country's and admin's label, by its prefix."""
+        labels = enumerate(self.reversed.values())
+        return {label.removesuffix(NO_CITY): number for number, label in labels if label.endswith(NO_CITY)}
 
     def labelled(self, place: int) -> int:
         """The entry that stands for `place`: itself, the namesake that took its label, or an ancestor."""
-        if place in self._reversed:
+        if place in self.reversed:
             return place
-        entry = database()[place]
-        if entry.level in ("city", "county"):
-            namesake = self._by_name.get((entry.country_code, entry.state_code, entry.name.lower()))
-            if namesake is not None and entry.level == "county":
-                return namesake
-        return next(above.id for above in database().ancestors(entry) if above.id in self._reversed)
+        entry = gazetteer()[place]
+        around = next(above.id for above in gazetteer().ancestors(entry) if above.id in self.reversed)
+        if entry.level == "county" and not self.has_pointers:
+            return self._cities.get((_prefix_of(self.reversed[around]), name_key(entry.name)), around)
+        return around
 
     def target(self, place: int | None, country: str) -> str:
-        """What the model should write for an entry, or for no place with a guess at the country."""
+        """The label that spells out an entry, or no place with a guess at the country."""
         return self.nowhere[country] if place is None else self.by_place[self.labelled(place)]
 
     def parse(self, label: str) -> Slots | None:
@@ -97,9 +146,23 @@ class Labels:
 
     @cached_property
     def _by_slots(self) -> dict[tuple[str, ...], int]:
-        return {tuple(map(name_key, label.split(","))): place for place, label in self._reversed.items()}
+        return {tuple(map(name_key, label.split(","))): place for place, label in self.reversed.items()}
 
     @cached_property
-    def _by_name(self) -> dict[tuple[str, str | None, str], int]:
-        entries = (database()[place] for place in self._reversed)
-        return {(e.country_code, e.state_code, e.name.lower()): e.id for e in entries if e.level == "city"}
+    def _cities(self) -> dict[tuple[str, str], int]:
+        labels = self.reversed.items()
+        return {(_prefix_of(label), name_key(label.rpartition(",")[2])): place for place, label in labels}
+
+
+@cache
+def carmen_labels() -> Labels:
+    """A label for each entry of Carmen's database, as in the paper. Models that read plain text use these."""
+    return Labels.read(data_path(FILE))
+
+
+def _prefix_of(reversed_label: str) -> str:
+    return reversed_label[: reversed_label.rindex(",") + 1]
+
+
+def _slot(name: str) -> str:
+    return unaccent(name).replace(",", "")

@@ -1,121 +1,192 @@
-"""The names that a model was taught, so that its answers can be checked against the text."""
+"""Every name that people use for a place, with how many of them mean each place by it."""
 
+import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from itertools import accumulate, chain
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import marisa_trie
 import numpy as np
 
-from carmen_seq2seq.places.database import database
-from carmen_seq2seq.text import name_key, normalise, unaccent, words
+from carmen_seq2seq.places.gazetteer import CITY, COUNTRY, gazetteer
+from carmen_seq2seq.resources import read_arrays
+from carmen_seq2seq.text import WORD, fold
 
-_GENERIC = re.compile(
-    r"\b(province|provincia|provincie|region|regione|state|estado|county|district|department|departamento"
-    r"|departement|governorate|prefecture|oblast|krai|republic|municipality|municipio|city|metropolitan"
-    r"|borough|parish|voivodeship|canton|autonomous|community|division|kabupaten|kota|landkreis|kommun"
-    r"|kommune|gemeente|amphoe|partido|royal|regional|shi|gun|ilcesi|citta|metropolitana|comuna|oras"
-    r"|municipiul|huyen|powiat|okres|of|de|del|di|du|da|do|the|and)\b"
-)
-GLUED_LENGTH = 5
-"""A name this long counts at the start of a longer word too, as in a hashtag."""
+FILE = "names.safetensors"
+BREAK = "|"
+"""Stands in a key for a comma, a slash, a bracket or any other sign that parts two names."""
+CLIPPED = "~"
+"""Begins the key of a well-known name with one letter left out, by which misspellings are found."""
+CACHED_NAMES = 1 << 14
+QUALIFYING_TOWNS = 4
+"""Only a name's greatest towns are tried as what another name lies in or near."""
+
+_DECIMAL = r"\d+(?:[.,:]\d+)+"
+_SIGN = r"[^\s.'&_–-]"
+_PIECES = re.compile(rf"{_DECIMAL}|({WORD})|{_SIGN}")
+_ASCII_PIECES = re.compile(rf"{_DECIMAL}|([a-z0-9]+)|{_SIGN}")
+_STRETCHED = re.compile(r"(.)\1{2,}")
+# Weights are stored in a byte each, in steps of an eighth of a doubling. The byte 0 is no weight.
+_WEIGHTS = [0.0, *(2 ** (step / 8 - 4) for step in range(1, 256))]
 
 
-class Support(NamedTuple):
-    """What a text's words say for one country."""
+class Role(IntEnum):
+    """How a name belongs to a place."""
 
-    places: set[int]
-    """The entries that it names there, and the admins that hold them."""
-    share: float
-    """The share of its letters that those names account for. Postal codes count as accounted for."""
+    OWN = 0
+    OTHER = 1
+    """A translation, a nickname or a variant."""
+    AREA = 2
+    """The name of an informal region inside the place, such as the Cotswolds."""
+    PART = 3
+    """The name of a spot in the place that is no entry itself, such as a hamlet, a quarter or a campus."""
+    POSTCODE = 4
+    CODE = 5
+    """An abbreviation, such as TX, which counts only after another name."""
+
+
+class Holder(NamedTuple):
+    """Roughly how many users mean the place in this row of the gazetteer by a name."""
+
+    users: float
+    row: int
+    role: int
+
+
+class Name:
+    """`holders` come greatest first. `word` is how many users write the name and mean no place."""
+
+    __slots__ = ("_areas", "codes", "holders", "is_word", "word")
+
+    def __init__(self, holders: Sequence[Holder], word: float) -> None:
+        self.holders = [holder for holder in holders if holder.role != Role.CODE]
+        self.codes = [holder.row for holder in holders[len(self.holders) :]]
+        self.word = word
+        self.is_word = not self.holders or word > self.holders[0].users
+        self._areas: dict[int, dict[int, float]] | None = None
 
     @property
-    def is_unnamed(self) -> bool:
-        """Whether the text has words, and none of them names anything in the country."""
-        return not self.places and self.share < 1
+    def is_country(self) -> bool:
+        return bool(self.holders) and gazetteer().level[self.holders[0].row] == COUNTRY
+
+    @property
+    def areas(self) -> dict[int, dict[int, float]]:
+        """What it can mean beside another name: by country's row, each place's row and strength up to 1."""
+        if self._areas is None:
+            places, areas = gazetteer(), dict[int, dict[int, float]]()
+            most = max(self.holders[0].users, self.word) if self.holders else 1
+            for rank, (users, row, role) in enumerate(self.holders):
+                # A hamlet that is known only by its county does not stand for that county.
+                if rank < QUALIFYING_TOWNS if places.level[row] == CITY else role < Role.PART:
+                    areas.setdefault(places.country_row[row], {})[row] = math.sqrt(users / most)
+            for row in self.codes:
+                areas.setdefault(places.country_row[row], {})[row] = 1.0
+            self._areas = areas
+        return self._areas
 
 
-def core_name(name: str) -> str:
-    """A name without accents, punctuation or words such as "province", for matching across sources."""
-    plain = unaccent(normalise(name))
-    return " ".join(_GENERIC.sub(" ", re.sub(r"\W", " ", plain)).split()) or plain
+def pieces(text: str) -> tuple[list[re.Match[str]], list[str]]:
+    """Cut a normalised text into words and signs. Gives each one's position, and its part of a key."""
+    if text.isascii():
+        found = list(_ASCII_PIECES.finditer(text))
+        return found, [piece[1] or BREAK for piece in found]
+    found = list(_PIECES.finditer(text))
+    return found, [(piece[1] and fold(piece[1])) or BREAK for piece in found]
+
+
+def lookup_key(name: str) -> str:
+    """The key of a normalised name. Spaces, dots, hyphens, accents and the kind of kana do not count."""
+    return "".join(pieces(name)[1]).strip(BREAK)
+
+
+def clippings(key: str) -> list[str]:
+    """A key with each letter but the first left out in turn."""
+    return [key[:at] + key[at + 1 :] for at in range(1, len(key))]
+
+
+def is_well_known(users: float, letters: int) -> bool:
+    """Whether a name is recognised with a slip in it. The shorter it is, the better known it must be."""
+    return letters > 5 and users > (1e5 if letters == 6 else 2e4 if letters == 7 else 6e3)
 
 
 class NameIndex:
-    """Entries by country and name. Spaces, punctuation, accents and the kind of kana make no difference."""
+    """Names by key. `overrides` replace or add to the stored ones, for a model that was taught names."""
 
-    def __init__(self, keys: marisa_trie.Trie, counts: np.ndarray, places: np.ndarray) -> None:
-        self._keys = keys
-        self._starts = np.concatenate([[0], counts.cumsum(dtype=np.int64)]).astype(np.int32).data
-        self._places = places.data
+    def __init__(self, arrays: Mapping[str, np.ndarray], overrides: Mapping[str, Name] | None = None) -> None:
+        self._arrays, self._overrides = arrays, overrides or {}
+        self._keys = marisa_trie.Trie().frombytes(arrays["keys"].tobytes())
+        self._override_keys = marisa_trie.Trie(self._overrides) if overrides else None
+        self._starts = np.concatenate([[0], arrays["counts"]]).cumsum(dtype=np.int32).data
+        self._columns = [arrays[name].data for name in ("users", "rows", "roles")]
+        self._words = arrays["words"].data
+        self.get = lru_cache(CACHED_NAMES)(self._get)
 
-    @classmethod
-    def build(cls, names: Iterable[tuple[str, int]]) -> "NameIndex":
-        """Index (name, entry id) pairs."""
-        return cls._of(defaultdict(set), names)
+    def with_overrides(self, overrides: Mapping[str, Name]) -> "NameIndex":
+        return NameIndex(self._arrays, overrides) if overrides else self
 
-    def extended(self, names: Iterable[tuple[str, int]]) -> "NameIndex":
-        """A new index that also holds these (name, entry id) pairs."""
-        held = {key: set(self._places_of(number)) for key, number in self._keys.iteritems()}
-        return self._of(defaultdict(set, held), names)
+    def keys_at_start(self, text: str) -> list[str]:
+        """The keys that `text` begins with, shortest first."""
+        keys: list[str] = self._keys.prefixes(text)
+        return sorted({*keys, *self._override_keys.prefixes(text)}, key=len) if self._override_keys else keys
 
-    @classmethod
-    def _of(cls, places: defaultdict[str, set[int]], names: Iterable[tuple[str, int]]) -> "NameIndex":
-        entries = database()
-        for name, place in names:
-            entry = entries[place]
-            if key := name_key(name):
-                admin = entry.state_code and entries.admin(entry.country_code, entry.state_code)
-                places[entry.country_code + key].update((place, admin.id if admin else place))
-        keys = marisa_trie.Trie(places)
-        groups = [sorted(places[keys.restore_key(number)]) for number in range(len(keys))]
-        counts = np.array([len(group) for group in groups], np.int32)
-        return cls(keys, counts, np.fromiter(chain.from_iterable(groups), np.int32))
+    def misspelt(self, key: str) -> Name | None:
+        """The greatest well-known name that is one slip from a key. Its first letter must be right."""
+        key = _STRETCHED.sub(r"\1", key)
+        clipped = clippings(key)
+        tries = [key, *clipped, *(CLIPPED + each for each in (key, *clipped))]
+        names = filter(None, map(self.get, filter(self._keys.__contains__, tries)))
+        known = (name for name in names if name.holders and is_well_known(name.holders[0].users, len(key)))
+        return max(
+            (name for name in known if not name.is_word), key=lambda name: name.holders[0].users, default=None
+        )
 
-    def save(self, path: Path) -> None:
-        ids, numbers = np.unique(self._places, return_inverse=True)
-        # Small numbers, stored a byte plane at a time, compress to about half.
-        planes = numbers.astype("<i4").view(np.uint8).reshape(-1, 4).T.copy()
-        keys = np.frombuffer(self._keys.tobytes(), np.uint8)
-        with path.open("wb") as file:
-            np.savez_compressed(file, keys=keys, counts=np.diff(self._starts), ids=ids, planes=planes)
+    def _get(self, key: str) -> Name | None:
+        if key in self._overrides:
+            return self._overrides[key]
+        if (number := self._keys.get(key)) is None:
+            return None
+        users, rows, roles = self._columns
+        holders = [
+            Holder(_WEIGHTS[users[at]], rows[at], roles[at])
+            for at in range(self._starts[number], self._starts[number + 1])
+        ]
+        return Name(holders, _WEIGHTS[self._words[number]])
 
-    @classmethod
-    def load(cls, path: Path) -> "NameIndex":
-        with np.load(path) as arrays:
-            keys = marisa_trie.Trie().frombytes(arrays["keys"].tobytes())
-            numbers = arrays["planes"].T.copy().view("<i4")[:, 0]
-            return cls(keys, arrays["counts"], arrays["ids"][numbers])
 
-    def places_called(self, name: str, country_code: str) -> list[int]:
-        """A country's entries that have exactly this name, and the admins that hold them."""
-        number = self._keys.get(country_code + name_key(name))
-        return [] if number is None else list(self._places_of(number))
+def index_arrays(
+    holders: Mapping[str, Sequence[Holder]], words: Mapping[str, float]
+) -> dict[str, np.ndarray]:
+    """The stored form of an index, from each key's holders and its weight as a word."""
+    trie = marisa_trie.Trie([*holders, *words])
+    keys = [trie.restore_key(number) for number in range(len(trie))]
+    groups = [
+        sorted(holders.get(key, ()), key=lambda h: (h.role == Role.CODE, -h.users, h.row)) for key in keys
+    ]
+    users, rows, roles = zip(*(holder for group in groups for holder in group), strict=True)
+    return {
+        "keys": np.frombuffer(trie.tobytes(), np.uint8),
+        "counts": np.array([len(group) for group in groups], np.uint16),
+        "words": _as_bytes([words.get(key, 0) for key in keys]),
+        "users": _as_bytes(users),
+        "rows": np.array(rows, np.int32),
+        "roles": np.array(roles, np.uint8),
+    }
 
-    def support(self, text: str, country_code: str) -> Support:
-        """Find a country's names in a normalised text."""
-        pieces = words(text)
-        joined = "".join(pieces)
-        ends = list(accumulate(map(len, pieces)))
-        places: set[int] = set()
-        start = reached = explained = 0
-        for word, word_end in zip(pieces, ends, strict=True):
-            end = start
-            for key, number in self._keys.iter_prefixes_with_ids(country_code + joined[start:]):
-                length = len(key) - 2
-                if length >= GLUED_LENGTH or start + length in ends:
-                    places.update(self._places_of(number))
-                    end = start + length
-            if end < word_end and not word.isalpha() and word.isascii():
-                end = word_end  # a postal code or a house number, which is no unknown name
-            if end > reached:
-                explained += end - max(start, reached)
-                reached = end
-            start = word_end
-        return Support(places, explained / len(joined) if joined else 0.0)
 
-    def _places_of(self, number: int) -> memoryview:
-        return self._places[self._starts[number] : self._starts[number + 1]]
+def _as_bytes(weights: Sequence[float]) -> np.ndarray:
+    return np.searchsorted(_WEIGHTS, weights).clip(max=255).astype(np.uint8)
+
+
+@cache
+def name_index() -> NameIndex:
+    return NameIndex(read_arrays(FILE))
+
+
+def places_called(name: str, *roles: Role) -> list[int]:
+    """The rows of the places that have a normalised name, in one of these roles. The greatest is first."""
+    found = name_index().get(lookup_key(name))
+    if found is None:
+        return []
+    return [row for _, row, role in found.holders if role in roles] + found.codes * (Role.CODE in roles)

@@ -7,8 +7,8 @@ from transformers import MT5Config, MT5ForConditionalGeneration
 
 HEAD_WIDTH = 64
 SIZES = {
-    "full": {"d_model": 320, "d_ff": 1152, "num_heads": 5, "num_layers": 5, "num_decoder_layers": 2},
-    "small": {"d_model": 128, "d_ff": 512, "num_heads": 2, "num_layers": 3, "num_decoder_layers": 2},
+    "full": {"d_model": 128, "d_ff": 384, "num_heads": 2, "num_layers": 2, "num_decoder_layers": 1},
+    "small": {"d_model": 64, "d_ff": 128, "num_heads": 1, "num_layers": 1, "num_decoder_layers": 1},
 }
 
 

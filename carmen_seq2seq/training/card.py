@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from carmen_seq2seq import __version__
+from carmen_seq2seq.model.checkpoint import NAMES, TAUGHT
 from carmen_seq2seq.training.data import Data
 from carmen_seq2seq.training.objective import Score
 from carmen_seq2seq.training.schedule import Position
@@ -48,8 +49,8 @@ def model_card(
     lines = [
         "---\nlibrary_name: transformers\ntags: [carmen-seq2seq, geolocation]\n---\n",
         "# A carmen-seq2seq model\n",
-        "It rewrites a free-text profile location into an entry of Carmen's GeoNames-combined database "
-        f"(GeoNames, CC BY 4.0). It was trained with carmen-seq2seq {__version__}; load it with "
+        "It rewrites a free-text profile location into a place of GeoNames "
+        f"(CC BY 4.0). It was trained with carmen-seq2seq {__version__}; load it with "
         "`Geolocator(model=FOLDER)`.\n",
         *(f"- **{name}:** {fact}" for name, fact in facts.items()),
     ]
@@ -62,10 +63,7 @@ def model_card(
             *(f"| {name} | {score.loss:.3f} | {score.exact:.1%} |" for name, score in scores.items()),
         ]
     if data.table:
-        listed = start.parent and start.parent.names
-        lines.append(
-            _PRIVACY.format(
-                ", and `names.npz` lists corrections and texts that several users share" if listed else ""
-            )
-        )
+        file = TAUGHT if start.labels.has_pointers else NAMES
+        listed = f", and `{file}` lists corrections and texts that several users share" if start.names else ""
+        lines.append(_PRIVACY.format(listed))
     return "\n".join(lines).rstrip() + "\n"

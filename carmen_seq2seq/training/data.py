@@ -10,14 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from carmen_seq2seq.corpus.pair import Pair
+from carmen_seq2seq.corpus.replay import read_replay
 from carmen_seq2seq.corpus.store import KNOWLEDGE, Corpus, CorpusRow
 from carmen_seq2seq.corpus.synthetic import Generator, Knowledge
 from carmen_seq2seq.errors import InputError, OptionError
-from carmen_seq2seq.places.database import database
-from carmen_seq2seq.places.labels import Labels
+from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import normalise
 from carmen_seq2seq.training.corrections import read_corrections
-from carmen_seq2seq.training.replay import read_replay
 from carmen_seq2seq.training.samplers import GeneratedPairs, PairTable, Sampler, ShuffledEpochs, WithReplay
 from carmen_seq2seq.training.settings import FINE_TUNE, PAPER, RECIPE, Preset, TrainingOptions
 
@@ -28,8 +27,8 @@ TAUGHT_SHARE = {"corrections": 0.25, "tweets": 0.5}
 CORRECTION_EPOCHS = 24
 """Corrections are to be learnt by heart, unlike a corpus, whose labels are noisy."""
 MIN_FINE_TUNING_STEPS = 100
-RECIPE_CPU_BATCH = 256
-"""The logits of the recipe's own batch would fill a laptop's memory."""
+RECIPE_CPU_BATCH = 512
+"""A CPU gets through few pairs, so it needs more steps from them than the recipe's own batch gives."""
 
 
 @dataclass(frozen=True)
@@ -57,14 +56,14 @@ class TrainingPlan:
     checks: dict[str, list[Pair]]
 
 
-def read_data(settings: TrainingOptions, labels: Labels) -> Data:
+def read_data(settings: TrainingOptions) -> Data:
     path = settings.data
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if not path.is_dir():
         if path.name.endswith((".jsonl", ".jsonl.gz", ".json")):
             raise InputError(f"{path}: give a corpus's folder; `carmen-seq2seq corpus` makes one from tweets")
-        table = PairTable(read_corrections(path, labels))
+        table = PairTable(read_corrections(path))
         return Data("corrections", table.fingerprint(), [], table)
     corpus = Corpus.open(path)
     held_out = islice(corpus.rows("validation"), CHECKED_PAIRS) if corpus.has("validation") else ()
@@ -83,7 +82,7 @@ def read_data(settings: TrainingOptions, labels: Labels) -> Data:
 
 
 def _pairs(rows: Iterable[CorpusRow], corpus: Path) -> Iterator[Pair]:
-    places = set(database())
+    places = set(gazetteer())
     for row in rows:
         if not isinstance(row.text, str) or (row.place is not None and row.place not in places):
             raise InputError(f"{corpus} has a row without text or a known place: {row}")
@@ -97,7 +96,7 @@ def preset_for(settings: TrainingOptions, data: Data, on_gpu: bool) -> Preset:
         preset = replace(preset, epochs=CORRECTION_EPOCHS)
     if preset is RECIPE and not on_gpu:
         preset = replace(preset, batch_size=RECIPE_CPU_BATCH)
-    if data.table and not preset.rehearses:
+    if data.table and not preset.replay:
         preset = replace(preset, batch_size=min(preset.batch_size, len(data.table)))
     names = ("learning_rate", "batch_size", "epochs", "save_every")
     return replace(preset, **{name: value for name in names if (value := getattr(settings, name))})
@@ -114,7 +113,7 @@ def plan_for(settings: TrainingOptions, data: Data, preset: Preset, processes: i
     table, least = data.table, 1
     if data.kind == "corrections":
         checks["corrections"] = [table[row] for row in range(min(len(table), CHECKED_PAIRS))]
-    if preset.rehearses:
+    if preset.replay:
         taught = min(len(table), math.ceil(size * TAUGHT_SHARE[data.kind]))
         replay, checks["earlier knowledge"] = _replay_beside(table, seed)
         sampler: Sampler = WithReplay(

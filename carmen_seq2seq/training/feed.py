@@ -1,20 +1,22 @@
 """Turn a source's pairs into batches, in worker processes where the device is fast enough to need them."""
 
 import gc
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import count, takewhile
-from typing import TypeVar
 
-from tokenizers import Tokenizer
 from torch.utils.data import DataLoader, Dataset
 
 from carmen_seq2seq.corpus.pair import Pair
+from carmen_seq2seq.decoding.trie import stored_sequences
+from carmen_seq2seq.engine import label_trie
+from carmen_seq2seq.model.taught_names import TaughtNames
+from carmen_seq2seq.places.annotation import annotate
+from carmen_seq2seq.places.labels import NO_PLACE
 from carmen_seq2seq.training.data import TrainingPlan
 from carmen_seq2seq.training.objective import can_pack
 from carmen_seq2seq.training.packing import BatchShape, PackedBatch, Tokens, pack
 from carmen_seq2seq.training.start import Start
-
-Key = TypeVar("Key")
 
 
 class Batches(Dataset[PackedBatch]):
@@ -22,41 +24,52 @@ class Batches(Dataset[PackedBatch]):
 
     def __init__(self, plan: TrainingPlan, start: Start, *, fixed_shape: bool) -> None:
         self._sampler, self._labels, self._encode = plan.sampler, start.labels, start.reader.encode
+        self._index = start.names.index() if isinstance(start.names, TaughtNames) else None
         self._start_token = start.model.config.decoder_start_token_id
-        tokenizer = start.reader.tokenizer
-        self._places = _tokenised(start.labels.by_place, tokenizer)
-        self._nowhere = _tokenised(start.labels.nowhere, tokenizer)
+        texts = start.labels.texts()
+        tokens = [encoding.ids for encoding in start.reader.tokenizer.encode_batch_fast(texts)]
+        self._tokens = dict(zip(texts, tokens, strict=True))
+        self.trie = label_trie(start.labels, stored_sequences(tokens))
+        self._nodes = cache(lambda label: (self.trie.path(self._tokens[label]) or [])[:-1])
         # A correction to "no place" comes with no guess at a country, so only its opening is taught.
-        columns = zip(*self._nowhere.values(), strict=False)
-        self._nowhere[""] = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+        columns = zip(*map(self._tokens.__getitem__, start.labels.nowhere.values()), strict=False)
+        self._tokens[NO_PLACE] = [
+            column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)
+        ]
 
-        self._layout = self._loose_layout = None
+        self._shape = self._loose_shape = None
         if can_pack(start.model):
-            sample = self._tokenise(plan.typical)
-            layout = BatchShape.fitting(*sample, max(map(len, self._places.values())))
-            self._loose_layout = layout
-            self._layout = layout.with_rows_for(*sample) if fixed_shape else layout
+            sample = self._tokenise(plan.typical)[:2]
+            self._loose_shape = BatchShape.fitting(*sample, max(map(len, tokens)))
+            self._shape = self._loose_shape.with_rows_for(*sample) if fixed_shape else self._loose_shape
 
     def __getitem__(self, number: int) -> PackedBatch:
-        pairs, taught = self._sampler.draw(number)
-        return pack(*self._tokenise(pairs), taught, self._start_token, self._layout)
+        return self._packed(*self._sampler.draw(number), self._shape)
 
     def of(self, pairs: Sequence[Pair], size: int = 96) -> list[PackedBatch]:
         """Other pairs, such as those for validation, with none left out."""
-        chunks = (self._tokenise(pairs[first : first + size]) for first in range(0, len(pairs), size))
-        return [pack(*chunk, size, self._start_token, self._loose_layout) for chunk in chunks]
+        starts = range(0, len(pairs), size)
+        return [self._packed(pairs[first : first + size], size, self._loose_shape) for first in starts]
 
-    def _tokenise(self, pairs: Sequence[Pair]) -> tuple[Tokens, Tokens]:
-        places, nowhere, labelled = self._places, self._nowhere, self._labels.labelled
-        targets = [
-            nowhere[country] if place is None else places[labelled(place)] for _, place, country in pairs
-        ]
-        return self._encode([pair.text for pair in pairs]), targets
+    def _packed(self, pairs: Sequence[Pair], taught: int, shape: BatchShape | None) -> PackedBatch:
+        sources, targets, nodes = self._tokenise(pairs)
+        return pack(sources, targets, taught, self._start_token, shape, nodes)
 
+    def _tokenise(self, pairs: Sequence[Pair]) -> tuple[Tokens, Tokens, Tokens]:
+        texts, labels = zip(*map(self._example, pairs), strict=True)
+        return self._encode(texts), [self._tokens[label] for label in labels], list(map(self._nodes, labels))
 
-def _tokenised(labels: Mapping[Key, str], tokenizer: Tokenizer) -> dict[Key, list[int]]:
-    encodings = tokenizer.encode_batch_fast(list(labels.values()))
-    return {key: encoding.ids for key, encoding in zip(labels, encodings, strict=True)}
+    def _example(self, pair: Pair) -> tuple[str, str]:
+        """What the model reads, and what it should write."""
+        text, place, country = pair
+        annotated = annotate(text, self._index) if self._index else None
+        if place is None:
+            label = self._labels.nowhere.get(country, NO_PLACE)
+        else:
+            label = (
+                annotated.label_for(place, self._labels) if annotated else self._labels.target(place, country)
+            )
+        return annotated.text if annotated else text, label
 
 
 def load(batches: Batches, first: int, stride: int, *, workers: int, pin: bool) -> Iterator[PackedBatch]:

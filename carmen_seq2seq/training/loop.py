@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
-from pathlib import Path
 
 import torch
 from accelerate import Accelerator
@@ -18,6 +17,7 @@ from carmen_seq2seq.training.optimisers import optimisers_for
 from carmen_seq2seq.training.packing import PackedBatch
 from carmen_seq2seq.training.schedule import Position, Schedule
 from carmen_seq2seq.training.settings import Preset
+from carmen_seq2seq.training.workspace import Workspace
 
 REPORT_EVERY = 10.0
 """Seconds between two lines of progress."""
@@ -33,7 +33,7 @@ class _Window:
 
 
 class Loop:
-    """Trains an objective, saving all that a resumed run needs to `state_file` as it goes."""
+    """Trains an objective, saving all that a resumed run needs in the `workspace` as it goes."""
 
     def __init__(
         self,
@@ -41,8 +41,9 @@ class Loop:
         objective: Objective,
         preset: Preset,
         schedule: Schedule,
-        state_file: Path,
+        workspace: Workspace,
     ) -> None:
+        state_file = workspace.state_file
         self._accelerator, self._schedule, self._state_file = accelerator, schedule, state_file
         self._save_every = preset.save_every
         self._objective = objective.to(accelerator.device)
@@ -51,11 +52,12 @@ class Loop:
         self.position = Position()
         self.pairs_per_second = 0.0
         if state_file.exists():
-            state = torch.load(state_file, map_location="cpu", weights_only=True)
-            objective.model.load_state_dict(state["model"])
-            for optimiser, saved in zip(optimisers, state["optimisers"], strict=True):
-                optimiser.load_state_dict(saved)
-            self.position = Position(**state["position"])
+            with workspace.reading(state_file):
+                state = torch.load(state_file, map_location="cpu", weights_only=True)
+                objective.model.load_state_dict(state["model"])
+                for optimiser, saved in zip(optimisers, state["optimisers"], strict=True):
+                    optimiser.load_state_dict(saved)
+                self.position = Position(**state["position"])
             self.say(f"resuming after step {self.position.step:,}")
         self._prepared, *self._optimisers = accelerator.prepare(objective, *optimisers)
         self._parameters = list(objective.model.parameters())

@@ -42,7 +42,9 @@ class BatchedMuon(torch.optim.Optimizer):
 def _orthogonalised(matrices: torch.Tensor) -> torch.Tensor:
     """(count, rows, columns), with every singular value brought near 1."""
     tall = matrices.shape[1] > matrices.shape[2]
-    wide = matrices.bfloat16().mT if tall else matrices.bfloat16()
+    if matrices.device.type != "cpu":  # Most CPUs only emulate bf16.
+        matrices = matrices.bfloat16()
+    wide = matrices.mT if tall else matrices
     wide = wide / torch.linalg.matrix_norm(wide, keepdim=True).clamp(min=1e-7)
     a, b, c = NEWTON_SCHULZ
     for _ in range(ITERATIONS):

@@ -7,7 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from carmen_seq2seq.decoding.trie import LabelTrie
 from carmen_seq2seq.training.packing import IGNORED, PackedBatch
+from carmen_seq2seq.training.trie_loss import TrieLoss
 
 REPLAY_WEIGHT = 4.0
 """What a replayed token counts for, beside a taught one."""
@@ -27,11 +29,15 @@ def can_pack(model: Any) -> bool:
 
 def logits_of(model: Any, source: Tensor, target: Tensor) -> Tensor:
     """(rows, target width, vocabulary), for the planes of a `PackedBatch`."""
-    (tokens, source_pair), (_, target_pair, previous, _) = source.long(), target.long()
-    if not can_pack(model):
-        return model(
-            tokens, attention_mask=source_pair > 0, decoder_input_ids=previous, use_cache=False
-        ).logits
+    if can_pack(model):
+        return model.lm_head(states_of(model, source, target))
+    tokens, previous = source[0].long(), target[2].long()
+    return model(tokens, attention_mask=source[1] > 0, decoder_input_ids=previous, use_cache=False).logits
+
+
+def states_of(model: Any, source: Tensor, target: Tensor) -> Tensor:
+    """(rows, target width, model width): the decoder's output, for a model that `can_pack`."""
+    (tokens, source_pair), (target_pair, previous) = source.long(), target[1:3].long()
 
     def within_pair(queries: Tensor, keys: Tensor) -> Tensor:
         return torch.where(queries[:, None, :, None] == keys[:, None, None, :], 0.0, -1e9)
@@ -46,7 +52,7 @@ def logits_of(model: Any, source: Tensor, target: Tensor) -> Tensor:
         encoder_attention_mask=within_pair(target_pair, source_pair),
         use_cache=False,
     )
-    return model.lm_head(states.last_hidden_state)
+    return states.last_hidden_state
 
 
 def _cross_entropy(model: Any, source: Tensor, target: Tensor) -> Tensor:
@@ -58,10 +64,12 @@ class Objective(torch.nn.Module):
     """Cross-entropy. With a `teacher`, replayed pairs are pulled towards its answers, not their labels.
 
     Labels would go on teaching, and a few thousand of them are a poor picture of the world. The
-    teacher's answers pull only where the model has moved.
+    teacher's answers pull only where the model has moved. With a `trie`, the loss is `TrieLoss`.
     """
 
-    def __init__(self, model: Any, *, teacher: Any = None, compiled: bool = False) -> None:
+    def __init__(
+        self, model: Any, *, teacher: Any = None, trie: LabelTrie | None = None, compiled: bool = False
+    ) -> None:
         super().__init__()
         if can_pack(model):
             # At these lengths, compiled plain attention needs no fused kernel, and takes any mask.
@@ -70,9 +78,15 @@ class Objective(torch.nn.Module):
                     stack.set_attn_implementation("eager")
         self.model = model.train()
         self.teacher = teacher and teacher.eval().requires_grad_(False)
+        self._trie_loss = TrieLoss(trie) if trie else None
+        self._states = torch.compile(states_of, dynamic=False) if compiled else states_of
         self._plain_loss = torch.compile(_cross_entropy, dynamic=False) if compiled else _cross_entropy
 
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
+        if self._trie_loss is not None:
+            return self._trie_loss(
+                self._states(self.model, source, target), self.model.lm_head.weight, target
+            )
         if self.teacher is None:
             return self._plain_loss(self.model, source, target)
         replayed = target[3].flatten().bool()

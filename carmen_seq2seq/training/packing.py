@@ -20,8 +20,8 @@ class PackedBatch(NamedTuple):
     """Planes of int32, stacked because each tensor costs a hand-over between processes.
 
     `source` is (2, rows, source width): the token, and the number of its pair (0 for padding).
-    `target` is (4, rows, target width): the token, the number of its pair, the token before it,
-    and 1 where the pair is replayed rather than taught.
+    `target` is (5, rows, target width): the token, the number of its pair, the token before it,
+    1 where the pair is replayed rather than taught, and the trie's node that the token leaves.
     """
 
     source: torch.Tensor
@@ -53,17 +53,22 @@ class BatchShape(NamedTuple):
 
 
 def pack(
-    sources: Tokens, targets: Tokens, taught: int, start_token: int, layout: BatchShape | None
+    sources: Tokens,
+    targets: Tokens,
+    taught: int,
+    start_token: int,
+    shape: BatchShape | None,
+    nodes: Tokens = (),
 ) -> PackedBatch:
-    """Pack pairs in order; all but the first `taught` are replayed. With no layout, each has its own row."""
+    """Pack pairs in order; all but the first `taught` are replayed. With no shape, each has its own row."""
     source_lengths, target_lengths = _lengths(sources), _lengths(targets)
-    if layout is None:
-        layout = BatchShape(int(source_lengths.max()), int(target_lengths.max()))
+    if shape is None:
+        shape = BatchShape(int(source_lengths.max()), int(target_lengths.max()))
         row = np.arange(len(sources))
         source_column = target_column = np.zeros_like(row)
     else:
-        row, source_column, target_column = _place(source_lengths, target_lengths, layout)
-    rows = layout.rows or int(row[-1]) + 1
+        row, source_column, target_column = _place(source_lengths, target_lengths, shape)
+    rows = shape.rows or int(row[-1]) + 1
     pairs = int(np.searchsorted(row, rows))
 
     def scatter(
@@ -75,33 +80,35 @@ def pack(
         shift = (row * width + column)[:pairs] - (lengths.cumsum() - lengths)
         return flat, np.arange(1, pairs + 1).repeat(lengths), np.arange(len(flat)) + shift.repeat(lengths)
 
-    source = np.zeros((2, rows * layout.source_width), np.int32)
-    flat, pair, cells = scatter(sources, source_lengths, source_column, layout.source_width)
+    source = np.zeros((2, rows * shape.source_width), np.int32)
+    flat, pair, cells = scatter(sources, source_lengths, source_column, shape.source_width)
     source[:, cells] = flat, pair
 
-    target = np.zeros((4, rows * layout.target_width), np.int32)
+    target = np.zeros((5, rows * shape.target_width), np.int32)
     target[0] = IGNORED
-    flat, pair, cells = scatter(targets, target_lengths, target_column, layout.target_width)
+    flat, pair, cells = scatter(targets, target_lengths, target_column, shape.target_width)
     previous = np.where(np.diff(pair, prepend=0), start_token, np.roll(flat, 1))
-    target[:, cells] = flat, pair, previous, pair > taught
+    target[:4, cells] = flat, pair, previous, pair > taught
+    if nodes:
+        target[4, cells] = np.fromiter(chain.from_iterable(nodes), np.int32, len(cells))
     return PackedBatch(
-        torch.from_numpy(source).view(2, rows, -1), torch.from_numpy(target).view(4, rows, -1), pairs
+        torch.from_numpy(source).view(2, rows, -1), torch.from_numpy(target).view(5, rows, -1), pairs
     )
 
 
 def _place(
-    source_lengths: np.ndarray, target_lengths: np.ndarray, layout: BatchShape
+    source_lengths: np.ndarray, target_lengths: np.ndarray, shape: BatchShape
 ) -> tuple[np.ndarray, ...]:
     """Each pair's row and its first column on both sides. A row ends when either side is full."""
     lengths = np.stack([source_lengths, target_lengths])
     ends = lengths.cumsum(1)
     starts = ends - lengths
     following = np.minimum(
-        np.searchsorted(ends[0], starts[0] + layout.source_width, "right"),
-        np.searchsorted(ends[1], starts[1] + layout.target_width, "right"),
+        np.searchsorted(ends[0], starts[0] + shape.source_width, "right"),
+        np.searchsorted(ends[1], starts[1] + shape.target_width, "right"),
     )
     if (following <= np.arange(len(following))).any():
-        raise ValueError(f"a pair is longer than a row of {layout}")
+        raise ValueError(f"a pair is longer than a row of {shape}")
     firsts = [0]
     while firsts[-1] < len(following):
         firsts.append(following[firsts[-1]])

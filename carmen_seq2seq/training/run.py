@@ -1,29 +1,25 @@
 """One training run, from its settings to a checkpoint."""
 
 import copy
-import os
 import time
-from collections import Counter
 
 import torch
 from accelerate import Accelerator
-from transformers.utils.logging import disable_progress_bar
 
+from carmen_seq2seq.cores import usable_cores
 from carmen_seq2seq.errors import OptionError
-from carmen_seq2seq.model.checkpoint import save_checkpoint
-from carmen_seq2seq.places.names import NameIndex
+from carmen_seq2seq.model.checkpoint import no_progress_bars
 from carmen_seq2seq.training import feed
 from carmen_seq2seq.training.card import model_card
 from carmen_seq2seq.training.corrections import unlearnt
-from carmen_seq2seq.training.data import Data, plan_for, preset_for, read_data
+from carmen_seq2seq.training.data import plan_for, preset_for, read_data
 from carmen_seq2seq.training.loop import Loop
 from carmen_seq2seq.training.objective import Objective, can_pack
+from carmen_seq2seq.training.saving import save_checkpoint
 from carmen_seq2seq.training.schedule import Schedule
 from carmen_seq2seq.training.settings import TrainingOptions
-from carmen_seq2seq.training.start import Start, labels_for, start_of
+from carmen_seq2seq.training.start import start_of
 from carmen_seq2seq.training.workspace import Workspace
-
-LEAST_USERS = 3
 
 
 def train(settings: TrainingOptions, *, began: float | None = None) -> None:
@@ -31,10 +27,10 @@ def train(settings: TrainingOptions, *, began: float | None = None) -> None:
     began = time.monotonic() if began is None else began
     workspace = Workspace(settings.output)
     workspace.require_free()
-    disable_progress_bar()
     bf16 = not settings.cpu and torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
     accelerator = Accelerator(cpu=settings.cpu, mixed_precision="bf16" if bf16 else None)
-    _run(settings, workspace, accelerator, began)
+    with no_progress_bars():
+        _run(settings, workspace, accelerator, began)
     # The wrapped model must go before the process group. Were it to hold the last reference, torch
     # would stop the group's threads while holding the GIL, and now and then wait for them for ever.
     accelerator.free_memory()
@@ -44,30 +40,28 @@ def train(settings: TrainingOptions, *, began: float | None = None) -> None:
 def _run(settings: TrainingOptions, workspace: Workspace, accelerator: Accelerator, began: float) -> None:
     processes, on_gpu = accelerator.num_processes, accelerator.device.type == "cuda"
 
-    labels = labels_for(settings)
-    data = read_data(settings, labels)
+    data = read_data(settings)
     preset = preset_for(settings, data, on_gpu)
     plan = plan_for(settings, data, preset, processes)
     accelerator.wait_for_everyone()
     with accelerator.main_process_first():
         workspace.claim(settings, data.fingerprint, processes)
-        start = start_of(settings, labels, data.generator, workspace.folder)
+        start = start_of(settings, data, workspace)
 
     is_recipe = preset.optimiser == "muon"
-    compiled = (
-        on_gpu and is_recipe and can_pack(start.model) if settings.compile is None else settings.compile
-    )
-    teacher = copy.deepcopy(start.model) if preset.rehearses else None
-    objective = Objective(start.model, teacher=teacher, compiled=compiled)
+    compiled = bool(settings.compile)
+    batches = feed.Batches(plan, start, fixed_shape=compiled)
+    trie = batches.trie if is_recipe and can_pack(start.model) else None
+    teacher = copy.deepcopy(start.model) if preset.replay else None
+    objective = Objective(start.model, teacher=teacher, trie=trie, compiled=compiled)
     seconds = settings.minutes and settings.minutes * 60
     schedule = Schedule(plan.steps, seconds, preset.warmup_steps, preset.decay)
-    loop = Loop(accelerator, objective, preset, schedule, workspace.state_file)
+    loop = Loop(accelerator, objective, preset, schedule, workspace)
 
     workers = _workers(settings, on_gpu, is_recipe, processes)
     loop.say(
         f"{preset.name} preset on {accelerator.device.type}: {processes} x {preset.batch_size:,} pairs a step"
     )
-    batches = feed.Batches(plan, start, fixed_shape=compiled)
     checks = {name: batches.of(pairs) for name, pairs in plan.checks.items()}
     first = loop.position.step * processes + accelerator.process_index
     stream = feed.load(batches, first, processes, workers=workers, pin=on_gpu)
@@ -86,8 +80,8 @@ def _run(settings: TrainingOptions, workspace: Workspace, accelerator: Accelerat
                 folder,
                 model=start.model.half() if is_recipe else start.model,
                 tokenizer=start.reader.tokenizer,
-                labels=labels,
-                names=_names(start, data, is_recipe),
+                labels=start.labels,
+                names=start.names,
                 calibration=start.parent.calibration if start.parent else None,
                 card=model_card(settings, start, data, preset, loop.position, scores),
             )
@@ -100,18 +94,4 @@ def _workers(settings: TrainingOptions, on_gpu: bool, is_recipe: bool, processes
     """Making a batch is nothing beside learning it, except for the recipe on a GPU."""
     if settings.workers is not None:
         return settings.workers
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(32, cores // processes - 2)) if on_gpu and is_recipe else 0
-
-
-def _names(start: Start, data: Data, is_recipe: bool) -> NameIndex | None:
-    """The names that the new model knows. A pretrained one knows more than could be listed."""
-    if data.knowledge:
-        return NameIndex.build(data.knowledge.names()) if is_recipe else None
-    known = start.parent and start.parent.names
-    if not known:
-        return None
-    # A text that few users share may be a handle or an address, and must not be listed in a model.
-    least = 1 if data.kind == "corrections" else LEAST_USERS
-    users = Counter((text, start.labels.labelled(place)) for text, place, _ in data.table or () if place)
-    return known.extended(name for name, count in users.items() if count >= least)
+    return max(1, min(32, usable_cores() // processes - 2)) if on_gpu and is_recipe else 0

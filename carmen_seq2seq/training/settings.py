@@ -13,7 +13,7 @@ from carmen_seq2seq.places.labels import Order
 class Preset:
     """`decay` is the last share of the run, over which the learning rate falls to nothing.
 
-    A preset that `rehearses` mixes the shipped sample of synthetic pairs into every batch.
+    A preset with `replay` mixes the shipped sample of synthetic pairs into every batch.
     """
 
     name: str
@@ -24,14 +24,14 @@ class Preset:
     warmup_steps: int
     decay: float
     save_every: float
-    rehearses: bool = False
+    replay: bool = False
 
 
 FINE_TUNE = Preset(
-    "fine-tune", "scaled adam", 3e-4, 64, epochs=3, warmup_steps=30, decay=0.85, save_every=60, rehearses=True
+    "fine-tune", "scaled adam", 3e-4, 64, epochs=3, warmup_steps=30, decay=0.85, save_every=60, replay=True
 )
 PAPER = Preset("paper", "adam", 5e-5, 96, epochs=5, warmup_steps=0, decay=0, save_every=600)
-RECIPE = Preset("recipe", "muon", 2.5e-3, 8192, epochs=5, warmup_steps=200, decay=0.85, save_every=120)
+RECIPE = Preset("recipe", "muon", 2.5e-3, 4096, epochs=5, warmup_steps=200, decay=0.85, save_every=120)
 
 
 @dataclass(frozen=True, kw_only=True)

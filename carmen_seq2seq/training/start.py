@@ -1,69 +1,103 @@
 """What a run starts from: a checkpoint, a Hugging Face model, or random weights."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import torch
 from tokenizers import AddedToken, Tokenizer
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from carmen_seq2seq.corpus.synthetic import Generator, train_tokenizer
+from carmen_seq2seq.corpus.synthetic import train_tokenizer
 from carmen_seq2seq.errors import CheckpointError, OptionError
 from carmen_seq2seq.files.atomic import atomic_write
 from carmen_seq2seq.model.checkpoint import TOKENIZER, Checkpoint
-from carmen_seq2seq.places.labels import PLACEHOLDERS, Labels
+from carmen_seq2seq.model.known_names import KnownNames
+from carmen_seq2seq.model.taught_names import TaughtNames
+from carmen_seq2seq.places.labels import PLACEHOLDERS, Labels, carmen_labels
 from carmen_seq2seq.training.architecture import new_model
+from carmen_seq2seq.training.data import Data
 from carmen_seq2seq.training.settings import TrainingOptions
+from carmen_seq2seq.training.workspace import Workspace
+
+WELL_KNOWN_CITIES = 300
+"""A new model learns to spell out this many cities, for texts where the look-up finds no name."""
+LEAST_USERS = 3
+"""A text that fewer users share may be a handle or an address, and must not be listed in a model."""
 
 
 @dataclass(frozen=True)
 class Start:
-    """`reader` is a checkpoint that has only the tokenizer; `parent` is the one that is being continued."""
+    """`reader` is a checkpoint that has only the tokenizer; `parent` is the one that is being continued.
+
+    `names` are the parent's, with those of the user's data added.
+    """
 
     model: Any
     reader: Checkpoint
     labels: Labels
     parent: Checkpoint | None
+    names: KnownNames | TaughtNames | None
 
 
-def labels_for(settings: TrainingOptions) -> Labels:
-    labels = Checkpoint.open(settings.model).labels
-    if settings.base or settings.from_scratch:
-        return labels.in_order(settings.label_order or "reversed")
-    if settings.label_order not in (None, labels.order):
-        raise OptionError(
-            f"this model writes {labels.order} labels; another order needs --from-scratch or --base"
-        )
-    return labels
-
-
-def start_of(settings: TrainingOptions, labels: Labels, generator: Generator | None, work: Path) -> Start:
-    """The tokenizer is kept in `work`, so that a resumed run, or another process, reads the same."""
+def start_of(settings: TrainingOptions, data: Data, workspace: Workspace) -> Start:
+    """The tokenizer is kept in the workspace, so that a resumed run, or another process, reads the same."""
     torch.manual_seed(settings.seed)
-    checkpoint = Checkpoint.open(settings.model)
+    checkpoint, order = Checkpoint.open(settings.model), settings.label_order or "reversed"
     if settings.base:
         model, tokenizer = _load_base(settings.base)
-        return Start(model, _kept(work, lambda: tokenizer), labels, None)
+        return Start(model, _kept(workspace, lambda: tokenizer), carmen_labels().in_order(order), None, None)
     if not settings.from_scratch:
-        return Start(
-            checkpoint.load_transformers(), _kept(work, lambda: checkpoint.tokenizer), labels, checkpoint
-        )
+        labels = checkpoint.labels
+        if settings.label_order not in (None, labels.order):
+            raise OptionError(
+                f"this model writes {labels.order} labels; another order needs --from-scratch or --base"
+            )
+        reader = _kept(workspace, lambda: checkpoint.tokenizer)
+        return Start(checkpoint.load_transformers(), reader, labels, checkpoint, _names(checkpoint, data))
     if (size := settings.vocabulary) is None:
-        reader = _kept(work, lambda: checkpoint.tokenizer)
-    elif generator is None:
+        labels, reader = checkpoint.labels.in_order(order), _kept(workspace, lambda: checkpoint.tokenizer)
+    elif (generator := data.generator) is None:
         raise OptionError("--vocabulary needs a synthetic corpus, whose text covers every script")
     else:
-        reader = _kept(work, lambda: train_tokenizer(generator, labels, size))
-    return Start(new_model(settings.size or "full", reader.tokenizer.get_vocab_size()), reader, labels, None)
+        labels = Labels.with_pointers(generator.well_known_cities(WELL_KNOWN_CITIES), order)
+        reader = _kept(workspace, lambda: train_tokenizer(generator, labels, size))
+    model = new_model(settings.size or "full", reader.tokenizer.get_vocab_size())
+    return Start(model, reader, labels, None, TaughtNames(_taught(data)))
 
 
-def _kept(work: Path, make: Callable[[], Tokenizer]) -> Checkpoint:
-    if not (work / TOKENIZER).exists():
-        with atomic_write(work / TOKENIZER) as file:
+def _names(parent: Checkpoint, data: Data) -> KnownNames | TaughtNames | None:
+    if parent.labels.has_pointers:
+        return TaughtNames(parent.taught_names | _taught(data))
+    named = data.knowledge.names() if data.knowledge else _shared(data)
+    known, labelled = parent.known_names, parent.labels.labelled
+    return known and known.extended((text, labelled(place)) for text, place in named if place)
+
+
+def _shared(data: Data) -> dict[tuple[str, int | None], int]:
+    """The user's (text, place) pairs that may be listed, with their counts."""
+    least = 1 if data.kind == "corrections" else LEAST_USERS
+    users = Counter((text, place) for text, place, _ in data.table or ())
+    return {pair: count for pair, count in users.items() if count >= least}
+
+
+def _taught(data: Data) -> dict[str, int | None]:
+    """The place that most of a text's users give it."""
+    shared = _shared(data)
+    texts = {text for text, _ in shared}
+    users = Counter(pair.text for pair in data.table or () if pair.text in texts)
+    return {text: place for (text, place), count in shared.items() if 2 * count > users[text]}
+
+
+def _kept(workspace: Workspace, make: Callable[[], Tokenizer]) -> Checkpoint:
+    path, reader = workspace.folder / TOKENIZER, Checkpoint(workspace.folder)
+    if not path.exists():
+        with atomic_write(path) as file:
             file.write(make().to_str().encode())
-    return Checkpoint(work)
+    with workspace.reading(path):
+        reader.encode([""])
+    return reader
 
 
 def _load_base(name: str) -> tuple[Any, Tokenizer]:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import orjson
 
-from carmen_seq2seq.errors import OptionError
+from carmen_seq2seq.errors import InputError, OptionError
 from carmen_seq2seq.files.atomic import atomic_folder
 from carmen_seq2seq.model.checkpoint import MANIFEST
 from carmen_seq2seq.training.settings import TrainingOptions
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FREE_TO_CHANGE = ("data", "output", "compile", "cpu", "workers", "save_every")
 
 
@@ -38,7 +38,8 @@ class Workspace:
         run = orjson.dumps(options | others)
         if self._run_file.is_file() and (saved := self._run_file.read_bytes()) != run:
             if self.state_file.exists():
-                was = orjson.loads(saved)
+                with self.reading(self._run_file):
+                    was = dict(orjson.loads(saved))
                 changed = [
                     name.replace("_", "-") for name, now in orjson.loads(run).items() if was.get(name) != now
                 ]
@@ -50,6 +51,16 @@ class Workspace:
         if not self._run_file.is_file():
             self.folder.mkdir(parents=True, exist_ok=True)
             self._run_file.write_bytes(run)
+
+    @contextmanager
+    def reading(self, path: Path) -> Iterator[None]:
+        """Turn a failure to read one of the unfinished run's files into an error that says what to do."""
+        try:
+            yield
+        except Exception as error:  # torch, tokenizers and orjson each have their own
+            raise InputError(
+                f"{path} is damaged, so the run cannot resume: delete {self.folder} to start again"
+            ) from error
 
     @contextmanager
     def finishing(self) -> Iterator[Path]:

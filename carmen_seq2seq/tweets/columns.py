@@ -26,9 +26,17 @@ class TweetColumns:
     """Reads the records that have `names`: a table's columns or, if `is_json`, an object's keys.
 
     `chosen` names the columns whose text is joined to make the profile, in place of the usual one.
+    `prefer` names a column with each record's own country.
     """
 
-    def __init__(self, names: Sequence[str], chosen: Sequence[str] = (), *, is_json: bool = False) -> None:
+    def __init__(
+        self,
+        names: Sequence[str],
+        chosen: Sequence[str] = (),
+        prefer: str | None = None,
+        *,
+        is_json: bool = False,
+    ) -> None:
         self._is_json, self._is_chosen = is_json, bool(chosen)
         self.chosen = {name: self._matches(names, name) for name in chosen}
         """The paths of each chosen column. A name that matches nothing has none."""
@@ -37,6 +45,7 @@ class TweetColumns:
         self.paths = self._paths_by_role()
         if chosen:
             self.paths["profile"] = [path for paths in self.chosen.values() for path in paths]
+        self.paths["stated_country"] = self._matches(names, prefer) if prefer else []
         profile = self.paths["profile"]
         name = "" if not profile else profile[0][0] if is_json else names[profile[0][0]]
         if (
@@ -69,13 +78,14 @@ class TweetColumns:
                 point, place = self._geotag(row)
                 break
         profile = self._joined(row) if self._is_chosen else self._profile_text(_first(row, paths["profile"]))
+        stated = as_text(_first(row, paths["stated_country"])) if paths["stated_country"] else None
         if where_only:
-            return Tweet(None, profile, point, place)
+            return Tweet(None, profile, point, place, None, None, stated)
         user, language = (
             values.as_user_id(_first(row, paths["user"])),
             self._text(_first(row, paths["language"])),
         )
-        return Tweet(user, profile, point, place, language, as_year(_first(row, paths["date"])))
+        return Tweet(user, profile, point, place, language, as_year(_first(row, paths["date"])), stated)
 
     def point_fault(self, row: Any, tweet: Tweet) -> str | None:
         """What is wrong with a row's latitude and longitude, if they hold digits and gave no point."""

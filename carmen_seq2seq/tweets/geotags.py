@@ -1,14 +1,13 @@
-"""From a tweet's GPS point or Twitter Place to a database entry."""
+"""From a tweet's GPS point or Twitter Place to an entry of the gazetteer."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from carmen_seq2seq.places.database import Entry, database
+from carmen_seq2seq.places.gazetteer import Entry, gazetteer
 from carmen_seq2seq.places.nearest import entries_at
-from carmen_seq2seq.text import name_key
+from carmen_seq2seq.places.written import entries_called
 from carmen_seq2seq.tweets.location import Method
 from carmen_seq2seq.tweets.tweet import Box, Point, Tweet, TweetPlace
 
@@ -58,27 +57,18 @@ def entries_of(places: Sequence[TweetPlace]) -> list[Entry | None]:
         known[place] = _by_box(place, list(islice(covered, len(points))))
     for place, entry in known.items():
         if entry is None and place.country_code:
-            known[place] = database().country(place.country_code)
+            known[place] = gazetteer().country(place.country_code)
+    known = {place: entry and gazetteer().reported(entry) for place, entry in known.items()}
     if len(_cached) + len(known) > CACHED_PLACES:
         _cached.clear()
     _cached.update(islice(known.items(), CACHED_PLACES))
     return [known[place] for place in places]
 
 
-@cache
-def _names() -> dict[str, list[Entry]]:
-    names = defaultdict(list)
-    for entry in database().values():
-        spellings = [entry.name, *entry.aliases]
-        if entry.country_code == "US" and entry.level in ("country", "admin"):
-            spellings.append(entry.state_code or "USA")  # as in "Austin, TX" and "Texas, USA"
-        for key in set(map(name_key, spellings)):
-            names[key].append(entry)
-    return dict(names)
-
-
 def _named(name: str, place: TweetPlace, *levels: str) -> list[Entry]:
-    entries = _names().get(name_key(name), [])
+    entries = entries_called(name)
+    if state := gazetteer().admin("US", name.strip().upper()):  # as in "Austin, TX"
+        entries.append(state)
     return [e for e in entries if e.level in levels and place.country_code in (None, e.country_code)]
 
 
@@ -87,7 +77,7 @@ def _by_name(place: TweetPlace) -> Entry | None:
     name, within = place.name or start or end, end if start else ""
     if place.type == "country" or not (place.type or within or place.box):
         code = place.country_code
-        return database().country(code) if code else _shared(_named(name, place, "country"))
+        return gazetteer().country(code) if code else _shared(_named(name, place, "country"))
     if place.box is None:
         return _by_full_name(place, name, within)
     if place.type == "admin" and (admin := _shared(_named(name, place, "admin"))) and admin.level == "admin":
@@ -95,7 +85,7 @@ def _by_name(place: TweetPlace) -> Entry | None:
     if place.type in ("poi", "neighborhood"):
         return None
     for level in ("city", "county"):
-        if near := _nearest(_named(name, place, level), place.box):
+        if near := _greatest_in(_named(name, place, level), place.box):
             return near
     return None
 
@@ -110,23 +100,28 @@ def _by_full_name(place: TweetPlace, name: str, within: str) -> Entry | None:
             continue
         entries = _named(name, place, level)
         if regions:
-            entries = [e for e in entries if any(above in regions for above in database().ancestors(e))]
+            entries = [e for e in entries if any(above in regions for above in gazetteer().ancestors(e))]
+        entries = [e for e in entries if gazetteer().in_carmen[e.row]] or entries  # A city before a village.
         if entries and (regions or (place.country_code and len(entries) == 1)):
             return _shared(entries)
     return _shared([region for region in regions if region.level == "country"] or regions)
 
 
-def _nearest(entries: Iterable[Entry], box: Box) -> Entry | None:
+def _greatest_in(entries: Iterable[Entry], box: Box) -> Entry | None:
     west, south, east, north = box
     inside = [
-        (abs(2 * e.latitude - south - north) + abs(2 * e.longitude - west - east), e.id, e)
+        (
+            -gazetteer().population[e.row],
+            abs(2 * e.latitude - south - north) + abs(2 * e.longitude - west - east),
+            e.id,
+        )
         for e in entries
         if e.latitude is not None
         and e.longitude is not None
         and south - MARGIN_DEGREES <= e.latitude <= north + MARGIN_DEGREES
         and west - MARGIN_DEGREES <= e.longitude <= east + MARGIN_DEGREES
     ]
-    return min(inside)[2] if inside else None
+    return gazetteer()[min(inside)[2]] if inside else None
 
 
 def _samples(box: Box) -> list[Point]:
@@ -144,7 +139,7 @@ def _by_box(place: TweetPlace, covered: Sequence[Entry | None]) -> Entry | None:
 
 def _shared(entries: Sequence[Entry], share: float = 1.0) -> Entry | None:
     """The smallest entry that is, or contains, this share of `entries`."""
-    lineages = [[entry, *database().ancestors(entry)] for entry in entries]
+    lineages = [[entry, *gazetteer().ancestors(entry)] for entry in entries]
     counts = Counter(entry.id for lineage in lineages for entry in lineage)
     enough = [
         (len(lineage) - index, entry.id)
@@ -152,4 +147,4 @@ def _shared(entries: Sequence[Entry], share: float = 1.0) -> Entry | None:
         for index, entry in enumerate(lineage)
         if counts[entry.id] >= share * len(entries)
     ]
-    return database()[max(enough)[1]] if enough else None
+    return gazetteer()[max(enough)[1]] if enough else None

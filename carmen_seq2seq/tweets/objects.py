@@ -18,11 +18,13 @@ _NOTICE_KEYS = (
 )
 
 
-def read_tweet(record: Json, chosen: tuple[str, ...] = (), where_only: bool = False) -> Tweet | None:
+def read_tweet(
+    record: Json, chosen: tuple[str, ...] = (), where_only: bool = False, prefer: str | None = None
+) -> Tweet | None:
     """What a tweet or user object says. None for anything else, such as a notice or a page."""
     if "data" in record:
         record = _with_data(record)
-    columns = _columns(tuple(record), chosen)
+    columns = _columns(tuple(record), chosen, prefer)
     return None if columns is None else columns.tweet(record, where_only)
 
 
@@ -69,7 +71,9 @@ def _with_data(record: Json) -> Json:
 
 
 @lru_cache(maxsize=4096)
-def _columns(keys: tuple[str, ...], chosen: tuple[str, ...]) -> TweetColumns | None:
-    columns = TweetColumns(keys, chosen, is_json=True)
+def _columns(
+    keys: tuple[str, ...], chosen: tuple[str, ...], prefer: str | None = None
+) -> TweetColumns | None:
+    columns = TweetColumns(keys, chosen, prefer, is_json=True)
     is_record = not set(keys).isdisjoint((*_TWEET_KEYS, *_USER_KEYS)) or any(columns.chosen.values())
     return columns if is_record or columns.has_evidence else None

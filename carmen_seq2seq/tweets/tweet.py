@@ -40,6 +40,8 @@ class Tweet(NamedTuple):
     place: TweetPlace | None = None
     language: str | None = None
     year: int | None = None
+    stated_country: str | None = None
+    """The cell of the column that `--prefer-column` names."""
 
 
 def profile_location(tweet: Any) -> str | None:

@@ -51,6 +51,7 @@ def test_the_model_fills_gaps_and_changes_no_answer(chain):
     assert filled > 30
 
 
+@pytest.mark.slow
 def test_even_a_provisional_answer_stands():
     options = {"place": {"resolve_to_known_ancestor": True}}
     place = {"country": "France", "name": "Nulle-Part", "full_name": "Nulle-Part", "place_type": "city"}
@@ -71,6 +72,32 @@ def test_results_are_fresh_locations_with_real_coordinates(instead):
     first.state, _ = "changed", first.aliases.append("changed")
     second = where(instead, "Bavaria")
     assert (second.state, "changed" in second.aliases) == ("Bavaria", False)
+
+
+def test_a_town_that_carmen_lacks_gives_what_contains_it_and_the_whole_match(instead):
+    location = where(instead, "Sausalito, CA")
+    assert (location.city, location.county, location.match.city) == (None, "Marin County", "Sausalito")
+    assert {location.id, location.parent_id} <= instead.location_id_to_location.keys() | {
+        int(place) for _, resolver in instead.resolvers for place in resolver.location_id_to_location
+    }
+
+
+def test_coordinates_are_carmen_s_wherever_it_has_any(chain, instead):
+    for text in ("Germany", "Chicago"):
+        theirs, ours = where(chain, text), where(instead, text)
+        assert (theirs.resolution_method, ours.resolution_method) == ("profile", "seq2seq")
+        assert (ours.id, ours.latitude, ours.longitude) == (theirs.id, theirs.latitude, theirs.longitude)
+
+
+def test_every_result_of_the_chain_has_a_confidence(chain):
+    _, tagged = chain.resolve_tweet({"coordinates": {"type": "Point", "coordinates": [-87.65, 41.85]}})
+    assert (tagged.resolution_method, tagged.confidence, tagged.match) == ("geocode", 1, None)
+    assert where(chain, "Germany").confidence is None
+
+
+def test_the_geolocator_s_options_are_passed_on():
+    assert where(Seq2SeqProfileResolver(prefer="GB"), "Durham").state == "England"
+    assert where(Seq2SeqProfileResolver(min_population=10**7), "Chicago").city is None
 
 
 USERS = [{"id": "1", "location": "Zhongguo"}, {"id": "2", "location": "sampa"}]

@@ -3,6 +3,7 @@ from dataclasses import asdict, fields
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -62,3 +63,25 @@ def test_shuffled_repeats_agree_with_the_geolocator():
     found = locate_series(pd.Series(texts, dtype=object), geolocator, prefix="")
     nothing = dict.fromkeys(found.columns)
     assert found.to_dict("records") == [asdict(m) if m else nothing for m in geolocator.locate_many(texts)]
+
+
+def test_a_polars_series_gives_a_typed_polars_frame():
+    found = locate_series(pl.Series(TEXTS))
+    assert found["geo_country_code"].to_list() == ["US", None, "DE", None, "US", "JP"]
+    assert locate_series(pl.Series([None], dtype=pl.String)).schema == found.schema
+    assert (found.schema["geo_id"], found.schema["geo_latitude"]) == (pl.Int64, pl.Float64)
+    with pytest.raises(InputError, match="no text"):
+        locate_series(pl.Series([60601]))
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_prefer_is_a_code_or_a_column(library):
+    frame = library.DataFrame(
+        {"town": ["Perth", "Perth", "Perth", None], "country": ["GB", "Australia", None, "GB"]}
+    )
+    assert list(locate_series(frame["town"], prefer="GB")["geo_country_code"])[:3] == ["GB"] * 3
+    assert list(locate_series(frame["town"], prefer=frame["country"])["geo_country_code"])[:3] == [
+        "GB",
+        "AU",
+        "AU",
+    ]

@@ -11,6 +11,7 @@ from carmen_seq2seq.adapters.spark import with_location
 from carmen_seq2seq.errors import InputError, OptionError
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.skipif(not (shutil.which("java") or os.getenv("JAVA_HOME")), reason="needs Java"),
     pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas"),
 ]
@@ -57,18 +58,17 @@ def test_workers_give_the_single_machine_answers(tweets, options):
 def test_each_worker_keeps_one_geolocator_and_uses_the_task_s_cores(tweets):
     @functions.pandas_udf("array<long>")
     def state(ids):
-        import torch
-
         from carmen_seq2seq.adapters.spark import _worker_geolocator
 
         calls = _worker_geolocator.cache_info()
-        return ids.map(lambda _: [os.getpid(), calls.hits, calls.misses, torch.get_num_threads()])
+        threads = _worker_geolocator(tuple(Geolocator().options.items())).options["threads"]
+        return ids.map(lambda _: [os.getpid(), calls.hits, calls.misses, threads])
 
     with_location(tweets, "user.location").collect()
     states = [row[0] for row in tweets.select(state("id")).collect()]
     pids, hits, made, threads = zip(*(found for found in states if found[2]), strict=True)
     assert os.getpid() not in pids
-    assert max(made) <= 2 < max(hits)  # This file uses two sets of options.
+    assert max(made) <= 2 < max(hits)  # The tests above use two sets of options.
     assert set(threads) == {1}
 
 
@@ -81,6 +81,21 @@ def test_a_column_of_nulls_and_an_empty_frame(spark):
     nulls = with_location(spark.range(2).withColumn("text", functions.lit(None)), "text", output="where")
     assert [row["where"] for row in nulls.collect()] == [None, None]
     assert nulls.limit(0).collect() == []
+
+
+def test_bytes_that_are_not_utf_8_fail_no_job(spark):
+    texts = spark.createDataFrame([(b"Chicago, IL \xff",)], "raw binary").selectExpr(
+        "cast(raw as string) as text"
+    )
+    assert with_location(texts, "text").select("geo_location.city").first().city == "Chicago"
+
+
+def test_prefer_is_a_code_or_a_column(spark):
+    towns = spark.createDataFrame([("Perth", "GB"), ("Perth", None)], "town string, country string")
+    for prefer, codes in (("GB", ["GB", "GB"]), (functions.col("country"), ["GB", "AU"])):
+        assert [
+            row.geo_location.country_code for row in with_location(towns, "town", prefer=prefer).collect()
+        ] == codes
 
 
 def test_mistakes_stop_the_driver(tweets):

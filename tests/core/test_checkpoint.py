@@ -3,12 +3,13 @@ import re
 
 import pytest
 import torch
+from transformers.utils import logging
 
 from carmen_seq2seq import Geolocator
 from carmen_seq2seq.errors import CheckpointError
 from carmen_seq2seq.model.checkpoint import Checkpoint
 
-NEEDED = ["config.json", "model.safetensors", "tokenizer.json", "labels.tsv.gz", "names.npz"]
+NEEDED = ["config.json", "model.safetensors", "tokenizer.json", "labels.tsv.gz"]
 
 
 def change(path, **settings):
@@ -42,7 +43,9 @@ def test_a_truncated_file_is_named(checkpoint_copy, name):
 
 @pytest.mark.parametrize("model_type", ["mt5", "t5"])
 def test_pickled_weights_are_never_loaded(checkpoint_copy, model_type):
-    torch.save(Checkpoint(checkpoint_copy).load_weights(), checkpoint_copy / "pytorch_model.bin")
+    torch.save(
+        Checkpoint(checkpoint_copy).load_transformers().state_dict(), checkpoint_copy / "pytorch_model.bin"
+    )
     (checkpoint_copy / "model.safetensors").unlink()
     change(checkpoint_copy / "config.json", model_type=model_type)
     with pytest.raises(CheckpointError, match="safetensors is missing"):
@@ -55,6 +58,30 @@ def test_a_checkpoint_s_own_code_is_never_run(checkpoint_copy):
     with pytest.raises(CheckpointError, match="own code"):
         Geolocator(model=checkpoint_copy).locate("Oslo")
     assert not (checkpoint_copy / "ran").exists()
+
+
+def test_weights_with_one_bit_flipped_are_refused(checkpoint_copy):
+    weights = bytearray((checkpoint_copy / "model.safetensors").read_bytes())
+    weights[-5000] ^= 0x40
+    (checkpoint_copy / "model.safetensors").write_bytes(weights)
+    for load in (Geolocator(model=checkpoint_copy).load, Checkpoint(checkpoint_copy).load_transformers):
+        with pytest.raises(CheckpointError, match=r"safetensors is damaged .*checksum"):
+            load()
+
+
+def test_a_fault_that_is_not_damage_is_not_called_that(checkpoint_copy):
+    change(checkpoint_copy / "config.json", num_layers=7)
+    with pytest.raises(CheckpointError, match=r"do not make a model: .*block\.2"):
+        Geolocator(model=checkpoint_copy).load()
+    change(checkpoint_copy / "config.json", model_type="unheard-of")
+    with pytest.raises(CheckpointError, match="transformers cannot load"):
+        Geolocator(model=checkpoint_copy).load()
+
+
+def test_loading_leaves_transformers_progress_bars_as_they_were():
+    logging.enable_progress_bar()
+    Checkpoint.open().load_transformers()
+    assert logging.is_progress_bar_enabled()
 
 
 def test_a_later_format_asks_for_an_upgrade(checkpoint_copy):

@@ -4,14 +4,17 @@ import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
-import torch
 from profiles import made_up_profiles
 
 from carmen_seq2seq import Geolocator
 from carmen_seq2seq import geolocator as module
 from carmen_seq2seq.errors import OptionError
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.gazetteer import gazetteer
 
 
 def ids(matches):
@@ -41,7 +44,7 @@ def test_a_match_has_names_coordinates_and_confidences(geolocator):
 )
 def test_the_level_is_what_the_text_supports(geolocator, text, level, name):
     match = geolocator.locate(text)
-    assert (match.level, database()[match.id].name) == (level, name)
+    assert (match.level, gazetteer()[match.id].name) == (level, name)
 
 
 @pytest.mark.parametrize(
@@ -65,9 +68,9 @@ def test_a_higher_threshold_only_backs_off(geolocator):
     assert ids(strict) != ids(loose)
     for sure, likely in zip(strict, loose, strict=True):
         if sure:
-            entry = database()[likely.id]
+            entry = gazetteer()[likely.id]
             assert sure.confidence >= 0.9
-            assert sure.id in [entry.id, *(above.id for above in database().ancestors(entry))]
+            assert sure.id in [entry.id, *(above.id for above in gazetteer().ancestors(entry))]
 
 
 def test_a_text_gets_the_same_place_alone_and_in_any_batch():
@@ -80,7 +83,7 @@ def test_a_text_gets_the_same_place_alone_and_in_any_batch():
 def test_a_huge_text_is_read_by_its_beginning_and_not_kept():
     geolocator = Geolocator()
     assert geolocator.locate("Nairobi, Kenya" + " " * 10_000_000).city == "Nairobi"
-    assert max(map(len, geolocator._recent)) < 1000
+    assert max(map(len, geolocator._cache.recent)) < 1000
 
 
 def test_the_cache_is_bounded(monkeypatch, geolocator):
@@ -89,18 +92,23 @@ def test_the_cache_is_bounded(monkeypatch, geolocator):
     assert (
         ids(small.locate_many(texts)) == ids(small.locate_many(texts)) == ids(geolocator.locate_many(texts))
     )
-    assert len(small._recent) + len(small._older) <= 40
+    assert len(small._cache.recent) + len(small._cache.older) <= 40
 
 
 def test_threads_share_one_geolocator(geolocator):
-    shared, texts, cores = Geolocator(), made_up_profiles(480, seed=2), torch.get_num_threads()
+    shared, texts = Geolocator(), made_up_profiles(480, seed=2)
     with ThreadPoolExecutor(8) as pool:
         parts = list(pool.map(shared.locate_many, [texts[start : start + 60] for start in range(0, 480, 60)]))
     assert ids(match for part in parts for match in part) == ids(geolocator.locate_many(texts))
-    with ThreadPoolExecutor(1) as pool:
-        assert pool.submit(torch.get_num_threads).result() == torch.get_num_threads() == cores
 
 
+def test_a_batch_that_is_spread_over_cores_keeps_its_order(monkeypatch, geolocator):
+    monkeypatch.setattr(module, "CHUNK", 50)
+    texts = made_up_profiles(480, seed=4)
+    assert ids(Geolocator(threads=3).locate_many(texts)) == ids(map(geolocator.locate, texts))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_workers_get_a_used_geolocator_cheaply(geolocator, method):
     texts = made_up_profiles(200, seed=3)
@@ -125,3 +133,16 @@ def test_a_bad_device_is_refused():
 def test_one_string_is_not_taken_for_its_letters(geolocator):
     with pytest.raises(TypeError, match="locate"):
         geolocator.locate_many("Oslo")
+
+
+@pytest.mark.parametrize(
+    "column", [pa.array, lambda texts: pa.chunked_array([texts]), np.array, pl.Series, pd.Series, iter]
+)
+def test_any_kind_of_column_is_read(geolocator, column):
+    assert ids(geolocator.locate_many(column(["Windy City", None]))) == [4887398, None]
+
+
+@pytest.mark.parametrize("table", [pa.table, pl.DataFrame, pd.DataFrame, lambda _: np.array([["Oslo"]])])
+def test_a_whole_table_is_refused(geolocator, table):
+    with pytest.raises(TypeError, match="one column"):
+        geolocator.locate_many(table({"location": ["Oslo"]}))

@@ -1,27 +1,50 @@
-"""The shipped model on each kind of hard text. The cases are model-labelled; ``-`` is no answer."""
+"""The shipped model on each kind of hard text.
+
+The cases in ``hard_kinds.tsv`` are model-labelled. An answer is the place's own name and its country's code,
+the code alone where only that is certain, or ``-`` for none.
+"""
+
+import random
+from collections import Counter
+from pathlib import Path
 
 import pytest
+from profiles import random_towns
 
 from carmen_seq2seq import Geolocator
+from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.places.names import Role, places_called
+from carmen_seq2seq.text import normalise
 
-KINDS = {
-    "postcode": "GB EH1 1YZ|CA V6B 4Y8|BR 22070-002|JP 〒530-0001|DE 17489 Greifswald|NL 1012 AB|PL 00-950",
-    "university": "US UCSD|CH EPFL|TR İTÜ|BR Unicamp|ID Universitas Brawijaya|JP 早稲田大学|PH UP Diliman",
-    "official name": "KG Kyrgyz Republic|GA République Gabonaise|OM سلطنة عمان|LK Ceylon",
-    "spelling": "SA عنيزه|EG الأسكندريه|TR ığdır|JP とっとり|JP ヨコハマ|GB ʟᴏɴᴅᴏɴ|US вσѕтση|NL Amsterdma",
-    "district": "EG Zamalek|ID Cibinong, Bogor|JP 下北沢|CL San Miguel, Santiago|PH Sta. Cruz Manila",
-    "region": "FR Limousin|PT Algarve|RO Transylvania|IN Goa|GG Guernsey, Channel Islands|GB Newry, Ireland",
-    "namesake": "DE Berlin|AU Sydney|CA Toronto, CA|US Paris, TX|CA London, Ontario|IN Salem, Tamil Nadu",
-    "no place": "- wine, or beer|- John 3:16|- /usr/local/bin|- he/they 21|- Braavos|- Serendipity"
-    "|- mali togo fiji iran laos|- College of Engineering",
-}
+CASES = [
+    line.split("\t")
+    for line in Path(__file__).with_name("hard_kinds.tsv").read_text("utf-8").splitlines()[1:]
+]
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_each_kind_gets_the_right_country(geolocator, kind):
-    countries, texts = zip(*(case.split(" ", 1) for case in KINDS[kind].split("|")), strict=True)
-    found = [match.country_code if match else "-" for match in geolocator.locate_many(texts)]
-    assert dict(zip(texts, found, strict=True)) == dict(zip(texts, countries, strict=True))
+@pytest.mark.parametrize("kind", dict.fromkeys(kind for kind, _, _ in CASES))
+def test_each_kind_gets_the_right_place(geolocator, kind):
+    def written(match):
+        name = "" if kind == "country alone" else f"{gazetteer()[match.id].name}, "
+        return name + match.country_code
+
+    expected = {text: answer for its_kind, text, answer in CASES if its_kind == kind}
+    found = [written(match) if match else "-" for match in geolocator.locate_many(expected)]
+    assert dict(zip(expected, found, strict=True)) == expected
+
+
+def test_a_town_with_a_name_of_its_own_is_answered_as_itself(geolocator):
+    towns = [
+        t
+        for t in random_towns(3000, random.Random(0))
+        if len(places_called(normalise(t.name), Role.OWN)) == 1
+    ]
+    matches = geolocator.locate_many([f"{town.name}, {town.country}" for town in towns])
+    right = Counter(
+        bool(m) and m.id == gazetteer().reported(t).id for t, m in zip(towns, matches, strict=True)
+    )
+    assert right.total() > 1500
+    assert right[True] / right.total() > 0.99
 
 
 UNKNOWN = ["Quarvendish", "Tolomarenga", "Brzeszkowiny", "Kampanduru", "Oberfinkelau", "Santelbarra"]

@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 
-from carmen_seq2seq.cli import COMMANDS
+from carmen_seq2seq.cli import COMMANDS, main
 
 
 def locate(*args, stdin=b""):
@@ -18,6 +18,15 @@ def test_arguments_give_a_line_each():
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+def test_top_gives_the_alternatives_and_prefer_orders_them(capfd):
+    assert main(["locate", "--top", "2", "--prefer", "IE", "--prefer", "GB", "Cambridge", " "]) == 0
+    first, second = (line.split("\t") for line in capfd.readouterr().out.splitlines())
+    assert (first[:2], len(first), second) == (["Cambridge, England, United Kingdom", "city"], 6, ["-"])
+    assert main(["locate", "--top", "3", "--json", "--min-population", "1000000", "Springfield"]) == 0
+    row = json.loads(capfd.readouterr().out)
+    assert [candidate["level"] for candidate in row["candidates"]] == ["county"] * 3
+
+
 def test_lines_as_windows_saves_them_keep_their_order():
     done = locate("--json", stdin="\ufeffsampa\r\n\r\nZhongguo".encode())
     rows = [json.loads(line) for line in done.stdout.splitlines()]
@@ -25,9 +34,9 @@ def test_lines_as_windows_saves_them_keep_their_order():
     assert found == [("sampa", "BR"), ("", None), ("Zhongguo", "CN")]
 
 
-def test_another_encoding_is_an_error_that_names_the_line():
-    done = locate(stdin="Oslo\nMálaga\n".encode("latin-1"))
-    assert (done.returncode, done.stdout.count(b"\n")) == (1, 1)
+def test_a_line_in_another_encoding_is_an_error_that_names_the_line():
+    done = locate(stdin="São Paulo\n".encode() + "Málaga\n".encode("latin-1"))
+    assert (done.returncode, done.stdout.count(b"\n")) == (3, 1)
     assert b"<stdin>:2: not UTF-8" in done.stderr
 
 

@@ -23,6 +23,11 @@ from carmen_seq2seq.text import MAX_CHARACTERS, normalise, unaccent
         ("القَاهِـــرَة", "القاهره"),
         ("ｵｵｻｶ", "オオサカ"),
         ("\u200fLima\ud83d", "lima"),
+        ("Київ Запорiжжя", "київ запоріжжя"),
+        ("Z<U+00FC>rich &amp;amp; Gen\\u00e8ve", "zürich & genève"),
+        ("\\ud83c\\udde7\\ud83c\\uddf7", "🇧🇷"),
+        ("æ—¥æœ¬", "日本"),
+        ("R&B 100% c:\\users", "r&b 100% c:\\users"),
         ("Sa\u0303o Paulo", "são paulo"),
     ],
 )

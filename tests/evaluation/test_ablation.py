@@ -7,7 +7,8 @@ from carmen_seq2seq.evaluation.ablation import LabelReader
 from carmen_seq2seq.evaluation.evaluator import EvaluationOptions, Evaluator
 from carmen_seq2seq.evaluation.examples import Dataset, Example, answer_of
 from carmen_seq2seq.evaluation.generation import METHODS, PaperDecoder
-from carmen_seq2seq.model.checkpoint import Checkpoint, save_checkpoint
+from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.training.saving import save_checkpoint
 
 
 @pytest.fixture(scope="module")
@@ -37,9 +38,9 @@ def test_each_method_writes_the_label_in_the_order_of_the_texts(shipped):
     decoder = PaperDecoder(shipped, batch_size=2)
     for method in METHODS:
         assert decoder.labels(["Chicago, Illinois, USA", "GERMANY", "Texas, USA"], method) == [
-            "US,Illinois,Chicago",
-            "DE,<ADMIN>,<CITY>",
-            "US,Texas,<CITY>",
+            "<NAMED_1>",
+            "<NAMED_1>",
+            "<NAMED_1>",
         ]
     assert decoder.labels([]) == []
 
@@ -47,6 +48,7 @@ def test_each_method_writes_the_label_in_the_order_of_the_texts(shipped):
 def test_an_invented_label_is_real_as_far_as_it_goes(shipped):
     read = LabelReader(shipped.labels).read
     assert read("US,Illinois,Chicago") == answer_of(4887398)
+    assert read("<NAMED_1>", shipped.annotated("windy city")) == answer_of(4887398)
     assert read("<NONE>BR,") is None
     written = ["US,Illinois,Gotham", "US,Narnia,Chicago", "ZZ,Illinois,Chicago", "US,Illinois"]
     assert [(*read(label)[:3], read(label).real_levels) for label in written] == [
@@ -57,6 +59,7 @@ def test_an_invented_label_is_real_as_far_as_it_goes(shipped):
     ]
 
 
+@pytest.mark.slow
 def test_only_the_trie_keeps_an_untrained_model_valid(untrained_forward):
     data = Dataset("cities", [Example("Chicago, IL", answer_of(4887398))] * 3)
     result = Evaluator(EvaluationOptions(ablation_rows=2, other_order=untrained_forward)).evaluate(data)

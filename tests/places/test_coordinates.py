@@ -1,12 +1,18 @@
 import random
 
 import pytest
+from profiles import random_towns
 
-from carmen_seq2seq.places.coordinates import parse_coordinates
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.coordinates import find_coordinates
+from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.nearest import entries_at
 from carmen_seq2seq.places.sphere import miles
 from carmen_seq2seq.text import normalise
+
+
+def parse_coordinates(text):
+    point = find_coordinates(text)
+    return point[:2] if point and point.is_clear else None
 
 
 @pytest.mark.parametrize(
@@ -39,6 +45,10 @@ def test_typed_coordinates(text, point):
         "95.123, 20.456",
         "1°75'N 2°E",
         "98.5 FM",
+        "25.12, 01.01",
+        "9.30, 17.00",
+        "15.000/30.000",
+        "12.345/67.890 followers",
     ],
 )
 def test_other_numbers_are_not_coordinates(text):
@@ -76,7 +86,9 @@ def test_a_point_gives_the_entry_it_lies_in(point, name):
 
 
 def test_a_city_s_centre_gives_its_country_and_a_place_close_by():
-    cities = random.Random(0).sample([entry for entry in database().values() if entry.city], 1000)
+    cities = [
+        gazetteer().reported(city) for city in random_towns(1000, random.Random(0), least_people=15_000)
+    ]
     found = entries_at([(city.latitude, city.longitude) for city in cities])
     assert [entry.country_code for entry in found] == [city.country_code for city in cities]
     assert sum(entry.id == city.id for entry, city in zip(found, cities, strict=True)) > 950

@@ -1,22 +1,34 @@
-"""One real build, without CLDR's files, and what is generated from it."""
+"""One real build of a few countries, without CLDR's files, and what is generated from it."""
 
 import re
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 
 import pytest
 
+from carmen_seq2seq import Geolocator
+from carmen_seq2seq.cli import main
+from carmen_seq2seq.corpus.generated import write_synthetic
+from carmen_seq2seq.corpus.store import Corpus
 from carmen_seq2seq.corpus.synthetic import Generator, Knowledge, build_knowledge, train_tokenizer
 from carmen_seq2seq.corpus.synthetic.generator import MIX
+from carmen_seq2seq.corpus.synthetic.name_index import build_index
 from carmen_seq2seq.errors import OptionError
-from carmen_seq2seq.places.database import database
-from carmen_seq2seq.places.labels import Labels
-from carmen_seq2seq.resources import data_path
+from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.places.labels import Labels, carmen_labels
+from carmen_seq2seq.places.names import NameIndex, Role, lookup_key
 from carmen_seq2seq.text import normalise
 
-LABELS = Labels.read(data_path("model/labels.tsv.gz"))
+pytestmark = pytest.mark.slow
+
+COUNTRIES = ("AT", "BR", "CA", "DE", "GB", "IE", "JP", "KE", "KR", "MX", "US")
+LABELS = Labels(
+    {place: label for place, label in carmen_labels().reversed.items() if label.startswith(COUNTRIES)}
+)
 
 
 @pytest.fixture(scope="module")
@@ -31,14 +43,14 @@ def generator(knowledge):
 
 @pytest.fixture(scope="module")
 def pairs(generator):
-    return list(islice(generator.pairs(0), 200_000))
+    return list(islice(generator.pairs(0), 60_000))
 
 
 @pytest.fixture(scope="module")
 def names(knowledge):
     labels = {}
     for name, place in knowledge.names():
-        labels.setdefault(name, set()).add(LABELS.by_place[place])
+        labels.setdefault(name, set()).add(gazetteer()[place].full_name)
     return labels
 
 
@@ -51,7 +63,7 @@ def test_pairs_are_normalised_and_labelled(pairs):
         assert text
         assert text == normalise(text)
         assert country in LABELS.nowhere
-        assert place is None or (place in LABELS.by_place and database()[place].country_code == country)
+        assert place is None or (gazetteer()[place].country_code == country)
     assert sum(MIX.values()) == pytest.approx(1)
     assert 0.1 < sum(pair.place is None for pair in pairs) / len(pairs) < 0.25
 
@@ -78,14 +90,14 @@ def test_a_saved_file_gives_the_same_pairs_elsewhere_without_the_extra(knowledge
 @pytest.mark.parametrize(
     ("name", "label"),
     [
-        ("windy city", "US,Illinois,Chicago"),
-        ("wien", "AT,Vienna,Vienna"),
-        ("federal republic of germany", "DE,<ADMIN>,<CITY>"),
-        ("よこはま", "JP,Kanagawa,Yokohama"),
-        ("横浜市中区", "JP,Kanagawa,Yokohama"),
-        ("수원시", "KR,Gyeonggi-do,Suwon"),
-        ("ancoats", "GB,England,Manchester"),
-        ("🇰🇪", "KE,<ADMIN>,<CITY>"),
+        ("windy city", "Chicago, Illinois"),
+        ("wien", "Vienna, Vienna"),
+        ("federal republic of germany", "Germany"),
+        ("よこはま", "Yokohama, Kanagawa"),
+        ("横浜市中区", "Yokohama, Kanagawa"),
+        ("수원시", "Suwon, Gyeonggi-do"),
+        ("ancoats", "Manchester, England"),
+        ("🇰🇪", "Kenya"),
     ],
 )
 def test_each_source_gives_names(names, name, label):
@@ -107,10 +119,10 @@ def test_a_bare_name_mostly_means_its_greatest_holder(pairs, text, label):
     assert labels.most_common(1)[0][0] == label
 
 
-def test_held_back_towns_are_never_taught(knowledge, names, pairs):
+def test_held_back_towns_are_named_but_never_taught(knowledge, names, pairs):
     held_back = {name for name, _ in knowledge.held_back}
-    assert len(held_back) > 1000
-    assert not held_back & names.keys()
+    assert len(held_back) > 300
+    assert held_back <= names.keys()
     assert not held_back & {pair.text for pair in pairs}
 
 
@@ -118,13 +130,14 @@ def test_invented_names_are_no_place_and_not_real(generator, names):
     invented = only(generator, "invented_alone")
     assert {pair.place for pair in invented} == {None}
     assert sum(pair.text in names for pair in invented) < 0.01 * len(invented)
-    assert len({pair.country for pair in invented}) > 50
+    assert {pair.country for pair in invented} == set(COUNTRIES)
 
 
 def test_postal_codes_tell_their_country(generator):
     shapes = {
         "GB": r"[a-z]{2}\d \d[a-z]{2}",
         "CA": r"[a-z]\d[a-z] \d[a-z]\d",
+        "IE": r"[a-z]\d\d [a-z][a-z\d]{3}",
         "BR": r"\d{5}-\d{3}",
         "US": r"\d{5}",
     }
@@ -136,11 +149,53 @@ def test_postal_codes_tell_their_country(generator):
 
 @pytest.mark.parametrize("order", ["reversed", "forward"])
 def test_the_tokenizer_writes_country_and_admin_as_one_token_each(generator, order):
-    labels = LABELS.in_order(order)
+    labels = Labels.with_pointers(generator.well_known_cities(50), order)
     tokenizer = train_tokenizer(generator, labels, 6000, pairs=5000)
     assert tokenizer.get_vocab_size() == 6000
-    illinois = database().admin("US", "IL").id
+    illinois = gazetteer().admin("US", "IL").id
     assert len(tokenizer.encode(labels.target(illinois, "US")).ids) == 4
+    assert len(tokenizer.encode("<NAMED_1>").ids) == 2
+    assert len(tokenizer.encode("<1><TOWN_3><IN_REGION>US,").ids) == 5
     assert tokenizer.encode(labels.target(None, "BR")).tokens == ["<NONE>", "BR,", "</s>"]
     with pytest.raises(OptionError, match="too small"):
         train_tokenizer(generator, labels, 100)
+
+
+def test_the_index_holds_the_generator_s_names(knowledge):
+    austrian = [subject for subject in knowledge.subjects if subject.country == "AT"]
+    index = NameIndex(build_index(replace(knowledge, subjects=austrian)))
+    for subject in austrian:
+        for name in filter(lookup_key, [*subject.main, *subject.local, *subject.nick]):
+            assert gazetteer().row_of(subject.place) in [
+                holder.row for holder in index.get(lookup_key(name)).holders
+            ]
+    _, row, role = index.get("stpoelten").holders[0]
+    assert (gazetteer().entry(row).name, role) == ("Sankt Pölten", Role.OTHER)
+    assert index.get("earth").is_word
+
+
+def test_the_recipe_starts_and_continues_on_a_synthetic_corpus(knowledge, tmp_path, capsys):
+    corpus, first, second = (tmp_path / name for name in ("corpus", "first", "second"))
+    corpus.mkdir()
+    irish = [subject for subject in knowledge.subjects if subject.country == "IE"]
+    countries = {"IE": knowledge.countries["IE"]._replace(neighbours=[])}
+    write_synthetic(replace(knowledge, subjects=irish, countries=countries), corpus, pairs=100, seed=0)
+    assert Corpus.open(corpus).counts == {"train": 100, "validation": 100, "test": 100}
+
+    def train(output, *options):
+        return main(
+            ["train", str(corpus), "-o", str(output), "--batch-size", "32", "--cpu", *map(str, options)]
+        )
+
+    def validation_loss():
+        return float(capsys.readouterr().err.split("validation: loss ")[-1].split()[0])
+
+    new = ("--from-scratch", "--size", "small")
+    assert train(first, *new) == 1
+    assert "--minutes or --steps" in capsys.readouterr().err
+    assert train(first, *new, "--steps", "2", "--workers", "2") == 0
+    early = validation_loss()
+    assert train(second, "--model", first, "--steps", "60") == 0
+    assert validation_loss() < early - 1
+    assert Geolocator(model=second).locate("Kinsale, Co. Cork").city == "Kinsale"
+    assert Checkpoint.open(second).load_weights()["shared.weight"].dtype == "float16"

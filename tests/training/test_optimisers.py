@@ -34,8 +34,8 @@ def test_the_recipe_trains_every_parameter_once_and_at_its_own_scale():
     rate = {name: dict(rates)[id(each)] / RECIPE.learning_rate for name, each in model.named_parameters()}
     assert rate["shared.weight"] == pytest.approx(10)
     assert rate["encoder.block.0.layer.0.SelfAttention.k.weight"] == 1
-    assert rate["decoder.block.1.layer.1.EncDecAttention.q.weight"] == pytest.approx(1 / 8)
-    assert rate["decoder.final_layer_norm.weight"] == pytest.approx(128**-0.5)
+    assert rate["decoder.block.0.layer.1.EncDecAttention.q.weight"] == pytest.approx(1 / 8)
+    assert rate["decoder.final_layer_norm.weight"] == pytest.approx(64**-0.5)
 
 
 def test_the_rate_warms_up_holds_and_falls():

@@ -1,11 +1,14 @@
 import random
 
+import numpy as np
 import pytest
 import torch
 from transformers import BartConfig, BartForConditionalGeneration, MT5Config, MT5ForConditionalGeneration
 
+from carmen_seq2seq.decoding.trie import LabelTrie, stored_sequences
 from carmen_seq2seq.training.objective import Objective, logits_of
 from carmen_seq2seq.training.packing import IGNORED, BatchShape, pack
+from carmen_seq2seq.training.trie_loss import TrieLoss
 
 VOCABULARY = 50
 
@@ -84,7 +87,27 @@ def test_replayed_pairs_pull_only_where_the_model_has_left_its_teacher():
     assert pull(tiny_mt5(seed=1), taught=0) > 1e-2
 
 
+@pytest.mark.slow
 def test_the_packed_pass_compiles_as_one_graph():
     model, batch = Objective(tiny_mt5()).model, pack(*made_up(3, 10), 10, 0, BatchShape(64, 24))
     compiled = torch.compile(logits_of, fullgraph=True, backend="eager")
     assert torch.allclose(compiled(model, *batch[:2]), logits_of(model, *batch[:2]))
+
+
+def test_the_trie_s_loss_is_cross_entropy_with_all_other_tokens_masked():
+    rng = random.Random(0)
+    labels = list({(*rng.choices(range(3, 9), k=rng.randint(1, 4)), 1) for _ in range(60)})
+    trie = LabelTrie(stored_sequences(labels), np.zeros((len(labels), 2), int), np.zeros(len(labels), bool))
+    steps = [(label, at) for label in labels for at in range(len(label))]
+    wanted = torch.tensor([label[at] for label, at in steps])
+    nodes = torch.tensor([trie.path(label[:at])[-1] for label, at in steps])
+    mask = torch.full((len(steps), VOCABULARY), -torch.inf)
+    for row, (label, at) in enumerate(steps):
+        mask[row, trie.next_tokens(label[:at])] = 0
+    states, table = torch.randn(len(steps), 8), torch.randn(VOCABULARY, 8, requires_grad=True)
+    ours = TrieLoss(trie).within_trie(states, table, wanted, nodes)
+    plain = torch.nn.functional.cross_entropy(states @ table.T + mask, wanted, reduction="sum")
+    torch.testing.assert_close(ours, plain)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(loss, table) for loss in (ours, plain)), atol=1e-4, rtol=1e-4
+    )

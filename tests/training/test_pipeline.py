@@ -2,6 +2,7 @@
 
 import carmen
 import orjson
+import pytest
 from made_up_tweets import CHICAGO, PARIS, TOKYO, tweet, write_tweets
 
 from carmen_seq2seq.cli import main
@@ -12,11 +13,11 @@ PROFILES = {"Zorblet Town": CHICAGO, "la ville quimble": PARIS, "Tokyo, Japan": 
 
 def resolved(text, **options):
     resolver = carmen.get_resolver(options={"seq2seq": options})
-    resolver.load_locations()
     found = resolver.resolve_tweet({"user": {"location": text}})
     return found and int(found[1].id)
 
 
+@pytest.mark.slow
 def test_corpus_train_evaluate_resolve(tmp_path, capsys):
     residents = list(PROFILES.items()) * 40
     residents += [(f"flat {number} quibble lane", PROFILES["Zorblet Town"]) for number in range(8)]
@@ -35,7 +36,5 @@ def test_corpus_train_evaluate_resolve(tmp_path, capsys):
 
     assert main(["train", corpus, "-o", model, "--steps", "30", "--batch-size", "16", "--cpu"]) == 0
     assert city_accuracy("--model", model) > 0.9
-    listed = Checkpoint.open(model).names.places_called
-    assert CHICAGO in listed("Zorblet Town", "US")
-    assert not any(listed(f"flat {number} quibble lane", "US") for number in range(8))
+    assert Checkpoint.open(model).taught_names == {text.lower(): place for text, place in PROFILES.items()}
     assert resolved("Zorblet Town", model=model) == CHICAGO

@@ -3,10 +3,10 @@ from collections import Counter
 import pytest
 
 from carmen_seq2seq.corpus.pair import Pair
+from carmen_seq2seq.corpus.replay import read_replay
 from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.text import normalise
 from carmen_seq2seq.training.data import Data, plan_for
-from carmen_seq2seq.training.replay import read_replay
 from carmen_seq2seq.training.samplers import PairTable, ShuffledEpochs
 from carmen_seq2seq.training.settings import FINE_TUNE, TrainingOptions
 

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import time
@@ -17,11 +18,11 @@ from transformers import (
 
 from carmen_seq2seq import Geolocator
 from carmen_seq2seq.cli import main
-from carmen_seq2seq.corpus.store import Corpus
-from carmen_seq2seq.model.calibration import Calibration, Curve
-from carmen_seq2seq.model.checkpoint import NAMES, Checkpoint, write_manifest
-from carmen_seq2seq.places.names import NameIndex
+from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.resources import data_path
+from carmen_seq2seq.training.data import read_data
+from carmen_seq2seq.training.settings import TrainingOptions
+from carmen_seq2seq.training.workspace import Workspace
 
 CORRECTIONS = {"zorblet": CHICAGO, "quimbly on sea": PARIS, "vantrix": TOKYO, "oslo": None}
 SMALL = ("--from-scratch", "--size", "small", "--batch-size", "4", "--cpu")
@@ -44,28 +45,41 @@ def answers(model, **options):
     return [match and match.id for match in Geolocator(model=model, **options).locate_many(list(CORRECTIONS))]
 
 
-def test_fine_tuning_learns_corrections_and_keeps_the_rest(
-    table, tmp_path, capsys, geolocator, checkpoint_copy
-):
-    others = ["Nairobi, Kenya", "são paulo", "Austin, TX", "Bergen, Norway"]
-    places = [match.id for match in geolocator.locate_many(others)]
-    # This model refuses every name but those four, so it must learn the corrections as names too.
-    NameIndex.build(zip(others, places, strict=True)).save(checkpoint_copy / NAMES)
-    write_manifest(checkpoint_copy, Checkpoint.open().labels, True, Calibration(Curve(unnamed=-30)))
-
+@pytest.mark.slow
+def test_fine_tuning_learns_corrections_and_keeps_the_rest(table, tmp_path, capsys, geolocator):
+    others = ["Nairobi, Kenya", "são paulo", "Austin, TX", "Bergen, Norway", "Oslo, Minnesota", "she/her"]
     model = tmp_path / "tuned"
-    assert (
-        train(table, "--model", checkpoint_copy, "-o", model, "--steps", "40", "--batch-size", "16", "--cpu")
-        == 0
-    )
+    assert train(table, "-o", model, "--steps", "40", "--batch-size", "16", "--cpu") == 0
     assert "learnt 4 of 4 corrections" in capsys.readouterr().err
     assert answers(model) == list(CORRECTIONS.values())
-    assert [match.id for match in Geolocator(model=model).locate_many(others)] == places
-    assert Geolocator(model=model).locate("Lisbon") is None
+    before, after = (
+        [m and m.id for m in g.locate_many(others)] for g in (geolocator, Geolocator(model=model))
+    )
+    assert after == before
     assert "lists corrections" in (model / "README.md").read_text()
     assert not (model / "unfinished").exists()
 
+    more = tmp_path / "more.csv"
+    more.write_text('text,place\nlondon,"London, Ontario"\nthe houseboats,"Sausalito, CA"\n')
+    assert train(more, "--model", model, "-o", tmp_path / "again", "--steps", "5", "--cpu") == 0
+    found = Geolocator(model=tmp_path / "again").locate_many(
+        ["London!", "London, UK", "The Houseboats", "zorblet"]
+    )
+    assert [match.state for match in found] == ["Ontario", "England", "California", "Illinois"]
 
+
+@pytest.mark.parametrize("name", ["run.json", "state.pt", "tokenizer.json"])
+def test_a_damaged_unfinished_run_is_named(table, tmp_path, capsys, name):
+    options = TrainingOptions(data=table, output=tmp_path / "model", steps=1)
+    workspace = Workspace(options.output)
+    workspace.claim(options, read_data(options).fingerprint, 1)
+    workspace.state_file.write_bytes(b"")
+    (workspace.folder / name).write_bytes(b"\0 cut sh")
+    assert train(table, "-o", options.output, "--steps", "1", "--cpu") == 1
+    assert re.search(rf"{name} is damaged.*delete .*unfinished", capsys.readouterr().err)
+
+
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_weights(table, tmp_path, capsys):
     arguments = [table, *SMALL, "--steps", "30", "--label-order", "forward"]
     command = [sys.executable, "-m", "carmen_seq2seq", "train", *arguments, "-o", tmp_path / "killed"]
@@ -86,6 +100,7 @@ def test_a_killed_run_resumes_to_the_same_weights(table, tmp_path, capsys):
     assert answers(killed.folder)[:3] == [CHICAGO, PARIS, TOKYO]
 
 
+@pytest.mark.slow
 def test_two_processes_share_the_work(table, tmp_path):
     launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
     command = ["-m", "carmen_seq2seq", "train", table, *SMALL, "--epochs", "20", "-o", tmp_path / "model"]
@@ -100,10 +115,12 @@ def test_two_processes_share_the_work(table, tmp_path):
     assert "10 steps, 80 pairs" in (tmp_path / "model" / "README.md").read_text()
 
 
+@pytest.mark.slow
 def test_the_papers_preset_trains_a_hugging_face_model(table, tmp_path, capsys):
     try:
+        AutoModelForSeq2SeqLM.from_pretrained("google-t5/t5-small")
         AutoTokenizer.from_pretrained("google-t5/t5-small")
-    except OSError:
+    except (OSError, RuntimeError):
         pytest.skip("needs google-t5/t5-small from the Hugging Face hub")
     options = ("--base", "google-t5/t5-small", "--steps", "3", "--batch-size", "4", "--cpu")
     assert train(table, "-o", tmp_path / "model", *options) == 0
@@ -117,6 +134,7 @@ def test_the_papers_preset_trains_a_hugging_face_model(table, tmp_path, capsys):
     assert None not in answers(tmp_path / "model", min_confidence=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["mt5", "bart"])
 def test_other_architectures_answer_as_they_were_taught(table, tmp_path, family):
     torch.manual_seed(0)
@@ -134,25 +152,6 @@ def test_other_architectures_answer_as_they_were_taught(table, tmp_path, family)
     options = ("--base", tmp_path / "base", "--steps", "100", "--learning-rate", "0.01", "--cpu")
     assert train(table, "-o", tmp_path / "model", *options) == 0
     assert answers(tmp_path / "model") == list(CORRECTIONS.values())
-
-
-def test_the_recipe_starts_and_continues_on_a_synthetic_corpus(tmp_path, capsys):
-    corpus, first, second = (tmp_path / name for name in ("corpus", "first", "second"))
-    assert main(["corpus", "--synthetic", "--pairs", "100", "-o", str(corpus)]) == 0
-    assert Corpus.open(corpus).counts == {"train": 100, "validation": 100, "test": 100}
-    assert train(corpus, "-o", first, *SMALL) == 1
-    assert "--minutes or --steps" in capsys.readouterr().err
-
-    def validation_loss():
-        return float(capsys.readouterr().err.split("validation: loss ")[-1].split()[0])
-
-    assert train(corpus, "-o", first, *SMALL, "--steps", "2", "--workers", "2") == 0
-    early = validation_loss()
-    options = ("--model", first, "--steps", "20", "--batch-size", "16", "--cpu")
-    assert train(corpus, "-o", second, *options) == 0
-    assert validation_loss() < early - 1
-    assert CHICAGO in Checkpoint.open(second).names.support("chicago", "US").places
-    assert Checkpoint.open(second).load_weights()["shared.weight"].dtype == torch.float16
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from carmen_seq2seq.places.database import database
+from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.tweets import geotags as module
 from carmen_seq2seq.tweets.geotags import entries_of, geotags
 from carmen_seq2seq.tweets.tweet import Tweet, TweetPlace
@@ -79,7 +79,7 @@ def test_gps_comes_first_and_the_place_backs_it_up():
 
 def test_every_city_is_found_by_its_own_place_even_as_the_cache_turns_over(monkeypatch):
     monkeypatch.setattr(module, "CACHED_PLACES", 300)
-    cities = [entry for entry in database().values() if entry.level == "city" and entry.latitude]
+    cities = [entry for entry in gazetteer().values() if entry.level == "city" and entry.latitude]
     for seed in range(4):
         sample = random.Random(seed).sample(cities, 250)
         boxes = [(c.longitude - 0.1, c.latitude - 0.1, c.longitude + 0.1, c.latitude + 0.1) for c in sample]

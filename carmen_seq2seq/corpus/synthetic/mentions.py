@@ -27,7 +27,7 @@ class Mentions:
     def __init__(self, atlas: Atlas, rng: Rng) -> None:
         self._atlas, self._rng, self._random = atlas, rng, rng.random
         self._namesakes = atlas.namesakes
-        self._state_codes = {code for s in atlas.within["US"].items if s.kind == "admin" for code in s.short}
+        self._state_codes = atlas.state_codes
 
     def is_local(self, country: str) -> bool:
         """Whether to write in the country's own language this time."""

@@ -1,5 +1,7 @@
 """Which of the places that share a name a reader would take it for."""
 
+import re
+
 from carmen_seq2seq.corpus.synthetic.knowledge import Knowledge, Subject
 from carmen_seq2seq.corpus.synthetic.sampling import Rng
 from carmen_seq2seq.text import unaccent
@@ -8,6 +10,15 @@ SHARPNESS = 2
 """People add a qualifier when they mean a lesser namesake, so a bare name favours the greatest one."""
 _USUAL_BARE_RATE = 0.42
 _ROMANISED_IN_JAPAN = 0.2
+_CHANCE_USERS = {1: 1e5, 2: 3000, 3: 400, 4: 120, 5: 25, 6: 6}
+"""By a name's length, how many users write those letters for something that no source lists."""
+_GENERIC_REGION = re.compile(
+    r"(?:(?:north|south|east|west|nord|sud|est|ouest|norte|sur|sul|este|oeste|central|centre|centro|upper|lower|far"
+    r"|middle|coast|islands|national|capital|region|district|province)(?:ern)?[ -]?)+"
+)
+_GENERIC_REGION_USERS = 3e5
+"""Many countries have a Western or a North-West, so alone such a name says nothing."""
+_NEGLIGIBLE = 0.02
 _MAINLY_ADMINS = ("washington", "quebec", "québec")
 
 
@@ -51,6 +62,15 @@ class Namesakes:
         """How many users mean the greatest place of this name."""
         return max(self.holders[name].values()) if name in self.holders else 0
 
+    def word_users(self, name: str) -> float:
+        """How many users write a name and mean no place. A short one may be any acronym or handle."""
+        by_chance = _CHANCE_USERS.get(len(name), 0) if name.isascii() and name.isalpha() else 0
+        if len(name) == 2 and "\u3400" <= name <= "\u9fff":  # as many given names are
+            by_chance = _CHANCE_USERS[3]
+        if _GENERIC_REGION.fullmatch(name):
+            return _GENERIC_REGION_USERS
+        return self._everyday.get(name, 0) + by_chance
+
     def meant(self, rng: Rng, subject: Subject, name: str) -> Subject | None:
         """What `name` alone is taken for. None is the everyday word."""
         contest = self._contest(name)
@@ -76,28 +96,31 @@ class Namesakes:
         if name in self._contests:
             return self._contests[name]
         holders = self.holders.get(name, ())
-        if not holders or (len(holders) == 1 and name not in self._everyday):
+        word = self.word_users(name)
+        if not holders or (len(holders) == 1 and word < _NEGLIGIBLE * self.strength(name)):
             return None
         contest: dict[Subject | None, float] = {
-            subject: mass**SHARPNESS for subject, mass in self._cities_first(name).items()
+            subject: mass**SHARPNESS for subject, mass in self.ranked_holders(name).items()
         }
-        if name in self._everyday:
-            contest[None] = self._everyday[name] ** SHARPNESS
+        contest[None] = word**SHARPNESS
         self._contests[name] = dict(sorted(contest.items(), key=lambda item: -item[1]))
         return self._contests[name]
 
-    def _cities_first(self, name: str) -> dict[Subject, float]:
-        """A city outranks the admin and the county that are named after it."""
+    def ranked_holders(self, name: str) -> dict[Subject, float]:
+        """A name's holders, with a town put above the admin and the county that are named after it."""
         masses = dict(self.holders[name])
         for city, mass in self.holders[name].items():
-            is_city = city.kind == "city" or (city.kind == "town" and city.weight > 2e4)
-            if not is_city or mass < 0.01 * city.weight or name in _MAINLY_ADMINS:
+            if city.kind not in ("city", "town") or mass < 0.01 * city.weight or name in _MAINLY_ADMINS:
                 continue
             if next(iter(city.main)).startswith(f"{name} ") and name not in city.main | city.nick:
                 continue  # Oklahoma is not Oklahoma City, whatever GeoNames lists
             for parent in (city.admin, city.county):
                 if parent and name in parent.main and name not in city.main | city.local | city.nick:
                     continue  # a capital that is loosely called by its state's name
-                if parent and parent in masses and city.weight > 0.07 * parent.weight:
+                if (
+                    parent
+                    and parent in masses
+                    and (parent is city.county or city.weight > 0.07 * parent.weight)
+                ):
                     masses[parent] = min(masses[parent], mass * (0.6 if city.country == "JP" else 0.2))
         return masses

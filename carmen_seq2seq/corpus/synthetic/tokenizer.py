@@ -6,17 +6,20 @@ from typing import TYPE_CHECKING
 
 from carmen_seq2seq.corpus.synthetic.generator import Generator
 from carmen_seq2seq.errors import OptionError
-from carmen_seq2seq.places.labels import NO_CITY, NO_PLACE, Labels
+from carmen_seq2seq.places.annotation import HINT_TOKENS, annotate
+from carmen_seq2seq.places.labels import NO_PLACE, POINTERS, Labels
+from carmen_seq2seq.places.names import name_index
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
 _SPECIAL = ["<pad>", "</s>"]
 _BYTES = 256
+_HINT = re.compile(r"<[A-Z_0-9]+>|[A-Z]{2},")
 
 
 def train_tokenizer(
-    generator: Generator, labels: Labels, size: int = 24576, pairs: int = 1_500_000
+    generator: Generator, labels: Labels, size: int = 16384, pairs: int = 500_000
 ) -> "Tokenizer":
     """Byte-level BPE in which a label's country and admin are one token each, so answers take few steps."""
     from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, normalizers, processors, trainers
@@ -37,7 +40,10 @@ def train_tokenizer(
     tokenizer.decoder = decoders.ByteLevel()
     sample = list(islice(generator.pairs(seed=0), pairs))
     answers = (labels.parse(labels.target(pair.place, pair.country)) for pair in sample[::2])
-    texts = [pair.text for pair in sample] + [answer.city for answer in answers if answer and answer.city]
+    texts = [pair.text for pair in sample]
+    if labels.has_pointers:  # The model reads only the letters that the annotation leaves.
+        texts = [_HINT.sub(" ", annotate(text, name_index()).text) for text in texts]
+    texts += [answer.city for answer in answers if answer and answer.city]
     trainer = trainers.BpeTrainer(
         vocab_size=size - len(slots),
         special_tokens=_SPECIAL,
@@ -56,5 +62,6 @@ def _slot_tokens(labels: Labels) -> list[str]:
     tokens = {NO_PLACE, *(label.removeprefix(NO_PLACE) for label in labels.nowhere.values())}
     for label in labels.by_place.values():
         pieces = enumerate(re.findall("[^,]+,?", label))
-        tokens.update(piece for at, piece in pieces if at != city_at or piece.startswith(NO_CITY))
+        tokens.update(piece for at, piece in pieces if at != city_at or piece.startswith("<"))
+    tokens.update([*HINT_TOKENS, *POINTERS] if labels.has_pointers else ())
     return sorted(tokens)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.folders import Partition
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
@@ -17,11 +18,12 @@ BATCH_RECORDS = 16_384
 
 
 class Reading(NamedTuple):
-    """How to read inputs. The first four fields are the user's options."""
+    """How to read inputs. The first five fields are the user's options."""
 
     format: str | None = None
     columns: tuple[str, ...] = ()
     encoding: str | None = None
+    prefer_column: str | None = None
     uses_geotags: bool = True
     """Whether a broken point is a fault. If only profiles are used, it is not."""
     into: str | None = None
@@ -33,6 +35,11 @@ class Reading(NamedTuple):
     partition: Partition | None = None
     includes: Any = None
     """The authors and Places of this input's tweets, where they are in a file of their own."""
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        """Every column that the user named."""
+        return (*self.columns, self.prefer_column) if self.prefer_column else self.columns
 
     def partition_beyond(self, names: Collection[str]) -> Partition:
         """The partition columns that a record with these names lacks."""
@@ -61,7 +68,12 @@ def no_profile(reading: Reading) -> str:
 
 
 def table_columns(source: Source, names: Sequence[str], reading: Reading) -> TweetColumns:
-    columns = TweetColumns(names, reading.columns)
+    columns = TweetColumns(names, reading.columns, reading.prefer_column)
+    if reading.prefer_column and not columns.paths["stated_country"]:
+        listed = ", ".join(map(repr, names))
+        raise InputError(
+            f"{source.name}: there is no column {reading.prefer_column!r}. Its columns are: {listed}"
+        )
     for (index,) in columns.paths["profile"]:
         refuse_namesakes(source.name, names, index, reading.columns)
     return columns

@@ -47,7 +47,7 @@ class JsonBatch(Batch):
         self._name, self._reading, self._pieces, self._numbers = name, reading, pieces, numbers
         self._between = between
         self._keeps_partition = reading.partition and reading.shares_output
-        self._is_plain = not (reading.includes or reading.partition or reading.columns)
+        self._is_plain = not (reading.includes or reading.partition or reading.named_columns)
         """Whether each record is read by itself, which saves a call."""
         self._where_only = reading.where_only
         self._includes = reading.includes and Includes(reading.includes)
@@ -144,8 +144,8 @@ class JsonBatch(Batch):
             record = self._includes.joined(record, nested=True)
         if reading.partition and record:
             record = record | self._partition(record)
-        tweet = read_tweet(record, reading.columns, reading.where_only)
-        if reading.columns and tweet is not None:
+        tweet = read_tweet(record, reading.columns, reading.where_only, reading.prefer_column)
+        if reading.named_columns and tweet is not None:
             self._note_fields(record)
         return tweet
 
@@ -154,7 +154,7 @@ class JsonBatch(Batch):
 
     def _note_fields(self, record: dict[str, Any]) -> None:
         missing = self.findings.missing_fields
-        wanted = self._reading.columns if missing is None else missing
+        wanted = self._reading.named_columns if missing is None else missing
         self.findings.missing_fields = {name for name in wanted if not has_field(record, name)}
 
     def tweet_texts(self) -> list[bytes]:

@@ -1,1 +1,1 @@
-"""Readers that add one source each to a gazetteer. They need the ``synthetic`` extra."""
+"""Readers that add one source each to a registry. They need the ``synthetic`` extra."""

@@ -2,84 +2,94 @@
 
 import random
 import re
+from collections import Counter
+from itertools import product
 
 import i18naddress
 from rstr.xeger import Xeger
 
 from carmen_seq2seq.corpus.synthetic.knowledge import Country, Subject
 from carmen_seq2seq.corpus.synthetic.postcodes import tells_country, templates_for
-from carmen_seq2seq.corpus.synthetic.sources.gazetteer import SETTLEMENTS, Gazetteer
 from carmen_seq2seq.corpus.synthetic.sources.languages import script_of
+from carmen_seq2seq.corpus.synthetic.sources.registry import SETTLEMENTS, Registry
 
 Record = dict[str, str]
 _PREFIX_SAMPLES = 30
-_USERS_FOR_A_SHAPE = 5e5
-"""Small territories borrow a larger country's shape, so it says nothing about them."""
+_OWN_SHAPE_SHARE = 0.9
+"""A shape tells a country only if that has this share of the users in all countries with the shape."""
+_MORE_SHAPES = {"IE": [f"@## @{''.join(rest)}" for rest in product("@#", repeat=3)]}
+"""The metadata's one example does not show that an Eircode mixes letters and digits freely."""
 
 
-def add_addresses(gazetteer: Gazetteer) -> dict[str, Country]:
+def add_addresses(registry: Registry) -> dict[str, Country]:
     """Add names and codes to the subjects, and return each country's conventions."""
     countries = {}
-    for code, nation in gazetteer.nations.items():
+    for code in registry.nations:
         try:
             records = i18naddress.load_validation_data(code)
         except ValueError:  # a country that is newer than the metadata, or gone
             records = {code: {}}
-        country = countries[code] = _conventions(gazetteer, code, records[code])
-        if gazetteer.users[code] > _USERS_FOR_A_SHAPE and code not in ("US", "JP"):
-            nation.postcodes = [shape for shape in country.postcodes if tells_country(shape)]
+        country = countries[code] = _conventions(registry, code, records[code])
         if code not in ("US", "JP"):  # their own tables say more
-            _add_divisions(gazetteer, code, country, records)
+            _add_divisions(registry, code, country, records)
+    users: Counter[str] = Counter()
+    for code, country in countries.items():
+        users.update(dict.fromkeys(country.postcodes, round(registry.users[code])))
+    for code, country in countries.items():
+        own = [s for s in country.postcodes if registry.users[code] > _OWN_SHAPE_SHARE * users[s]]
+        if code not in ("US", "JP"):
+            registry.nations[code].postcodes = [shape for shape in own if tells_country(shape)]
     return countries
 
 
-def _conventions(gazetteer: Gazetteer, code: str, record: Record) -> Country:
-    facts, layout = gazetteer.facts[code], record.get("fmt", "")
+def _conventions(registry: Registry, code: str, record: Record) -> Country:
+    facts, layout = registry.facts[code], record.get("fmt", "")
     examples = record.get("zipex", "").lower().split(",")
     shapes = [re.sub(r"\d", "#", re.sub("[a-z]", "@", example)) for example in examples if example]
     shapes = [shape for shape in dict.fromkeys(shapes) if not shape.startswith("@@@")]
+    shapes += _MORE_SHAPES.get(code, [])
     calling_code = facts["phone"].lstrip("+")
     return Country(
-        language=gazetteer.language[code],
+        language=registry.language[code],
         calling_code=f"+{calling_code}" if len(calling_code) in (2, 3) else "",
-        neighbours=[other for other in facts["neighbours"].split(",") if other in gazetteer.nations],
+        neighbours=[other for other in facts["neighbours"].split(",") if other in registry.nations],
         postcodes=shapes,
         postcode_first=code == "JP" or 0 <= layout.find("%Z") < layout.find("%C"),
     )
 
 
-def _add_divisions(gazetteer: Gazetteer, code: str, country: Country, records: dict[str, Record]) -> None:
+def _add_divisions(registry: Registry, code: str, country: Country, records: dict[str, Record]) -> None:
     found: dict[str, Subject | None] = {}
     for path, record in sorted(records.items()):
         path = re.sub(r"--\w+", "", path)  # the same division in another language
         parent_path, depth = path.rpartition("/")[0], path.count("/")
         names = [record[key] for key in ("lname", "name", "key") if key in record]
         if depth == 1:
-            subject = found.get(path) or gazetteer.find_region(code, names)
-            subject = found[path] = subject or gazetteer.find(code, names, ["city"])
+            subject = found.get(path) or registry.find_region(code, names)
+            subject = found[path] = subject or registry.find(code, names, ["city"])
         elif depth == 2 and (parent := found.get(parent_path)):
-            subject = _locality(gazetteer, parent, names)
+            subject = _locality(registry, parent, names)
         else:
             continue
         if subject is None:
             continue
         for name in names:
             if script_of(name) not in ("LATIN", ""):
-                gazetteer.name(subject, subject.local, name, max(subject.local.values(), default=1))
+                registry.name(subject, subject.local, name, max(subject.local.values(), default=1))
             elif name.isupper():
                 subject.short[name.lower()] = 1
             elif script_of(name):
-                gazetteer.name(subject, subject.main, name, 0.3)
+                registry.name(subject, subject.main, name, 0.3)
         if "zip" in record:
             sampler = Xeger(random.Random(0))
             for prefix in sorted({sampler.xeger(record["zip"]) for _ in range(_PREFIX_SAMPLES)}):
                 subject.postcodes += templates_for(prefix, country.postcodes)
 
 
-def _locality(gazetteer: Gazetteer, parent: Subject, names: list[str]) -> Subject:
+def _locality(registry: Registry, parent: Subject, names: list[str]) -> Subject:
     code, admin = parent.country, parent if parent.kind == "admin" else parent.admin
-    known = gazetteer.find(code, names, [*SETTLEMENTS, "county"], admin)
+    known = registry.find(code, names, [*SETTLEMENTS, "county"], admin)
     if known:
         return known
-    city = gazetteer.find(code, parent.main, ["city"], admin) if code in ("KR", "TW", "HK") else None
-    return gazetteer.add_within(city or parent, "town", names[0], 2e4 * gazetteer.reach[code])
+    city = registry.find(code, parent.main, ["city"], admin) if code in ("KR", "TW", "HK") else None
+    return registry.add_within(city or parent, "town", names[0], 2e4 * registry.reach[code])

@@ -3,11 +3,13 @@
 import logging
 import zlib
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 from carmen_seq2seq.corpus.synthetic.knowledge import Knowledge, Subject
 from carmen_seq2seq.corpus.synthetic.sources import (
     addresses,
+    alternates,
     geonames,
     indonesia,
     japan,
@@ -16,51 +18,50 @@ from carmen_seq2seq.corpus.synthetic.sources import (
     translations,
     united_states,
 )
-from carmen_seq2seq.corpus.synthetic.sources.gazetteer import Gazetteer
 from carmen_seq2seq.corpus.synthetic.sources.languages import COUNTED, everyday_frequencies
+from carmen_seq2seq.corpus.synthetic.sources.registry import Registry
 from carmen_seq2seq.corpus.synthetic.sources.vocabulary import Vocabulary
-from carmen_seq2seq.places.labels import Labels
 from carmen_seq2seq.text import unaccent
 
 HELD_BACK_ONE_IN = 50
 HELD_BACK_POPULATION = 5000
 
 
-def gather(labels: Labels, cldr: Path | None) -> Knowledge:
-    gazetteer = Gazetteer()
-    geonames.add_entries(gazetteer, labels)
-    geonames.add_towns(gazetteer, labels)
-    seats.join_counties(gazetteer)
-    seats.join_admins(gazetteer)
-    united_states.add_zip_codes(gazetteer)
-    translations.add_countries(gazetteer)
-    translations.add_former_countries(gazetteer)
-    translations.add_zone_cities(gazetteer)
-    translations.add_subdivisions(gazetteer, cldr)
-    indonesia.add_districts(gazetteer)
-    japan.add_municipalities(gazetteer)
-    countries = addresses.add_addresses(gazetteer)
-    translations.drop_designators(gazetteer)
-    geonames.plain_romanisations(gazetteer)
-    geonames.drop_borrowed_names(gazetteer)
-    listed.add_nicknames(gazetteer)
-    listed.add_aliases(gazetteer)
-    listed.add_parts(gazetteer)
-    listed.add_postcodes(gazetteer, countries)
-    for row in dict.fromkeys(gazetteer.unmatched):
+def gather(countries: Collection[str], cldr: Path | None) -> Knowledge:
+    registry = Registry(countries)
+    geonames.add_entries(registry)
+    seats.join_regions(registry)
+    if "US" in countries:
+        united_states.add_zip_codes(registry)
+    translations.add_countries(registry)
+    translations.add_former_countries(registry)
+    translations.add_zone_cities(registry)
+    translations.add_subdivisions(registry, cldr)
+    if "ID" in countries:
+        indonesia.add_districts(registry)
+    if "JP" in countries:
+        japan.add_municipalities(registry)
+    conventions = addresses.add_addresses(registry)
+    translations.drop_designators(registry)
+    seats.share_county_names(registry)
+    alternates.plain_romanisations(registry)
+    alternates.drop_borrowed_names(registry)
+    listed.add_nicknames(registry)
+    listed.add_aliases(registry)
+    listed.add_parts(registry)
+    listed.add_postcodes(registry, conventions)
+    for row in dict.fromkeys(registry.unmatched):
         logging.getLogger(__name__).info("a word list names no known place: %s", " ".join(filter(None, row)))
 
-    # Held-back towns are still here, so that their names are not taught as words either.
-    vocabulary = Vocabulary(gazetteer.subjects)
-    held_back = _to_hold_back(gazetteer)
-    subjects = [subject for subject in gazetteer.subjects if subject not in held_back]
-    for subject in subjects:
+    vocabulary = Vocabulary(registry.subjects)
+    held_back = _to_hold_back(registry)
+    for subject in registry.subjects:
         subject.weight = max(round(float(subject.weight), 1), 0.1)
         subject.nick_odds = round(subject.nick_odds, 3)
-    languages = sorted(COUNTED & set(gazetteer.language.values()))
+    languages = sorted(COUNTED & {"en", *(registry.language[code] for code in registry.nations)})
     return Knowledge(
-        subjects,
-        countries,
+        registry.subjects,
+        conventions,
         words={language: vocabulary.words(language) for language in languages},
         everyday=vocabulary.everyday(),
         phrases=vocabulary.phrases(),
@@ -68,12 +69,12 @@ def gather(labels: Labels, cldr: Path | None) -> Knowledge:
     )
 
 
-def _to_hold_back(gazetteer: Gazetteer) -> dict[Subject, str]:
+def _to_hold_back(registry: Registry) -> dict[Subject, str]:
     """Small towns whose names nothing else has, chosen by a hash so that new sources keep the choice."""
-    uses = Counter(name for subject in gazetteer.subjects for name in set(map(unaccent, subject.names())))
-    referred_to = {subject.city for subject in gazetteer.subjects}
+    uses = Counter(name for subject in registry.subjects for name in set(map(unaccent, subject.names())))
+    referred_to = {subject.city for subject in registry.subjects}
     held_back = {}
-    for town, people in gazetteer.population.items():
+    for town, people in registry.population.items():
         name = next(iter(town.main))
         if (
             town.kind == "town"

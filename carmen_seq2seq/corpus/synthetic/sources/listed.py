@@ -5,7 +5,7 @@ from collections import Counter
 from carmen_seq2seq.corpus.synthetic.knowledge import Country, Kind, Subject
 from carmen_seq2seq.corpus.synthetic.postcodes import templates_for
 from carmen_seq2seq.corpus.synthetic.sources import wordlists
-from carmen_seq2seq.corpus.synthetic.sources.gazetteer import SETTLEMENTS, Gazetteer
+from carmen_seq2seq.corpus.synthetic.sources.registry import SETTLEMENTS, Registry
 from carmen_seq2seq.text import normalise
 
 _FAME = {"1": 2e3, "2": 1.4e4, "3": 5e4}
@@ -13,7 +13,7 @@ _FAME = {"1": 2e3, "2": 1.4e4, "3": 5e4}
 _LISTS: dict[str, Kind] = {"districts": "part", "universities": "part", "towns": "town", "regions": "region"}
 
 
-def add_nicknames(gazetteer: Gazetteer) -> None:
+def add_nicknames(registry: Registry) -> None:
     """Each row's share is its nicknames' uses for each use of the proper name."""
     for row in wordlists.table("nicknames"):
         where = {
@@ -22,89 +22,89 @@ def add_nicknames(gazetteer: Gazetteer) -> None:
             "city": "",
             row["level"]: row["name"] or row["country"],
         }
-        if subject := _target(gazetteer, where):
+        if subject := _target(registry, where):
             names = row["nicknames"].split("|")
             for name, count in Counter(names).items():
-                _nickname(gazetteer, subject, name, float(row["share"]) * count / len(names))
-    for subject in gazetteer.subjects:
+                _nickname(registry, subject, name, float(row["share"]) * count / len(names))
+    for subject in registry.subjects:
         subject.weight *= 1 + min(subject.nick_odds, 2) / 2
 
 
-def add_aliases(gazetteer: Gazetteer) -> None:
+def add_aliases(registry: Registry) -> None:
     """An alias brings its own users, and leaves the proper name's as they were."""
     for row in wordlists.table("aliases"):
-        if subject := _target(gazetteer, row):
+        if subject := _target(registry, row):
             proper = subject.weight / (1 + subject.nick_odds)
-            users = max(_weight(gazetteer, row), 0.004 * int(row["fame"]) * proper)
+            users = max(_weight(registry, row), 0.004 * int(row["fame"]) * proper)
             for name in row["names"].split("|"):
-                _nickname(gazetteer, subject, name, users / proper)
+                _nickname(registry, subject, name, users / proper)
                 subject.weight += users
 
 
-def add_parts(gazetteer: Gazetteer) -> None:
+def add_parts(registry: Registry) -> None:
     """A row lists several places, so each name is a subject of its own."""
     for name_of_list, kind in _LISTS.items():
         for row in wordlists.table(name_of_list):
-            if parent := _target(gazetteer, row):
+            if parent := _target(registry, row):
                 for name in row["names"].split("|"):
-                    _add_part(gazetteer, parent, kind, name, _weight(gazetteer, row))
+                    _add_part(registry, parent, kind, name, _weight(registry, row))
 
 
-def add_postcodes(gazetteer: Gazetteer, countries: dict[str, Country]) -> None:
+def add_postcodes(registry: Registry, countries: dict[str, Country]) -> None:
     for row in wordlists.table("postcodes"):
-        if subject := _target(gazetteer, row):
+        if subject := _target(registry, row):
             for prefix in row["names"].split("|"):
                 subject.postcodes += templates_for(prefix, countries[subject.country].postcodes)
 
 
-def _add_part(gazetteer: Gazetteer, parent: Subject, kind: Kind, name: str, weight: float) -> None:
-    if normalise(name) in gazetteer.nations[parent.country].names():
+def _add_part(registry: Registry, parent: Subject, kind: Kind, name: str, weight: float) -> None:
+    if normalise(name) in registry.nations[parent.country].names():
         return
     admin = parent if parent.kind == "admin" else parent.admin
     kinds: list[Kind] = (
         [*SETTLEMENTS, "county", "part"] if kind != "region" else ["admin", "county", "city", "region"]
     )
-    known = gazetteer.find(parent.country, [name], kinds, admin)
+    known = registry.find(parent.country, [name], kinds, admin)
     if known is None or normalise(name) not in known.names():
-        gazetteer.add_within(parent, kind, name, weight)
+        registry.add_within(parent, kind, name, weight)
         return
     known.weight = max(known.weight, weight)
     if known.kind == "region" and not known.admin:
         known.place, known.admin = parent.place, admin
     if parent.kind in SETTLEMENTS and known is not parent:
         known.city = parent
-        if gazetteer.entries[known.place].kind != "city":
+        if registry.entries[known.place].kind not in SETTLEMENTS:  # a borough, or an unlisted quarter
             known.place = parent.place
 
 
-def _nickname(gazetteer: Gazetteer, subject: Subject, name: str, odds: float) -> None:
-    gazetteer.name(subject, subject.nick, name, max(subject.nick.get(normalise(name), 0) + odds, 0.001))
+def _nickname(registry: Registry, subject: Subject, name: str, odds: float) -> None:
+    registry.name(subject, subject.nick, name, max(subject.nick.get(normalise(name), 0) + odds, 0.001))
     subject.nick_odds += odds
 
 
-def _weight(gazetteer: Gazetteer, row: dict[str, str]) -> float:
-    audience = (gazetteer.users[row["country"]] / 2e7) ** 0.3
+def _weight(registry: Registry, row: dict[str, str]) -> float:
+    audience = (registry.users[row["country"]] / 2e7) ** 0.3
     return float(_FAME[row["fame"]] * min(max(audience, 0.4), 1.3))
 
 
-def _target(gazetteer: Gazetteer, row: dict[str, str]) -> Subject | None:
+def _target(registry: Registry, row: dict[str, str]) -> Subject | None:
     """The smallest place that a row names and the gazetteer has."""
     country = row["country"]
-    if country not in gazetteer.nations:
+    if country not in registry.nations:
         return None
-    region = gazetteer.find_region(country, [row["admin"]]) if row["admin"] else None
+    region = registry.find_region(country, [row["admin"]]) if row["admin"] else None
     city = None
     if row["city"]:
         admin = region if region and region.kind == "admin" else None
         city = (
-            gazetteer.find(country, [row["city"]], SETTLEMENTS, admin)
-            or gazetteer.find(country, [row["city"]], SETTLEMENTS, admin, likeness=85)
-            or gazetteer.find(country, [row["city"]], ["county"], admin)
+            registry.find(country, [row["city"]], SETTLEMENTS, admin)
+            or registry.find(country, [row["city"]], SETTLEMENTS, admin, likeness=85)
+            or registry.find(country, [row["city"]], ["county"], admin)
             or region
-            or gazetteer.find(country, [row["city"]], ["admin"])
+            or registry.find(country, [row["city"]], ["admin"])
         )
     elif row["admin"] and region is None:
-        region = gazetteer.find(country, [row["admin"]], ["city", "region"])
+        region = registry.find(country, [row["admin"]], ["city", "region"])
     if (row["city"] and not city) or (row["admin"] and not region and not city):
-        gazetteer.unmatched.append((country, row["admin"], row["city"]))
-    return city or region or gazetteer.nations[country]
+        registry.unmatched.append((country, row["admin"], row["city"]))
+    return city or region or registry.nations[country]

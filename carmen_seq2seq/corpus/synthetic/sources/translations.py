@@ -2,7 +2,7 @@
 
 import gettext
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
@@ -14,13 +14,14 @@ import babel.localedata
 import pycountry
 
 from carmen_seq2seq.corpus.synthetic.knowledge import Subject
-from carmen_seq2seq.corpus.synthetic.sources.gazetteer import Gazetteer
 from carmen_seq2seq.corpus.synthetic.sources.languages import COUNTED, READERSHIP, SCRIPTS, script_of
+from carmen_seq2seq.corpus.synthetic.sources.registry import Registry
 from carmen_seq2seq.text import normalise
 
 _DESIGNATOR = re.compile(
     "(?<=..)(特别行政区|특별시|광역시|[市区町村県府都省시군])$|^(จังหวัด|อำเภอ|محافظه |منطقه |ولايه |استان )"
 )
+_DESIGNATOR_SHARE = 0.3
 
 
 @cache
@@ -29,11 +30,11 @@ def _locales() -> list[babel.Locale]:
     return [babel.Locale.parse(c) for c in codes if ("_" not in c and c != "root") or c == "zh_Hant"]
 
 
-def add_countries(gazetteer: Gazetteer) -> None:
-    for code, nation in gazetteer.nations.items():
-        facts, own = gazetteer.facts[code], gazetteer.language[code]
+def add_countries(registry: Registry) -> None:
+    for code, nation in registry.nations.items():
+        facts, own = registry.facts[code], registry.language[code]
         least = 2e5 if facts["population"] > 1e6 else 3e4
-        nation.weight = max(gazetteer.users[code] * (0.1 if code == "US" else 0.22), least)
+        nation.weight = max(registry.users[code] * (0.1 if code == "US" else 0.22), least)
         nation.short = {code.lower(): 2, facts["iso3"].lower(): 1}
         spoken = {own, *babel.languages.get_official_languages(code, de_facto=True)}
         for locale in _locales():
@@ -43,11 +44,11 @@ def add_countries(gazetteer: Gazetteer) -> None:
                     nation.main if language == "en" else nation.local if language in spoken else nation.other
                 )
                 weight = 5 if language in COUNTED else 0.3 if pool is nation.other else 1
-                gazetteer.name(nation, pool, name, pool.get(name, 0) + weight * (3 if language == own else 1))
-        _add_official_names(gazetteer, nation, sorted(spoken))
+                registry.name(nation, pool, name, pool.get(name, 0) + weight * (3 if language == own else 1))
+        _add_official_names(registry, nation, sorted(spoken))
 
 
-def _add_official_names(gazetteer: Gazetteer, nation: Subject, spoken: list[str]) -> None:
+def _add_official_names(registry: Registry, nation: Subject, spoken: list[str]) -> None:
     record = pycountry.countries.get(alpha_2=nation.country)
     if record is None:
         return
@@ -57,9 +58,9 @@ def _add_official_names(gazetteer: Gazetteer, nation: Subject, spoken: list[str]
             if "," in name or (name == english and language != "en"):
                 continue
             if language == "en" or language in spoken:
-                gazetteer.name(nation, nation.main if language == "en" else nation.local, name, 0.8)
+                registry.name(nation, nation.main if language == "en" else nation.local, name, 0.8)
             else:
-                gazetteer.name(nation, nation.other, name, 2)
+                registry.name(nation, nation.other, name, 2)
 
 
 @cache
@@ -67,30 +68,30 @@ def _catalogue(domain: str, language: str) -> gettext.NullTranslations:
     return gettext.translation(domain, pycountry.LOCALES_DIR, [language], fallback=True)
 
 
-def add_former_countries(gazetteer: Gazetteer) -> None:
+def add_former_countries(registry: Registry) -> None:
     """A withdrawn ISO code ends in its successor's, where it has only one."""
     for record in pycountry.historic_countries:
-        if nation := gazetteer.nations.get(record.alpha_4[2:]):
-            gazetteer.name(nation, nation.other, record.name.split(",")[0], 8)
+        if nation := registry.nations.get(record.alpha_4[2:]):
+            registry.name(nation, nation.other, record.name.split(",")[0], 8)
 
 
-def add_zone_cities(gazetteer: Gazetteer) -> None:
+def add_zone_cities(registry: Registry) -> None:
     """CLDR names each time zone's city in every language: Roma, Praha, Wien."""
     for zone, country in babel.core.get_global("zone_territories").items():
-        city = gazetteer.find(country, [zone.split("/")[-1].replace("_", " ")], ["city"])
+        city = registry.find(country, [zone.split("/")[-1].replace("_", " ")], ["city"])
         if city is None:
             continue
         for locale in _locales():
             name = normalise(locale.time_zones.get(zone, {}).get("city", ""))
             if locale.language not in COUNTED or not name or name in city.main:
                 continue
-            if locale.language == gazetteer.language[country]:
-                gazetteer.name(city, city.local, name, 3 * max(city.local.values(), default=1))
+            if locale.language == registry.language[country]:
+                registry.name(city, city.local, name, 3 * max(city.local.values(), default=1))
             else:
-                gazetteer.name(city, city.other, name, city.other.get(name, 0) + 8)
+                registry.name(city, city.other, name, city.other.get(name, 0) + 8)
 
 
-def add_subdivisions(gazetteer: Gazetteer, cldr: Path | None) -> None:
+def add_subdivisions(registry: Registry, cldr: Path | None) -> None:
     """ISO 3166-2's divisions, under their own names and, with CLDR, their translations."""
     divisions: dict[str, dict[str, str]] = defaultdict(dict)
     for path in sorted((cldr / "subdivisions").glob("*.xml")) if cldr else ():
@@ -102,31 +103,31 @@ def add_subdivisions(gazetteer: Gazetteer, cldr: Path | None) -> None:
             parents[record.code.replace("-", "").lower()] = record.parent.name
         names = divisions[record.code.replace("-", "").lower()]
         names["iso"] = re.sub(r" ?[\[(*†].*|,.*", "", record.name)
-        language = gazetteer.language.get(record.country_code, "en")
+        language = registry.language.get(record.country_code, "en")
         if (translated := _catalogue("iso3166-2", language).gettext(record.name)) != record.name:
             names.setdefault(language, translated)
     for code, names in sorted(divisions.items()):
         country = code[:2].upper()
-        if country in gazetteer.nations:
-            _add_division(gazetteer, country, code[2:], names, parents.get(code, ""))
+        if country in registry.nations:
+            _add_division(registry, country, code[2:], names, parents.get(code, ""))
 
 
-def _add_division(gazetteer: Gazetteer, country: str, code: str, names: dict[str, str], parent: str) -> None:
-    own = gazetteer.language[country]
+def _add_division(registry: Registry, country: str, code: str, names: dict[str, str], parent: str) -> None:
+    own = registry.language[country]
     latin = [names[key] for key in ("en", own, "iso") if script_of(names.get(key, "")) == "LATIN"]
     # GeoNames may know it by another language's name: Latium for Lazio.
-    region = gazetteer.find_region(country, latin) or gazetteer.find(country, names.values(), ["admin"])
+    region = registry.find_region(country, latin) or registry.find(country, names.values(), ["admin"])
     if region is None:
         # A former or informal division. Its own name is real, and so is its country.
-        if not latin or gazetteer.find(country, latin, ["country", "city", "town", "region"], likeness=85):
+        if not latin or registry.find(country, latin, ["country", "city", "town", "region"], likeness=85):
             return
-        if any(normalise(name) in gazetteer.country_names for name in latin) or "SAR" in names.get("iso", ""):
+        if any(normalise(name) in registry.country_names for name in latin) or "SAR" in names.get("iso", ""):
             return  # a territory that has its own code
-        around = gazetteer.find(country, [parent], ["admin"], likeness=80) if parent else None
-        weight = 500 + min(gazetteer.users[country] / 1000, 3000)
-        region = gazetteer.add_within(around or gazetteer.nations[country], "region", latin[0], weight)
+        around = registry.find(country, [parent], ["admin"], likeness=80) if parent else None
+        weight = 500 + min(registry.users[country] / 1000, 3000)
+        region = registry.add_within(around or registry.nations[country], "region", latin[0], weight)
     elif region.kind == "county":
-        region.weight += 2e4 * gazetteer.reach[country]
+        region.weight += 2e4 * registry.reach[country]
     is_admin = region.kind == "admin"
     usual_code = (code.isalpha() and (is_admin or country == "IT")) or (
         country == "FR" and region.kind == "county"
@@ -135,16 +136,31 @@ def _add_division(gazetteer: Gazetteer, country: str, code: str, names: dict[str
         region.short[code] = 1
     for language, name in names.items():
         if language == "en":
-            gazetteer.name(region, region.main, name, 1)
+            registry.name(region, region.main, name, 1)
         elif language == own or (language == "iso" and own not in SCRIPTS and own != "en"):
-            gazetteer.name(region, region.local, name, 3)
+            registry.name(region, region.local, name, 3)
         elif language == "iso" or (is_admin and language in COUNTED):
-            gazetteer.name(region, region.other, name, 1)
+            registry.name(region, region.other, name, 1)
 
 
-def drop_designators(gazetteer: Gazetteer) -> None:
-    """横浜市 is also written 横浜."""
-    for subject in gazetteer.subjects:
+def drop_designators(registry: Registry) -> None:
+    """横浜市 is also written 横浜. A word that many of a country's regions have, such as জেলা, is one too."""
+    regions: dict[tuple[str, str], list[Subject]] = defaultdict(list)
+    for subject in registry.subjects:
+        if subject.kind in ("admin", "county") and subject.local:
+            regions[subject.country, subject.kind].append(subject)
         for name, weight in list(subject.local.items()):
             if len(name) > 2 and (bare := _DESIGNATOR.sub("", name)) != name:
-                gazetteer.name(subject, subject.local, bare, weight)
+                registry.name(subject, subject.local, bare, weight * (0.2 if name[-1] in "町村" else 1))
+    for group in regions.values():
+        uses = Counter(
+            word for region in group for word in {w for name in region.local for w in name.split()}
+        )
+        designators = {
+            word for word, count in uses.items() if count >= max(4, _DESIGNATOR_SHARE * len(group))
+        }
+        for region in group:
+            for name, weight in list(region.local.items()):
+                bare = " ".join(word for word in name.split() if word not in designators)
+                if len(bare) > 3 and bare != name and bare not in registry.country_names:
+                    registry.name(region, region.local, bare, weight)

@@ -1,6 +1,7 @@
 """Read the word lists in ``data/wordlists``."""
 
 import csv
+from functools import cache
 
 import orjson
 
@@ -12,5 +13,6 @@ def table(name: str) -> list[dict[str, str]]:
         return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
+@cache
 def phrases() -> dict[str, dict[str, list[str]]]:
     return dict(orjson.loads(data_path("wordlists/phrases.json").read_bytes()))

@@ -9,25 +9,23 @@ from rapidfuzz import fuzz, process
 
 from carmen_seq2seq.corpus.synthetic.knowledge import Kind, Pool, Subject
 from carmen_seq2seq.corpus.synthetic.sources import wordlists
-from carmen_seq2seq.places.names import core_name
-from carmen_seq2seq.places.towns import towns
-from carmen_seq2seq.text import normalise, unaccent
+from carmen_seq2seq.places.build.sources import geonames_towns
+from carmen_seq2seq.text import core_name, normalise, unaccent
 
 SETTLEMENTS: tuple[Kind, ...] = ("city", "town")
-_SUFFIX = re.compile(r" (si|gu|do|ku|machi|cho|mura|xian|qu|sheng|ken)$|^(mueang|greater) ")
+WIDE_COUNTIES = ("US", "GB", "IE")
+"""Where a county and the city of its name are different places."""
 _LANGUAGES = {"IN": "hi", "ZA": "en", "PH": "en", "SG": "en", "PK": "ur"}
 _USERS_PER_PERSON = {"EU": 0.08, "AF": 0.008, "AS": 0.02}
 
 
-def match_key(name: str) -> str:
-    return _SUFFIX.sub("", core_name(name))
-
-
-class Gazetteer:
-    def __init__(self) -> None:
+class Registry:
+    def __init__(self, countries: Collection[str]) -> None:
+        self.countries = countries
+        """The codes of the countries to gather."""
         self.subjects: list[Subject] = []
         self.entries: dict[int, Subject] = {}
-        """The subjects that are database entries, by id."""
+        """The subjects that are entries of the gazetteer, by id."""
         self.nations: dict[str, Subject] = {}
         self.population: dict[Subject, int] = {}
         self.unmatched: list[tuple[str, str, str]] = []
@@ -44,8 +42,8 @@ class Gazetteer:
         }
         self.country_names = {normalise(facts["name"]) for facts in self.facts.values()}
         urban: dict[str, int] = defaultdict(int)
-        for town in towns():
-            urban[town.country_code] += town.population
+        for town in geonames_towns().values():
+            urban[town["countrycode"]] += town["population"]
         self.reach = {
             code: (self.users[code] + 100) / max(urban[code], 0.3 * facts["population"], 2000)
             for code, facts in self.facts.items()
@@ -56,7 +54,7 @@ class Gazetteer:
     def add(self, subject: Subject) -> Subject:
         self.subjects.append(subject)
         for name in subject.main:
-            self._index[subject.country][match_key(name)][subject] = True
+            self._index[subject.country][core_name(name)][subject] = True
         return subject
 
     def add_within(self, parent: Subject, kind: Kind, name: str, weight: float) -> Subject:
@@ -71,7 +69,7 @@ class Gazetteer:
         """Put a name in one of the subject's pools. A name that is there keeps its greater weight."""
         if name := normalise(name):
             pool[name] = round(max(weight, pool.get(name, 0)), 3)
-            holders = self._index[subject.country][match_key(name)]
+            holders = self._index[subject.country][core_name(name)]
             holders[subject] = holders.get(subject) or pool is not subject.other
 
     def find(
@@ -83,7 +81,7 @@ class Gazetteer:
         likeness: int = 100,
     ) -> Subject | None:
         """The greatest subject with one of these names; failing that, with one this alike (0 to 100)."""
-        index, keys, wanted = self._index[country], [match_key(name) for name in names if name], set(kinds)
+        index, keys, wanted = self._index[country], [core_name(name) for name in names if name], set(kinds)
 
         spellings = {unaccent(normalise(name)) for name in names}
 

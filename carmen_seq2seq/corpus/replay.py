@@ -1,16 +1,11 @@
-"""The shipped sample of synthetic pairs, which fine-tuning rehearses. To make it again:
-
-python -m carmen_seq2seq.training.replay SYNTHETIC_CORPUS
-"""
+"""The shipped sample of synthetic pairs, which fine-tuning replays so that a model keeps the world."""
 
 import lzma
-import sys
 from itertools import islice
 from pathlib import Path
 
 from carmen_seq2seq.corpus.pair import Pair
-from carmen_seq2seq.corpus.store import KNOWLEDGE
-from carmen_seq2seq.corpus.synthetic import Generator, Knowledge
+from carmen_seq2seq.corpus.synthetic import Generator
 from carmen_seq2seq.resources import data_path
 
 FILE = "replay.tsv.xz"
@@ -28,7 +23,3 @@ def write_replay(generator: Generator, path: Path, draws: int = DRAWS) -> None:
     pairs = islice(generator.pairs(seed=1), draws)
     lines = sorted(f"{country}\t{place or ''}\t{text}\n" for text, place, country in pairs)
     path.write_bytes(lzma.compress("".join(lines).encode(), preset=9 | lzma.PRESET_EXTREME))
-
-
-if __name__ == "__main__":
-    write_replay(Generator(Knowledge.load(Path(sys.argv[1]) / KNOWLEDGE)), data_path(FILE))

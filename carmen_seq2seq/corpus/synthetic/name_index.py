@@ -1,0 +1,133 @@
+"""The look-up's index of names, made from what the generator knows, so that the two agree."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice, product
+
+import numpy as np
+
+from carmen_seq2seq.corpus.synthetic.knowledge import Knowledge, Subject, flag
+from carmen_seq2seq.corpus.synthetic.namesakes import Namesakes
+from carmen_seq2seq.corpus.synthetic.noise import ABBREVIATIONS
+from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.places.names import (
+    BREAK,
+    CLIPPED,
+    Holder,
+    Role,
+    clippings,
+    index_arrays,
+    is_well_known,
+    lookup_key,
+)
+from carmen_seq2seq.text import UNSPACED, name_key
+
+VARIANT_SHARE = 0.3
+"""How often a name is abbreviated or respelt, for each time that it is written in full."""
+BARE_COUNTY_SHARE = 0.1
+"""Americans seldom leave out the word County."""
+MOST_VARIANTS = 12
+FLAG_USERS, POSTCODE_USERS, ONE_CHARACTER_USERS = 3e4, 200, 1e6
+_EVERYDAY_CODES = {"US": ["usa", "us"], "GB": ["uk"]}
+_ROLES = {"admin": Role.OTHER, "county": Role.OTHER, "region": Role.AREA}
+_DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
+_LINK = re.compile("of|the|de|del|della|di|do|da|dos|das|am|an|im|in|der|den|on|upon|sur|en|y|e")
+
+
+def build_index(knowledge: Knowledge) -> dict[str, np.ndarray]:
+    namesakes = Namesakes(knowledge)
+    holders: dict[str, dict[int, Holder]] = defaultdict(dict)
+    codes: dict[str, set[Holder]] = defaultdict(set)
+    words: dict[str, float] = {}
+    standing = {subject: _standing(subject) for subject in knowledge.subjects}
+
+    def hold(key: str, users: float, row: int, role: Role) -> None:
+        known = holders[key].get(row)
+        holders[key][row] = (
+            Holder(max(users, known.users), row, min(role, known.role)) if known else Holder(users, row, role)
+        )
+
+    for name in namesakes.holders:
+        key, *variants = _keys(name)
+        for subject, users in namesakes.ranked_holders(name).items():
+            if "," in name and name not in subject.main:
+                continue  # A translation such as "Astana, Kazakhstan" would hide the name and its qualifier.
+            row, own_key, role = standing[subject]
+            if subject.kind == "county" and subject.country == "US" and key != own_key:
+                users *= BARE_COUNTY_SHARE
+            hold(key, users, row, Role.OWN if key == own_key else role)
+            for variant in variants:
+                hold(variant, users * VARIANT_SHARE, row, role)
+    for subject, (row, _, _) in standing.items():
+        for code in [*subject.short, *_EVERYDAY_CODES.get(subject.country, []) * (subject.kind == "country")]:
+            codes[lookup_key(code)].add(Holder(1, row, Role.CODE))
+        if subject.kind == "country":
+            hold(flag(subject.country), FLAG_USERS, row, Role.OTHER)
+        for code in subject.postcodes if subject.country == "US" else ():
+            hold(code, POSTCODE_USERS, row, Role.POSTCODE)
+    for name in [*knowledge.everyday, *holders]:
+        key = lookup_key(name)
+        if users := ONE_CHARACTER_USERS if _is_too_short(key) else namesakes.word_users(name):
+            words[key] = max(words.get(key, 0), users)
+    _add_misspellings(holders, words, knowledge)
+    merged = {key: [*holders.get(key, {}).values(), *codes.get(key, ())] for key in {*holders, *codes} if key}
+    return index_arrays(merged, {key: users for key, users in words.items() if key})
+
+
+def _add_misspellings(
+    holders: dict[str, dict[int, Holder]], words: dict[str, float], knowledge: Knowledge
+) -> None:
+    """Add the clipped keys of well-known names, and the real words that those would otherwise catch."""
+    clipped: dict[str, tuple[float, str]] = {}
+    for key, group in holders.items():
+        users = max((holder.users for holder in group.values()), default=0)
+        if (
+            is_well_known(users, len(key))
+            and key.isalpha()
+            and key < UNSPACED[0]
+            and users > words.get(key, 0)
+        ):
+            for each in (key, *clippings(key)):
+                clipped[each] = max(clipped.get(each, (0, "")), (users, key))
+    for each, (users, key) in clipped.items():
+        if each != key:
+            holders[CLIPPED + each] = {row: h for row, h in holders[key].items() if h.users > users / 100}
+    for key in {lookup_key(word) for listed in knowledge.words.values() for word in listed} - holders.keys():
+        if len(key) > 5 and not clipped.keys().isdisjoint([key, *clippings(key)]):
+            words.setdefault(key, 1)
+
+
+def _standing(subject: Subject) -> tuple[int, str, Role]:
+    """A subject's row, the key of its own name if it is that entry, and the role of its other names."""
+    entry = gazetteer()[subject.place]
+    if name_key(entry.name) == name_key(next(iter(subject.main))):
+        return entry.row, lookup_key(next(iter(subject.main))), Role.OTHER
+    return entry.row, "", _ROLES.get(subject.kind, Role.PART)
+
+
+def _is_too_short(key: str) -> bool:
+    """One character of a script without spaces, or two of a syllabary, occur in any sentence."""
+    return (len(key) == 1 and key >= "\u0e00") or (len(key) == 2 and "\u0e00" <= max(key) < "\u3400")
+
+
+def _keys(name: str) -> list[str]:
+    """The key of a name, then those of its abbreviated and respelt forms."""
+    return list(dict.fromkeys([lookup_key(name), *filter(None, _variant_keys(name))]))
+
+
+def _variant_keys(name: str) -> Iterator[str]:
+    if not name.isascii():
+        yield lookup_key(name.translate(_DIGRAPHS))
+    words = re.split("[ -]", name)
+    if len(words) == 1:
+        return
+    yield lookup_key(name).replace(BREAK, "")
+    forms = [words] + [[word for word in words if not _LINK.fullmatch(word)]] * (len(words) > 2)
+    for form in forms:
+        choices = [[word, *ABBREVIATIONS.get(word, ())] for word in form]
+        # The shortest forms come first, since a name that is clipped is mostly clipped throughout.
+        for spelling in islice(product(*(choice[::-1] for choice in choices)), MOST_VARIANTS):
+            # After a town, "co" is Colorado.
+            if spelling[-1:] not in [("co",), ("co.",)] and len(key := lookup_key(" ".join(spelling))) > 4:
+                yield key

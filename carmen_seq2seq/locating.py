@@ -1,0 +1,115 @@
+"""The steps from a raw text to its answer, under one geolocator's options."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from carmen_seq2seq.cache import RecentCache
+from carmen_seq2seq.decoding.beam import Reply
+from carmen_seq2seq.engine import Engine, Query, shared_engine
+from carmen_seq2seq.match import Match
+from carmen_seq2seq.places.coordinates import TypedPoint, find_coordinates
+from carmen_seq2seq.places.countries import country_called
+from carmen_seq2seq.places.gazetteer import Entry, gazetteer
+from carmen_seq2seq.places.names import Role, places_called
+from carmen_seq2seq.places.sphere import miles
+from carmen_seq2seq.ranking import alternatives, select, select_by_force
+from carmen_seq2seq.text import normalise
+
+Request = str | tuple[str, str]
+"""A text, or a text and the country to prefer for it."""
+CACHED_REPLIES = 20_000
+LEAST_ALTERNATIVE = 0.001
+SAME_TOWN_MILES = 25
+
+
+class Locator:
+    def __init__(
+        self,
+        *,
+        min_confidence: float,
+        prefer: Sequence[str] | None,
+        min_population: int,
+        model: str | None,
+        device: str | None,
+    ) -> None:
+        self._min_confidence, self._min_population = min_confidence, min_population
+        self._preferred = _rows_of(prefer or ())
+        self._model, self._device = model, device
+        self._replies: RecentCache[str, Reply] = RecentCache(CACHED_REPLIES)
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return shared_engine(self._model, self._device)
+
+    def load(self) -> None:
+        _ = self._engine
+
+    def locate(self, requests: Sequence[Request]) -> list[Match | None]:
+        queries = list(map(self._query, requests))
+        points = {
+            number: point for number, query in enumerate(queries) if (point := find_coordinates(query.text))
+        }
+        for number, point in points.items():
+            queries[number] = queries[number]._replace(text=point.rest)
+        matches = self._read(queries)
+        if points:
+            for (number, point), entry in zip(points.items(), self._entries_at(points.values()), strict=True):
+                matches[number] = _reconciled(point, entry, matches[number])
+                if matches[number] is None and not self._min_confidence:  # Even the open sea gets a guess.
+                    [matches[number]] = self._read([self._query(requests[number])])
+        return matches
+
+    def candidates(self, text: str) -> list[Match]:
+        query = self._query(text)
+        if not query.text or find_coordinates(query.text):
+            return [match for match in self.locate([text]) if match]
+        [ranking] = self._engine.rank([query], LEAST_ALTERNATIVE / 10, self._min_population)
+        return [match for match in alternatives(ranking.candidates) if match.confidence >= LEAST_ALTERNATIVE]
+
+    def _query(self, request: Request) -> Query:
+        if isinstance(request, str):
+            return Query(normalise(request), self._preferred)
+        return Query(normalise(request[0]), _rows_of(request[1:]) or self._preferred)
+
+    def _read(self, queries: Sequence[Query]) -> list[Match | None]:
+        least, matches = self._min_confidence, dict[Query, Match | None]()
+        if distinct := [query for query in dict.fromkeys(queries) if query.text]:
+            rankings = self._engine.rank(distinct, least, self._min_population, self._replies)
+            for query, (ranked, guesses) in zip(distinct, rankings, strict=True):
+                chosen = select(ranked, least) if least else select_by_force(ranked, guesses)
+                matches[query] = chosen and chosen.match()
+        return [matches.get(query) for query in queries]
+
+    def _entries_at(self, points: Iterable[TypedPoint]) -> list[Entry | None]:
+        from carmen_seq2seq.places.nearest import entries_at
+
+        entries = entries_at([(point.latitude, point.longitude) for point in points])
+        return [entry and gazetteer().reported(entry, self._min_population) for entry in entries]
+
+
+def _rows_of(countries: Iterable[str]) -> frozenset[int]:
+    return frozenset(entry.row for entry in map(country_called, countries) if entry)
+
+
+def _reconciled(point: TypedPoint, entry: Entry | None, named: Match | None) -> Match | None:
+    """Typed coordinates may narrow down the place that the rest of the text names, but never overrule it."""
+    if entry is None:
+        return named
+    if named is None or named.confidence < 0.5:
+        return entry.match() if point.is_clear else named
+    places = gazetteer()
+    is_inside = named.id in (entry.id, *(above.id for above in places.ancestors(entry)))
+    if is_inside or (point.is_clear and _is_namesake(point, entry)):
+        return entry.match()
+    return named
+
+
+def _is_namesake(point: TypedPoint, entry: Entry) -> bool:
+    """Whether the rest of the text is a name of a town at the point, though it mostly means another."""
+    towns = map(gazetteer().entry, places_called(point.rest, *Role))
+    return any(
+        town.city
+        and town.country_code == entry.country_code
+        and miles(town.latitude or 0, town.longitude or 0, point.latitude, point.longitude) < SAME_TOWN_MILES
+        for town in towns
+    )

@@ -1,0 +1,86 @@
+"""The names that a model of plain text (format 1) was taught, to check its answers against."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import accumulate, chain
+from pathlib import Path
+
+import marisa_trie
+import numpy as np
+
+from carmen_seq2seq.model.calibration import Support
+from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.text import FLAGS, UNSPACED, fold, normalise
+
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+|{FLAGS}")
+"""The words that format 1 made its keys of. They leave Indic vowel signs out."""
+GLUED_LENGTH = 5
+"""A name this long counts at the start of a longer word too, as in a hashtag."""
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+class KnownNames:
+    """Entries by country and name. Spaces, punctuation, accents and the kind of kana make no difference."""
+
+    def __init__(self, keys: marisa_trie.Trie, counts: np.ndarray, places: np.ndarray) -> None:
+        self._keys = keys
+        self._starts = np.concatenate([[0], counts.cumsum(dtype=np.int64)]).astype(np.int32).data
+        self._places = places.data
+
+    def extended(self, names: Iterable[tuple[str, int]]) -> "KnownNames":
+        """A new index that also holds these (name, entry id) pairs."""
+        held = {key: set(self._places_of(number)) for key, number in self._keys.iteritems()}
+        places, entries = defaultdict(set, held), gazetteer()
+        for name, place in names:
+            entry = entries[place]
+            if key := "".join(_words(normalise(name))):
+                admin = entry.state_code and entries.admin(entry.country_code, entry.state_code)
+                places[entry.country_code + key].update((place, admin.id if admin else place))
+        keys = marisa_trie.Trie(places)
+        groups = [sorted(places[keys.restore_key(number)]) for number in range(len(keys))]
+        counts = np.array([len(group) for group in groups], np.int32)
+        return KnownNames(keys, counts, np.fromiter(chain.from_iterable(groups), np.int32))
+
+    def save(self, path: Path) -> None:
+        ids, numbers = np.unique(self._places, return_inverse=True)
+        # Small numbers, stored a byte plane at a time, compress to about half.
+        planes = numbers.astype("<i4").view(np.uint8).reshape(-1, 4).T.copy()
+        keys = np.frombuffer(self._keys.tobytes(), np.uint8)
+        with path.open("wb") as file:
+            np.savez_compressed(file, keys=keys, counts=np.diff(self._starts), ids=ids, planes=planes)
+
+    @classmethod
+    def load(cls, path: Path) -> "KnownNames":
+        with np.load(path) as arrays:
+            keys = marisa_trie.Trie().frombytes(arrays["keys"].tobytes())
+            numbers = arrays["planes"].T.copy().view("<i4")[:, 0]
+            return cls(keys, arrays["counts"], arrays["ids"][numbers])
+
+    def support(self, text: str, country_code: str) -> Support:
+        """Find a country's names in a normalised text."""
+        pieces = _words(text)
+        joined = "".join(pieces)
+        ends = list(accumulate(map(len, pieces)))
+        places: set[int] = set()
+        start = reached = explained = 0
+        for word, word_end in zip(pieces, ends, strict=True):
+            end = start
+            for key, number in self._keys.iter_prefixes_with_ids(country_code + joined[start:]):
+                length = len(key) - 2
+                if length >= GLUED_LENGTH or start + length in ends:
+                    places.update(self._places_of(number))
+                    end = start + length
+            if end < word_end and not word.isalpha() and word.isascii():
+                end = word_end  # a postal code or a house number, which is no unknown name
+            if end > reached:
+                explained += end - max(start, reached)
+                reached = end
+            start = word_end
+        return Support(places, explained / len(joined) if joined else 0.0)
+
+    def _places_of(self, number: int) -> memoryview:
+        return self._places[self._starts[number] : self._starts[number + 1]]

@@ -1,0 +1,166 @@
+"""The places that can be answers: GeoNames' countries, admins, counties and towns.
+
+They are stored as columns, sorted by GeoNames id. Code that runs for every text refers to a place by
+its *row* in those columns, and builds an `Entry` only for the answer.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from numbers import Integral
+from operator import attrgetter
+
+import numpy as np
+
+from carmen_seq2seq.match import FIELD_TYPES, Level, Match
+from carmen_seq2seq.resources import read_arrays
+
+FILE = "gazetteer.safetensors"
+LEVELS: tuple[Level, ...] = ("country", "admin", "county", "city")
+COUNTRY, ADMIN, COUNTY, CITY = range(len(LEVELS))
+STEPS_PER_DEGREE = 100_000
+NO_COORDINATE = np.iinfo(np.int32).min
+CACHED_ENTRIES = 1 << 15
+
+_FIELDS = list(FIELD_TYPES)
+_match_values = attrgetter(*_FIELDS)
+_CONFIDENCES = slice(_FIELDS.index("confidence"), _FIELDS.index("admin_confidence") + 1)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry(Match):
+    """A place as the gazetteer holds it: a match that is certain, and what only the package needs."""
+
+    row: int
+    state_code: str | None
+    """GeoNames' code for its admin."""
+    parent_id: int | None
+
+    @property
+    def name(self) -> str:
+        return self.city or self.county or self.state or self.country
+
+    def match(self, own: float = 1.0, country: float = 1.0, admin: float = 1.0) -> Match:
+        """This entry as an answer, with the confidence in itself, in its country and in its admin."""
+        values = list(_match_values(self))
+        values[_CONFIDENCES] = own, country, admin if self.state else None
+        return Match(*values)
+
+
+class Gazetteer(Mapping[int, Entry]):
+    """Entries by GeoNames id. The attributes are columns, by row; memoryviews index faster than arrays."""
+
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self.arrays = arrays
+        self.ids, self.level = arrays["id"].data, arrays["level"].data
+        self.parent = arrays["parent"].data
+        """The row of the smallest place that contains it. A district's is its city; a country's, its own."""
+        self.population, self.in_carmen = arrays["population"].data, arrays["in_carmen"].data
+        self.latitude, self.longitude = arrays["latitude"].data, arrays["longitude"].data
+        self._text, self._text_starts = arrays["text"].data, arrays["text_starts"].data
+        county = self._lifted(arrays["parent"], np.arange(len(self.ids), dtype=np.int32), COUNTY)
+        admin = self._lifted(arrays["parent"], county, ADMIN)
+        self.county_row, self.admin_row = county.data, admin.data
+        """The row of its county or its admin. Where it has none, that of the next place above."""
+        self.country_row = arrays["parent"][admin].data
+        self.entry = lru_cache(CACHED_ENTRIES)(self._entry)
+
+    def _lifted(self, parent: np.ndarray, rows: np.ndarray, level: int) -> np.ndarray:
+        rows = rows.copy()
+        while len(below := np.flatnonzero(self.arrays["level"][rows] > level)):
+            rows[below] = parent[rows[below]]
+        return rows
+
+    def __getitem__(self, place: int) -> Entry:
+        return self.entry(self.row_of(place))
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.ids)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def row_of(self, place: int) -> int:
+        row = bisect_left(self.ids, place) if isinstance(place, Integral) else len(self)
+        if row == len(self) or self.ids[row] != place:
+            raise KeyError(place)
+        return row
+
+    def rows_of(self, places: list[int]) -> list[int]:
+        rows = self.arrays["id"].searchsorted(places).clip(max=len(self) - 1)
+        if len(unknown := np.flatnonzero(self.arrays["id"][rows] != places)):
+            raise KeyError(places[unknown[0]])
+        return rows.tolist()
+
+    def texts(self, row: int) -> list[str]:
+        """A place's name, its code if it is a country or an admin, and Carmen's name if that differs."""
+        return str(self._text[self._text_starts[row] : self._text_starts[row + 1]], "utf-8").split("\t")
+
+    def spellings(self, entry: Entry) -> list[str]:
+        """The entry's name, then Carmen's if that differs."""
+        name, _, carmen_name = self.texts(entry.row)
+        return [name, carmen_name] if carmen_name else [name]
+
+    def _entry(self, row: int) -> Entry:
+        name, code, _ = self.texts(row)
+        level = self.level[row]
+        above = None if level == COUNTRY else self.entry(self.parent[row])
+        located = self.latitude[row] != NO_COORDINATE
+        state = name if level == ADMIN else above.state if above else None
+        return Entry(
+            id=self.ids[row],
+            level=LEVELS[level],
+            city=name if level == CITY else None,
+            county=name if level == COUNTY else above.county if above else None,
+            state=state,
+            country=above.country if above else name,
+            country_code=above.country_code if above else code,
+            latitude=self.latitude[row] / STEPS_PER_DEGREE if located else None,
+            longitude=self.longitude[row] / STEPS_PER_DEGREE if located else None,
+            confidence=1.0,
+            country_confidence=1.0,
+            admin_confidence=1.0 if state else None,
+            row=row,
+            state_code=code if level == ADMIN else above.state_code if above else None,
+            parent_id=above.id if above else None,
+        )
+
+    def ancestors(self, entry: Entry) -> Iterator[Entry]:
+        """The entries that contain `entry`, smallest first."""
+        while entry.parent_id is not None:
+            entry = self.entry(self.parent[entry.row])
+            yield entry
+
+    def reported_row(self, row: int, min_population: int = 0) -> int:
+        """The place to report for a place: a district's city, and the county of a town that is too small."""
+        if self.level[row] != CITY:
+            return row
+        if self.level[self.parent[row]] == CITY:
+            row = self.parent[row]
+        return row if self.population[row] >= min_population else self.county_row[row]
+
+    def reported(self, entry: Entry, min_population: int = 0) -> Entry:
+        return self.entry(self.reported_row(entry.row, min_population))
+
+    def at_level(self, level: Level) -> list[Entry]:
+        return list(map(self.entry, np.flatnonzero(self.arrays["level"] == LEVELS.index(level)).tolist()))
+
+    def country(self, country_code: str) -> Entry | None:
+        return self._countries.get(country_code)
+
+    def admin(self, country_code: str, state_code: str) -> Entry | None:
+        return self._admins.get((country_code, state_code))
+
+    @cached_property
+    def _countries(self) -> dict[str, Entry]:
+        return {entry.country_code: entry for entry in self.at_level("country")}
+
+    @cached_property
+    def _admins(self) -> dict[tuple[str, str | None], Entry]:
+        return {(entry.country_code, entry.state_code): entry for entry in self.at_level("admin")}
+
+
+@cache
+def gazetteer() -> Gazetteer:
+    return Gazetteer(read_arrays(FILE))

@@ -1,0 +1,101 @@
+"""From probabilities of places to an answer, in two steps: rank the candidates, then select one.
+
+Places are rows of the gazetteer.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from carmen_seq2seq.match import Match
+from carmen_seq2seq.model.calibration import Calibration, Support
+from carmen_seq2seq.places.gazetteer import gazetteer
+
+LEAST_SHARE = 0.5
+"""Whatever the calibration says, the model itself must give an answer this share of `min_confidence`."""
+
+
+class Candidate(NamedTuple):
+    """A country, an admin in it, or a county or town in either."""
+
+    confidence: float
+    row: int
+    parent: "Candidate | None"
+    probability: float
+    """That the text means this place or one inside it, before calibration."""
+    own_probability: float
+    """The part of that which goes to no smaller place."""
+
+    def match(self, confidence: float | None = None) -> Match:
+        admin = self.parent if self.parent and self.parent.parent else self
+        country = admin.parent or admin
+        own = self.confidence if confidence is None else confidence
+        return gazetteer().entry(self.row).match(own, country.confidence, admin.confidence)
+
+
+def rank(
+    probabilities: Mapping[int, float],
+    calibration: Calibration,
+    support: Callable[[int], Support | None],
+    floor: float,
+) -> list[Candidate]:
+    """Each place with a probability of `floor` or more, counting the places inside it. Surest first.
+
+    `support` gives the text's evidence for a country, or None where there is no list of names to go by.
+    """
+    places = gazetteer()
+    countries: dict[int, float] = {}
+    admins: dict[int, float] = {}
+    for row, probability in probabilities.items():
+        country, admin = places.country_row[row], places.admin_row[row]
+        countries[country] = countries.get(country, 0) + probability
+        if admin != country:
+            admins[admin] = admins.get(admin, 0) + probability
+    ranked: dict[int, Candidate] = {}
+    evidence: dict[int, Support | None] = {}
+    for row, probability in countries.items():
+        if probability >= floor:
+            seen = evidence[row] = support(row)
+            confidence = calibration.country.confidence(
+                probability, *(seen.is_unnamed, 1 - seen.share) if seen else (False, 0)
+            )
+            ranked[row] = Candidate(confidence, row, None, probability, probabilities.get(row, 0))
+    for curve, group, above in (
+        (calibration.admin, admins, places.country_row),
+        (calibration.city, probabilities, places.admin_row),
+    ):
+        for row, probability in group.items():
+            if probability >= floor and probability and row not in ranked:
+                parent, seen = ranked[above[row]], evidence[places.country_row[row]]
+                doubts = (places.ids[row] not in seen.places, 1 - seen.share) if seen else (False, 0)
+                confidence = parent.confidence * curve.confidence(probability / parent.probability, *doubts)
+                ranked[row] = Candidate(confidence, row, parent, probability, probabilities.get(row, 0))
+    return sorted(ranked.values(), key=lambda candidate: -candidate.confidence)
+
+
+def select(
+    ranked: Sequence[Candidate], min_confidence: float, within: Candidate | None = None
+) -> Candidate | None:
+    """Go down from the world, or from `within`, to the surest place inside, while that is likely enough."""
+    best = next((candidate for candidate in ranked if candidate.parent is within), None)
+    if best is None or best.confidence < min_confidence or best.probability < LEAST_SHARE * min_confidence:
+        return within
+    if within and best.probability < within.own_probability:
+        return within
+    return select(ranked, min_confidence, best)
+
+
+def select_by_force(ranked: Sequence[Candidate], guesses: Mapping[int, float]) -> Candidate | None:
+    """`select` with no threshold, which also counts the replies "no place, but if you must, this country"."""
+    countries = [candidate for candidate in ranked if candidate.parent is None]
+    best = max(
+        countries, key=lambda c: max(c.confidence, c.probability) + guesses.get(c.row, 0), default=None
+    )
+    return best and select(ranked, 0, best)
+
+
+def alternatives(ranked: Sequence[Candidate]) -> list[Match]:
+    """Readings that exclude each other, likeliest first. A region stands for no more than itself."""
+    chances = [(c.confidence * c.own_probability / c.probability, c) for c in ranked if c.own_probability]
+    total = max(1.0, sum(chance for chance, _ in chances) * (1 + 1e-9))
+    chances.sort(key=lambda pair: -pair[0])
+    return [candidate.match(chance / total) for chance, candidate in chances]
