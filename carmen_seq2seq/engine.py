@@ -22,7 +22,7 @@ from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.labels import NO_PLACE, Labels
 from carmen_seq2seq.ranking import LEAST_SHARE, Candidate, rank
 
-SHARPNESS = 1.6
+SHARPNESS = 2.0
 """People add a qualifier when they mean a lesser namesake, so a name favours its greatest by this power."""
 
 
@@ -102,11 +102,10 @@ class Engine:
                 probabilities.setdefault(rows[number], 0)
                 continue
             readings = annotated.readings(kind) if kind else [(1, rows[number])]
-            weights = [score**SHARPNESS for score, _ in readings]
-            scale = probability / (sum(weights) or 1)
-            for weight, (_, meant) in zip(weights, readings, strict=True):
-                meant = places.reported_row(meant, min_population)
-                probabilities[meant] = probabilities.get(meant, 0) + weight * scale
+            total = sum([score**SHARPNESS for score, _ in readings])
+            for score, row in readings:
+                row = places.reported_row(row, min_population)
+                probabilities[row] = probabilities.get(row, 0) + probability * score**SHARPNESS / total
         return Ranking(rank(probabilities, self.calibration, self.support(text, annotated), floor), guesses)
 
     def support(self, text: str, annotated: Annotated) -> Callable[[int], Support | None]:

@@ -4,6 +4,7 @@ Places are rows of the gazetteer.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from carmen_seq2seq.match import Match
@@ -69,19 +70,20 @@ def rank(
                 doubts = (places.ids[row] not in seen.places, 1 - seen.share) if seen else (False, 0)
                 confidence = parent.confidence * curve.confidence(probability / parent.probability, *doubts)
                 ranked[row] = Candidate(confidence, row, parent, probability, probabilities.get(row, 0))
-    return sorted(ranked.values(), key=lambda candidate: -candidate.confidence)
+    return sorted(ranked.values(), key=itemgetter(0), reverse=True)
 
 
 def select(
     ranked: Sequence[Candidate], min_confidence: float, within: Candidate | None = None
 ) -> Candidate | None:
     """Go down from the world, or from `within`, to the surest place inside, while that is likely enough."""
-    best = next((candidate for candidate in ranked if candidate.parent is within), None)
-    if best is None or best.confidence < min_confidence or best.probability < LEAST_SHARE * min_confidence:
-        return within
-    if within and best.probability < within.own_probability:
-        return within
-    return select(ranked, min_confidence, best)
+    for candidate in ranked:  # A place is never surer than the one around it, so it comes later.
+        if candidate.parent is within:
+            least = max(LEAST_SHARE * min_confidence, within.own_probability if within else 0)
+            if candidate.confidence < min_confidence or candidate.probability < least:
+                break
+            within = candidate
+    return within
 
 
 def select_by_force(ranked: Sequence[Candidate], guesses: Mapping[int, float]) -> Candidate | None:

@@ -31,7 +31,7 @@ SHARDS = f"{WEIGHTS}.index.json"
 MAX_TOKENS = 32
 """A text is cut to this many tokens."""
 _DEFAULTS: dict[str, Any] = {"annotated": False, "names": False, "calibration": {}, "weights_crc32": None}
-_DTYPES = {"F16": "float16", "BF16": "bfloat16", "F32": "float32", "F64": "float64"}
+_DTYPES = {"F16": "float16", "F32": "float32", "F64": "float64"}
 
 
 class Checkpoint:
@@ -179,14 +179,10 @@ class Checkpoint:
         return (self.folder / SHARDS).exists()
 
     def load_weights(self) -> dict[str, np.ndarray]:
-        import ml_dtypes  # noqa: F401  (It teaches NumPy the name bfloat16.)
         from safetensors import deserialize
 
         with self.reading(WEIGHTS) as path:
-            tensors = deserialize(self._checked(path))
-        return {
-            name: np.frombuffer(t["data"], _DTYPES[t["dtype"]]).reshape(t["shape"]) for name, t in tensors
-        }
+            return {name: _array(**tensor) for name, tensor in deserialize(self._checked(path))}
 
     def _checked(self, weights: Path) -> bytes:
         """Flipped bits would still load, and then answer nothing."""
@@ -245,6 +241,12 @@ class Checkpoint:
             manifest["calibration"] = {level: curve._asdict() for level, curve in curves._asdict().items()}
         options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
         (self.folder / MANIFEST).write_bytes(orjson.dumps(manifest, option=options))
+
+
+def _array(dtype: str, shape: list[int], data: bytes) -> np.ndarray:
+    if dtype == "BF16":  # NumPy lacks it. It is the upper half of a float32.
+        return (np.frombuffer(data, "<u2").astype(np.uint32) << 16).view(np.float32).reshape(shape)
+    return np.frombuffer(data, _DTYPES[dtype]).reshape(shape)
 
 
 @contextmanager

@@ -4,14 +4,13 @@ Shapes: B texts or beams, L tokens a text, S steps so far, D the model's width, 
 The token tables are inputs, so that both graphs read the same copy.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
 
-OPSET, IR_VERSION = 23, 11
-_FLOAT, _INT = TensorProto.FLOAT, TensorProto.INT64
+from carmen_seq2seq.model import onnx_file
+from carmen_seq2seq.model.onnx_file import FLOAT, INT64
 
 
 class _Graph:
@@ -19,31 +18,34 @@ class _Graph:
 
     def __init__(self, config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> None:
         self._config, self._weights = config, weights
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
-        self._inputs: list[Any] = []
+        self._nodes: list[bytes] = []
+        self._constants: list[bytes] = []
+        self._inputs: list[bytes] = []
 
     def input(self, name: str, kind: int, rank: int, width: int | None = None) -> str:
-        self._inputs.append(helper.make_tensor_value_info(name, kind, [*[None] * (rank - 1), width]))
+        self._inputs.append(onnx_file.value_info(name, kind, [*[None] * (rank - 1), width]))
         return name
 
     def constant(self, value: np.ndarray) -> str:
-        self._constants.append(numpy_helper.from_array(value, f"c{len(self._constants)}"))
-        return str(self._constants[-1].name)
+        name = f"c{len(self._constants)}"
+        self._constants.append(onnx_file.tensor(name, value))
+        return name
 
     def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
         name = f"t{len(self._nodes)}"
-        self._nodes.append(helper.make_node(kind, inputs, [name], **attributes))
+        self._nodes.append(onnx_file.node(kind, inputs, name, attributes))
         return name
 
     def weight(self, name: str) -> str:
-        return self.constant(self._weights[f"{name}.weight"].astype(np.float32).T)
+        return self.constant(self._weights[f"{name}.weight"].T)
 
     def linear(self, x: str, name: str) -> str:
         return self.op("MatMul", x, self.weight(name))
 
     def norm(self, x: str, name: str) -> str:
-        return self.op("RMSNormalization", x, self.weight(name), epsilon=self._config["layer_norm_epsilon"])
+        return self.op(
+            "RMSNormalization", x, self.weight(name), epsilon=float(self._config["layer_norm_epsilon"])
+        )
 
     def attend(self, x: str, at: str, queries: str, keys: str, values: str, bias: str) -> str:
         """Add attention's result to the residual stream. mT5 does not scale its scores."""
@@ -60,20 +62,17 @@ class _Graph:
             "Add", x, self.linear(self.op("Mul", gate, self.linear(normed, f"{at}.wi_1")), f"{at}.wo")
         )
 
-    def serialised(self, outputs: Sequence[str]) -> bytes:
-        described = [helper.make_tensor_value_info(name, _FLOAT, None) for name in outputs]
-        graph = helper.make_graph(self._nodes, "mt5", self._inputs, described, self._constants)
-        model = helper.make_model(
-            graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION
-        )
-        return bytes(model.SerializeToString())
+    def serialised(self, outputs: Mapping[str, int]) -> bytes:
+        """`outputs` has each one's number of dimensions."""
+        described = [onnx_file.value_info(name, FLOAT, [None] * rank) for name, rank in outputs.items()]
+        return onnx_file.model(self._nodes, self._constants, self._inputs, described)
 
 
 def encoder_graph(config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> bytes:
     """From `tokens` (B, L) and `bias` (B, H, L, L) to each decoder layer's keys and values, (B, L, H * K)."""
     graph = _Graph(config, weights)
-    x = graph.op("Gather", graph.input("table", _FLOAT, 2, config["d_model"]), graph.input("tokens", _INT, 2))
-    bias = graph.input("bias", _FLOAT, 4)
+    x = graph.op("Gather", graph.input("table", FLOAT, 2, config["d_model"]), graph.input("tokens", INT64, 2))
+    bias = graph.input("bias", FLOAT, 4)
     for block in range(config["num_layers"]):
         layer = f"encoder.block.{block}.layer"
         normed, at = graph.norm(x, f"{layer}.0.layer_norm"), f"{layer}.0.SelfAttention"
@@ -83,7 +82,7 @@ def encoder_graph(config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) 
     layers = (
         f"decoder.block.{block}.layer.1.EncDecAttention" for block in range(config["num_decoder_layers"])
     )
-    return graph.serialised([graph.linear(x, f"{at}.{name}") for at in layers for name in "kv"])
+    return graph.serialised({graph.linear(x, f"{at}.{name}"): 3 for at in layers for name in "kv"})
 
 
 def step_graph(config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> bytes:
@@ -95,13 +94,13 @@ def step_graph(config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> 
     and the keys and values with this step's added.
     """
     graph = _Graph(config, weights)
-    x = graph.op("Gather", graph.input("table", _FLOAT, 2, config["d_model"]), graph.input("tokens", _INT, 2))
-    bias, padding = graph.input("bias", _FLOAT, 4), graph.input("padding", _FLOAT, 4)
+    x = graph.op("Gather", graph.input("table", FLOAT, 2, config["d_model"]), graph.input("tokens", INT64, 2))
+    bias, padding = graph.input("bias", FLOAT, 4), graph.input("padding", FLOAT, 4)
     seen, width = [], config["num_heads"] * config["d_kv"]
     for block in range(config["num_decoder_layers"]):
         layer = f"decoder.block.{block}.layer"
         past, memory = (
-            [graph.input(f"{name}{2 * block + n}", _FLOAT, 3, width) for n in (0, 1)]
+            [graph.input(f"{name}{2 * block + n}", FLOAT, 3, width) for n in (0, 1)]
             for name in ("past", "memory")
         )
         normed, at = graph.norm(x, f"{layer}.0.layer_norm"), f"{layer}.0.SelfAttention"
@@ -112,9 +111,9 @@ def step_graph(config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> 
         x = graph.attend(x, at, graph.linear(normed, f"{at}.q"), memory[0], memory[1], padding)
         x = graph.feed_forward(x, f"{layer}.2")
     x = graph.op("Flatten", graph.norm(x, "decoder.final_layer_norm"))
-    table = graph.input("output_table", _FLOAT, 2, config["d_model"])
-    common = graph.op("Gemm", x, graph.op("Gather", table, graph.input("common", _INT, 1)), transB=1)
-    states = graph.op("Gather", x, graph.input("owners", _INT, 1))
-    products = graph.op("Mul", states, graph.op("Gather", table, graph.input("own", _INT, 1)))
+    table = graph.input("output_table", FLOAT, 2, config["d_model"])
+    common = graph.op("Gemm", x, graph.op("Gather", table, graph.input("common", INT64, 1)), transB=1)
+    states = graph.op("Gather", x, graph.input("owners", INT64, 1))
+    products = graph.op("Mul", states, graph.op("Gather", table, graph.input("own", INT64, 1)))
     own = graph.op("ReduceSum", products, graph.constant(np.array([1], np.int64)), keepdims=0)
-    return graph.serialised([common, own, *seen])
+    return graph.serialised({common: 2, own: 1} | dict.fromkeys(seen, 3))

@@ -36,7 +36,12 @@ def _name(key: str, place: int | None) -> Name:
     holders = [
         holder._replace(users=min(holder.users, most)) for holder in known.holders if holder.row != row
     ]
-    holders += [Holder(1, code, Role.CODE) for code in known.codes]
     if row is None:
         return Name(holders, TAUGHT_USERS)
-    return Name([Holder(TAUGHT_USERS, row, Role.OTHER), *holders], 0)
+    holders.insert(0, Holder(TAUGHT_USERS, row, Role.OTHER))
+    codes = [
+        code._replace(users=min(code.users, most))
+        for code in (known.as_code or known).holders
+        if code.role == Role.CODE
+    ]
+    return Name(holders, 0, as_code=Name(sorted(holders + codes, reverse=True), 0) if codes else None)

@@ -11,7 +11,7 @@ not know the name.
 """
 
 from bisect import bisect
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from carmen_seq2seq.places.gazetteer import ADMIN, CITY, LEVELS, gazetteer
@@ -23,19 +23,23 @@ from carmen_seq2seq.places.spans import Backing, Span, find_spans
 FAME = (15, 150, 1500, 1.5e4, 2e5)
 """The digit in a hint is how many of these numbers the place's users reach."""
 HINTED_WORDS = 20
-"""A name that is a word this many times as often as a place gets no hint, unless another name backs it."""
+"""A name that is a word this many times as often as a place gets no hint, even where it stands alone."""
 DOUBTFUL_WORDS = 0.1
 """A name that is a word this often, for each time that it is the place, keeps its letters."""
 SHORT_NAME = 4
 SOLE_SHARE = 0.8
-LEAST_SHARE = 0.003
-"""A namesake this much less likely than the first is no longer what a hint points to."""
 
 # SEAT is a city whose admin has the same name. PART is something inside an entry.
-_KINDS = ("COUNTRY", "ADMIN", "COUNTY", "TOWN", "SEAT", "PART", "POSTCODE")
-_SEAT, _PART, _POSTCODE = range(len(LEVELS), len(_KINDS))
-_KIND_OF_ROLE: dict[int, int] = {Role.AREA: _PART, Role.PART: _PART, Role.POSTCODE: _POSTCODE}
+_KINDS = ("COUNTRY", "ADMIN", "COUNTY", "TOWN", "SEAT", "PART", "POSTCODE", "CODE")
+_SEAT, _PART, _POSTCODE, _CODE = range(len(LEVELS), len(_KINDS))
+_KIND_OF_ROLE: dict[int, int] = {
+    Role.AREA: _PART,
+    Role.PART: _PART,
+    Role.POSTCODE: _POSTCODE,
+    Role.CODE: _CODE,
+}
 _NUMBERS = [f"<{number}>" for number in range(1, MOST_HINTS + 1)]
+_HINT_OF_POINTER = {pointer: number % MOST_HINTS for number, pointer in enumerate(POINTERS)}
 _FAME_TOKENS = [[f"<{kind}_{fame}>" for fame in range(len(FAME) + 1)] for kind in _KINDS]
 _BACKINGS = ["", *(f"<{backing.name}>" for backing in list(Backing)[1:])]
 _WORD, _SHARED, _INEXACT = "<WORD>", "<SHARED>", "<INEXACT>"
@@ -56,12 +60,14 @@ class Annotated(NamedTuple):
     spans: list[Span]
     hinted: list[Span]
 
-    def readings(self, pointer: str) -> list[tuple[float, int]]:
+    def readings(self, pointer: str) -> Sequence[tuple[float, int]]:
         """The scores and rows of the places that a pointer stands for. Empty if there is no such hint."""
-        number = POINTERS.index(pointer) % MOST_HINTS
+        number = _HINT_OF_POINTER[pointer]
         if number >= len(self.hinted):
             return []
         readings = self.hinted[number].readings
+        if len(readings) == 1 and pointer in NAMED:
+            return readings
         admin = gazetteer().admin_row[readings[0][1]]
         if pointer in ADMIN_OF:
             return [(1, admin)]
@@ -76,9 +82,8 @@ class Annotated(NamedTuple):
             for pointer, (_, first) in zip(NAMED, firsts, strict=False):
                 if places.reported_row(first) == places.reported_row(row):
                     return pointer
-            for number, (best, first) in enumerate(firsts):
-                readings = self.hinted[number].readings
-                if any(other == row and score >= LEAST_SHARE * best for score, other in readings):
+            for number, (_, first) in enumerate(firsts):
+                if any(other == row for _, other in self.hinted[number].readings):
                     return (ADMIN_OF if places.admin_row[first] == row else NAMED)[number]
             if label := labels.by_place.get(places.ids[row]):
                 return label
@@ -87,14 +92,19 @@ class Annotated(NamedTuple):
     def evidence(self, text: str, country: int) -> tuple[set[int], float]:
         """The ids of what the names can mean in a country, with their admins, and their share of the text."""
         places, named, explained = gazetteer(), set(), 0
+        ids = places.ids
         for span in self.spans:
-            rows = [row for _, row in span.readings] if span in self.hinted else span.name.codes
-            rows = [row for row in rows if places.country_row[row] == country]
-            for row in rows:
-                around = places.reported_row(row), places.county_row[row], places.admin_row[row]
-                named.update([places.ids[each] for each in around])
-            if rows or span.qualifies:
-                explained += span.length
+            is_explained = span.qualifies is not None
+            for _, row in span.readings:
+                if places.country_row[row] == country:
+                    is_explained = True
+                    named |= {
+                        ids[row],
+                        ids[places.parent[row]],
+                        ids[places.county_row[row]],
+                        ids[places.admin_row[row]],
+                    }
+            explained += is_explained * span.length
         letters = sum(map(str.isalpha, text))
         is_code = not named and letters < 6 and any(map(str.isdigit, text))
         return named, 1.0 if is_code or explained >= letters else explained / letters
@@ -106,7 +116,7 @@ def annotate(text: str, index: NameIndex, preferred: Set[int] = frozenset()) -> 
     weigh(text, spans, preferred)
     hinted = [span for span in spans if _deserves_hint(span)]
     if len(hinted) > MOST_HINTS:
-        kept = sorted(hinted, key=lambda span: span.is_word)[:MOST_HINTS]
+        kept = sorted(hinted, key=lambda span: span.wordiness > 1)[:MOST_HINTS]
         hinted = [span for span in hinted if span in kept]
     written, at, was_leading = [], 0, False
     for span in spans:
@@ -127,7 +137,9 @@ def annotate(text: str, index: NameIndex, preferred: Set[int] = frozenset()) -> 
 def _deserves_hint(span: Span) -> bool:
     if not span.readings or span.qualifies:
         return False
-    return span.wordiness < HINTED_WORDS or (bool(span.qualifiers) and span.length > 2)
+    if span.wordiness <= 1 or (span.is_qualified and span.length > 2):
+        return True
+    return span.wordiness < HINTED_WORDS and not (span.before_word or span.after_word)
 
 
 def _hint(span: Span, letters: str) -> str:
@@ -143,7 +155,7 @@ def _hint(span: Span, letters: str) -> str:
         (
             _FAME_TOKENS[kind][bisect(FAME, span.users)],
             _BACKINGS[span.backing],
-            _WORD * span.is_word,
+            _WORD * (span.wordiness > 1),
             _SHARED * (score < SOLE_SHARE * (score + rivals)),
             _INEXACT * span.is_inexact,
             f"{letters} " if is_doubtful or span.is_inexact else "",

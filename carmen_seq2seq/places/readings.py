@@ -6,17 +6,19 @@ other name that stands for something around it or near it.
 
 import math
 import re
-from collections.abc import Set
+from collections.abc import Sequence, Set
+from operator import itemgetter
 
 from carmen_seq2seq.places.gazetteer import (
     CITY,
     COUNTRY,
+    COUNTY,
     NO_COORDINATE,
     STEPS_PER_DEGREE,
     Gazetteer,
     gazetteer,
 )
-from carmen_seq2seq.places.names import Role
+from carmen_seq2seq.places.names import KEPT_READINGS, LEAST_SHARE, Holder, Role
 from carmen_seq2seq.places.spans import Backing, Span
 from carmen_seq2seq.places.sphere import city_radius_km
 
@@ -27,28 +29,35 @@ REGION_GAIN, COUNTRY_GAIN, SAME_PLACE_GAIN = 2e6, 1e5, 2e3
 NEAR_GAIN, SAME_ADMIN_GAIN, SAME_COUNTRY_GAIN = 5e3, 60.0, 12.0
 LOOSE_SHARE = 0.002
 """What remains of a gain where other words, or the sign of a list, stand between the two names."""
-LEADING_POWER = 0.8
+LEADING_POWER = 0.7
 """Fewer people write the larger place first, so there its gain is raised to this power."""
 WEAKEST_REGION = 0.1
 """A region that does contain the place counts for this much, however seldom its name means it."""
 LEAST_QUALIFIED_USERS = 150.0
 """Even the smallest town is often written with its region or country."""
+OWN_NAME_GAIN = 4.0
+"""An address mostly has a town's own name, and not a translation of another's."""
 NEAR_KM = 40
-KEPT_READINGS = 16
+_INSIDE = {Role.AREA.value, Role.PART.value, Role.POSTCODE.value}
 _KM_PER_STEP = 111.2 / STEPS_PER_DEGREE
 _LIST_SIGN = re.compile(r"[/|&+;>•·→➡✈↔⇔~]\W*$")
 
 
+Support = dict[int, tuple[float, Backing]]
+"""What one other name says for some of a name's holders, by their position: a gain, and its kind."""
+
+
 def weigh(text: str, spans: list[Span], preferred: Set[int]) -> None:
     """Give each span its readings, and mark those that only qualify another. `preferred` holds rows."""
-    places = gazetteer()
     for span in spans:
-        if span.name.holders and span.qualifies is None:
-            context = [_relation(text, span, other) for other in spans if other is not span]
-            _weigh_span(places, span, [relation for relation in context if relation], preferred)
-            if not span.is_word:
-                for qualifier in span.qualifiers:
-                    qualifier.qualifies = span
+        if span.qualifies is not None:
+            continue
+        context = [found for other in spans if other is not span and (found := _relation(text, span, other))]
+        if context or preferred:
+            _weigh_in_context(gazetteer(), span, context, preferred)
+        else:
+            span.readings = span.name.readings
+            span.users, _, span.role = span.name.holders[0]
 
 
 def _relation(text: str, span: Span, other: Span) -> tuple[Span, bool, bool] | None:
@@ -67,83 +76,105 @@ def _relation(text: str, span: Span, other: Span) -> tuple[Span, bool, bool] | N
     return other, is_tight, bool(_LIST_SIGN.search(gap))
 
 
-def _weigh_span(
+def _weigh_in_context(
     places: Gazetteer, span: Span, context: list[tuple[Span, bool, bool]], preferred: Set[int]
 ) -> None:
-    holders, country_row = span.name.holders, places.country_row
-    if not (context or preferred):
-        span.readings = [(users, row) for users, row, _ in holders[:KEPT_READINGS]]
-        span.users, _, span.role = holders[0]
-        return
-    best, readings = 0.0, []
-    for users, row, role in holders:
-        country, gain, backing = country_row[row], 1.0, Backing.NONE
-        qualifiers: tuple[Span, ...] = ()
-        for other, is_tight, is_listed in context:
-            if areas := other.name.areas.get(country):
-                factor, kind = _support(places, row, role, areas, other.start > span.start)
-                if is_listed or not is_tight:
-                    factor = max(factor * LOOSE_SHARE, factor**0.3)
-                elif other.start < span.start:
-                    factor **= LEADING_POWER
-                if factor > 1:
-                    gain, backing = gain * factor, max(backing, kind)
-                    if is_tight and kind >= Backing.IN_COUNTRY:
-                        qualifiers += (other,)
-        is_own_town = role == Role.OWN and places.level[row] == CITY
-        score = gain * (max(users, LEAST_QUALIFIED_USERS) if qualifiers and is_own_town else users)
-        if country in preferred:
-            score, users = score * PREFERRED_GAIN, users * PREFERRED_FAME
-        readings.append((score, row))
-        if score > best:
-            best, span.users, span.role, span.backing, span.qualifiers = (
-                score,
-                users,
-                role,
-                backing,
-                qualifiers,
-            )
-    readings.sort(key=lambda reading: -reading[0])
-    span.readings = readings[:KEPT_READINGS]
+    holders = span.name.holders
+    scores = [holder.users for holder in holders]
+    backings: dict[int, Backing] = {}
+    qualifiers: dict[int, list[Span]] = {}
+    for other, is_tight, is_listed in context:
+        areas, is_later = other.name.areas, other.start > span.start
+        related = [
+            (at, here)
+            for at, holder in enumerate(holders)
+            if (here := areas.get(places.country_row[holder.row]))
+        ]
+        support = _containing(places, holders, related, is_later)
+        if not (support and is_tight and is_later):
+            support = _nearby(places, holders, related, is_later) | support
+        for at, (gain, backing) in support.items():
+            if is_listed or not is_tight:
+                gain = max(gain * LOOSE_SHARE, gain**0.3)
+            elif not is_later:
+                gain **= LEADING_POWER
+            if gain <= 1:
+                continue
+            if is_tight and backing >= Backing.IN_COUNTRY:
+                users, row, role = holders[at]
+                if at not in qualifiers and role == Role.OWN and places.level[row] == CITY:
+                    gain *= OWN_NAME_GAIN * max(1, LEAST_QUALIFIED_USERS / users)
+                qualifiers.setdefault(at, []).append(other)
+            scores[at] *= gain
+            backings[at] = max(backing, backings.get(at, backing))
+    for at, holder in enumerate(holders if preferred else ()):
+        if places.country_row[holder.row] in preferred:
+            scores[at] *= PREFERRED_GAIN
+
+    top = max(scores)
+    best, least = scores.index(top), top * LEAST_SHARE
+    readings = [(score, holder.row) for score, holder in zip(scores, holders, strict=True) if score >= least]
+    span.readings = sorted(readings, key=itemgetter(0), reverse=True)[:KEPT_READINGS]
+    span.users, row, span.role = holders[best]
+    if places.country_row[row] in preferred:
+        span.users *= PREFERRED_FAME
+        span.wordiness *= min(1, holders[0].users / span.users)
+    span.backing, span.is_qualified = backings.get(best, Backing.NONE), best in qualifiers
+    for qualifier in qualifiers.get(best, ()) if span.wordiness <= 1 else ():
+        qualifier.qualifies = span
 
 
-def _support(
-    places: Gazetteer, row: int, role: int, areas: dict[int, float], is_later: bool
-) -> tuple[float, Backing]:
-    """The gain that a name with these meanings in a place's country gives to that place."""
-    country, admin = places.country_row[row], places.admin_row[row]
-    for above in (row, places.parent[row], places.county_row[row], admin, country):
-        if above in areas and (above != row or role >= Role.AREA):
-            strength = max(areas[above], WEAKEST_REGION)
-            if above == country:
-                return COUNTRY_GAIN * strength, Backing.IN_COUNTRY
-            return REGION_GAIN * strength, Backing.IN_REGION
-    if row in areas:
-        return SAME_PLACE_GAIN * areas[row], Backing.IN_REGION
-    support = 0.0, Backing.NONE
-    for area, strength in areas.items():
-        if places.level[row] < places.level[area] or row == country:
-            continue  # A region gains nothing from a town in it: the town is what is meant.
-        kilometres = math.inf if places.level[area] == COUNTRY else _kilometres(places, row, area)
-        people, others = places.population[row], places.population[area]
-        is_suburb = (
-            places.level[area] == CITY
-            and people > 4 * others
-            and kilometres < NEAR_KM
-            and kilometres < _reach_km(people)
-        )
-        if is_later and is_suburb:  # A city and then a quarter of it, as in "London, Brockley".
-            support = max(support, (SAME_PLACE_GAIN * strength, Backing.IN_REGION))
-        elif kilometres < NEAR_KM and (is_later or others > people):
-            support = max(support, (NEAR_GAIN * strength**2, Backing.NEAR))
+def _containing(
+    places: Gazetteer, holders: Sequence[Holder], related: list[tuple[int, dict[int, float]]], is_later: bool
+) -> Support:
+    """The gains of the holders that lie in the other name's areas. `related` has those in their country."""
+    support: Support = {}
+    parent, county, admin, country = places.parent, places.county_row, places.admin_row, places.country_row
+    for at, areas in related:
+        _, row, role = holders[at]
+        for above in (row, parent[row], county[row], admin[row], country[row]):
+            if above in areas and (above != row or role in _INSIDE):
+                strength = max(areas[above], WEAKEST_REGION) if is_later else areas[above] ** 2
+                is_country = above == country[row]
+                support[at] = (
+                    (COUNTRY_GAIN * strength, Backing.IN_COUNTRY)
+                    if is_country
+                    else (REGION_GAIN * strength, Backing.IN_REGION)
+                )
+                break
         else:
-            gain = SAME_ADMIN_GAIN if places.admin_row[area] == admin else SAME_COUNTRY_GAIN
-            support = max(support, (gain * strength**2, Backing.SAME_COUNTRY))
+            if row in areas:
+                support[at] = SAME_PLACE_GAIN * areas[row], Backing.IN_REGION
     return support
 
 
-def _reach_km(people: int) -> float:
-    return float(city_radius_km(people)) + 2
+def _nearby(
+    places: Gazetteer, holders: Sequence[Holder], related: list[tuple[int, dict[int, float]]], is_later: bool
+) -> Support:
+    """The gains of the holders that are near the other name's areas, or at least in their country."""
+    support: Support = {}
+    level, population, admin = places.level, places.population, places.admin_row
+    for at, areas in related:
+        row, best = holders[at].row, (0.0, Backing.NONE)
+        for area, strength in areas.items():
+            if level[row] < level[area] or level[row] == COUNTRY:
+                continue  # A region gains nothing from a town in it: the town is what is meant.
+            kilometres = _kilometres(places, row, area) if level[area] >= COUNTY else math.inf
+            is_town = level[area] == CITY
+            if kilometres > NEAR_KM or not (is_later or not is_town or population[area] > population[row]):
+                gain = SAME_ADMIN_GAIN if admin[area] == admin[row] else SAME_COUNTRY_GAIN
+                found = gain * strength * strength, Backing.SAME_COUNTRY
+            elif is_later and is_town and _is_quarter(population[area], population[row], kilometres):
+                found = SAME_PLACE_GAIN * strength, Backing.IN_REGION  # as in "London, Brockley"
+            else:
+                found = NEAR_GAIN * strength * strength, Backing.NEAR
+            if found > best:
+                support[at] = best = found
+    return support
+
+
+def _is_quarter(people: int, city_people: int, kilometres: float) -> bool:
+    return city_people > 4 * people and kilometres < float(city_radius_km(city_people)) + 2
 
 
 def _kilometres(places: Gazetteer, one: int, other: int) -> float:

@@ -1,15 +1,21 @@
 """Finds the known names in a text."""
 
+import re
+from collections.abc import Sequence
 from enum import IntEnum
 from itertools import accumulate, takewhile
 
-from carmen_seq2seq.places.names import BREAK, Name, NameIndex, is_well_known, pieces
+from carmen_seq2seq.places.names import BREAK, Name, NameIndex, Role, is_well_known, pieces
 from carmen_seq2seq.text import UNSPACED
 
 MOST_SPANS = 12
 """Later names in a long text are left to the model."""
 MOST_GUESSES, LONGEST_GUESS = 4, 24
 """Misspellings are looked for at this many words of a text, and up to this many letters."""
+CUT_LENGTHS = (29, 30)
+"""Twitter cut the location field at 30 characters for most of its history."""
+COMMON_WORD, OBSCURE_USERS = 1e4, 50
+"""The users who write a word that is in any sentence, and those of a name that hardly anyone writes."""
 PHRASE_SHARE = 0.05
 """A phrase of everyday words is written this often, beside the rarest of those words."""
 
@@ -28,81 +34,143 @@ class Span:
     """A name at `start` to `end` of a text. `readings.weigh` fills in what it probably means."""
 
     __slots__ = (
-        *("after_word", "backing", "before_word", "end", "length", "name", "start", "word"),
-        *("is_inexact", "qualifiers", "qualifies", "readings", "role", "users"),
+        *("after_word", "backing", "before_word", "end", "is_inexact", "is_qualified", "length", "name"),
+        *("qualifies", "readings", "role", "start", "users", "wordiness"),
     )
 
-    def __init__(self, start: int, end: int, length: int, name: Name, word: float) -> None:
+    def __init__(
+        self, start: int, end: int, length: int, name: Name, after_word: bool, is_inexact: bool
+    ) -> None:
         self.start, self.end, self.name = start, end, name
         self.length = length
         """The number of letters in its key."""
-        self.word = word
-        """How many users write these words and mean no place."""
-        self.after_word = self.before_word = False
+        self.after_word, self.before_word = after_word, False
         """Whether a word that is no name stands right before it, or right after it."""
-        self.is_inexact = False
-        """Whether the name is misspelt, or run together with another word."""
-        self.readings: list[tuple[float, int]] = []
-        """The score and the gazetteer's row of each place that it could mean, likeliest first."""
+        self.is_inexact = is_inexact
+        """Whether the name is misspelt, cut short, or run together with another word."""
+        self.wordiness = name.wordiness
+        """How often these words mean no place, for each time that they mean their best-known one."""
+        self.readings: Sequence[tuple[float, int]] = ()
+        """The score and the gazetteer's row of each place that it could well mean, likeliest first."""
         self.users = 0.0
         """How many users mean the likeliest one by this name."""
         self.role = 0
         self.backing = Backing.NONE
-        self.qualifiers: tuple[Span, ...] = ()
-        """The names of places that contain the likeliest one, and stand beside it as in an address."""
+        self.is_qualified = False
+        """Whether a place that contains the likeliest one stands beside it, as in an address."""
         self.qualifies: Span | None = None
-
-    @property
-    def wordiness(self) -> float:
-        """How often these words mean no place, for each time that they mean their best-known one."""
-        return self.word / max(self.users, self.name.holders[0].users)
-
-    @property
-    def is_word(self) -> bool:
-        return self.wordiness > 1
 
 
 def find_spans(text: str, index: NameIndex) -> list[Span]:
     """The names in a normalised text, taking the longest from the left."""
     found, parts = pieces(text)
-    joined, ends = "".join(parts), list(accumulate(map(len, parts)))
+    joined, ends, count = "".join(parts), list(accumulate(map(len, parts))), len(parts)
     spans: list[Span] = []
-    at, is_after_word, guesses = 0, False, MOST_GUESSES
-    while at < len(parts) and len(spans) < MOST_SPANS:
+    at, guesses, may_be_cut = 0, MOST_GUESSES, len(text) in CUT_LENGTHS
+    is_after_word = False
+    previous: Name | None = None  # The name of the last span, if that ends right before this word.
+    while at < count and len(spans) < MOST_SPANS:
         part = parts[at]
         if part == BREAK:
-            at, is_after_word = at + 1, False
+            at, is_after_word, previous = at + 1, False, None
             continue
-        offset, last, name, guess = ends[at] - len(part), at, None, None
-        for key in reversed(index.keys_at_start(joined[offset:])):
-            if offset + len(key) in ends:
-                end = ends.index(offset + len(key))
-                if end == at or not key.isdigit():  # Two numbers do not make one code.
-                    last, name = end, index.get(key)
-                    break
-        if (
-            guesses
-            and last == at
-            and (name is None or name.is_word or parts[at + 1 : at + 2] not in ([], [BREAK]))
-        ):
+        start, is_last = ends[at] - len(part), at + 1 == count
+        if is_last:
+            last, name = at, index.get(part)
+        else:
+            last, name = _longest(parts, ends, at, index.keys_at_start(joined[start:]), index)
+        guess, is_number = None, False
+        if not part.isalpha():
+            is_number = part.isdigit()
+            last, name = _postal_code(text, found, at, index) or (last, name)
+        elif guesses and last == at and (name is None or not (is_last or parts[at + 1] == BREAK)):
             guess, guesses = _guess(parts, at, name is None, index), guesses - 1
-            last, name = guess or (last, name)
-        is_word, is_country = not part.isdigit() and (name is None or name.is_word), name and name.is_country
-        if spans and spans[-1].end == found[at - 1].end() and not (is_country or part.isdigit()):
-            # In "Newport or Cardiff" the code goes on as a sentence does. In "Newport OR USA" it does not.
-            spans[-1].before_word = is_word or is_after_word
-        if name and (name.holders or name.codes):
-            word = name.word if last == at else max(name.word, _as_phrase(parts[at : last + 1], index))
-            spans.append(Span(found[at].start(), found[last].end(), ends[last] - offset, name, word))
-            spans[-1].after_word, spans[-1].is_inexact = is_after_word, guess is not None
+        if may_be_cut and (name is None or last + 1 < count):
+            guess = _cut_short(parts, at, joined[start:], index) or guess
+        if guess:
+            last, name = guess
+
+        is_word = not is_number and (name is None or name.is_word)
+        if previous and not _ends_address(spans, name, is_number):
+            _continue_as_sentence(spans, previous, is_word or is_after_word)
+        may_be_code = name and name.as_code and (previous or not (is_after_word and name.as_code.is_word))
+        meant, previous = name.as_code if name and may_be_code else name, None
+        if meant and meant.holders:
+            span = Span(
+                found[at].start(), found[last].end(), ends[last] - start, meant, is_after_word, bool(guess)
+            )
+            if last > at:
+                span.wordiness = max(
+                    span.wordiness, _as_phrase(parts[at : last + 1], index) / meant.holders[0].users
+                )
+            spans.append(span)
+            previous = name
         at, is_after_word = last + 1, is_word
     return spans
+
+
+def _ends_address(spans: list[Span], name: Name | None, is_number: bool) -> bool:
+    """Whether what follows the last span is a country or a postal code, as in "Newport OR USA"."""
+    is_ending = is_number or bool(name and (name.as_code or name).ends_an_address)
+    return is_ending and (len(spans) > 1 or not spans[-1].name.is_word)
+
+
+def _continue_as_sentence(spans: list[Span], name: Name, before_word: bool) -> None:
+    """The last span is no code after all, as in "Newport or Cardiff". `name` is what else it is."""
+    span = spans[-1]
+    span.before_word = before_word
+    if span.name is not name:
+        span.name, span.wordiness = name, name.wordiness
+    if not name.holders:
+        spans.pop()
+
+
+def _longest(
+    parts: list[str], ends: list[int], at: int, keys: list[str], index: NameIndex
+) -> tuple[int, Name | None]:
+    """The last word and the name of the longest of `keys` that is made of whole words from `at` on."""
+    start = ends[at] - len(parts[at])
+    for key in reversed(keys):
+        if start + len(key) in ends:
+            last, name = ends.index(start + len(key)), index.get(key)
+            if last == at or (name and not key.isdigit() and _is_one_name(parts[at : last + 1], name, index)):
+                return last, name
+    return at, None
+
+
+def _is_one_name(words: list[str], name: Name, index: NameIndex) -> bool:
+    """Whether some words that spell a name are meant as it. "U S A" is, and "in a" is not."""
+    is_obscure = bool(name.holders) and name.holders[0].users < OBSCURE_USERS
+    if (name.is_phrase and not is_obscure) or words[0] >= UNSPACED[0] or max(map(len, words)) == 1:
+        return True
+    alone = list(filter(None, map(index.get, words)))
+    has_initial = min(map(len, words)) == 1
+    if not name.is_phrase:
+        return not (has_initial or any(each.word > COMMON_WORD for each in alone))
+    is_doubtful = has_initial or name.holders[0].role != Role.OWN
+    return not (is_doubtful and any(not each.is_word and each.holders[0].users > 1e4 for each in alone))
+
+
+def _postal_code(text: str, found: list[re.Match[str]], at: int, index: NameIndex) -> tuple[int, Name] | None:
+    """A postal code of two words or of one that starts here, with its last word."""
+    for last in (at + 1, at)[at + 1 == len(found) :]:
+        code = text[found[at].start() : found[last].end()].replace(" ", "")
+        if 4 < len(code) < 10 and not code.isdigit() and (name := index.postal(code)):
+            return last, name
+    return None
+
+
+def _cut_short(parts: list[str], at: int, rest: str, index: NameIndex) -> tuple[int, Name] | None:
+    """The name whose beginning is the rest of a text that Twitter cut."""
+    is_distinct = len(rest) > (4 if at and parts[at - 1] == BREAK else 11)
+    name = index.completed(rest) if is_distinct and rest.isalpha() else None
+    return (len(parts) - 1, name) if name and is_well_known(name.holders[0].users, 9) else None
 
 
 def _guess(parts: list[str], at: int, is_unknown: bool, index: NameIndex) -> tuple[int, Name] | None:
     """A well-known name that starts at a word and is misspelt or run into the next, with its last word."""
     words = list(takewhile(str.isalpha, parts[at : at + 3]))
-    if not words or words[0] >= UNSPACED[0]:
+    if not words or max(words) >= UNSPACED[0]:
         return None
     for count in range(len(words), 0, -1):
         key = "".join(words[:count])

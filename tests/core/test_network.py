@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import onnx
 import pytest
 import torch
 import transformers
@@ -12,6 +13,7 @@ from profiles import made_up_profiles
 from carmen_seq2seq import Geolocator
 from carmen_seq2seq.engine import Engine, Query
 from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.model.mt5_graphs import encoder_graph, step_graph
 from carmen_seq2seq.model.onnx_network import OnnxNetwork
 from carmen_seq2seq.model.transformers_network import TransformersNetwork
 from carmen_seq2seq.text import normalise
@@ -51,6 +53,12 @@ def test_logits_match_on_a_random_model_with_reordered_beams():
         theirs.advance(parents, chosen)
 
 
+def test_the_graphs_are_valid_onnx():
+    checkpoint = Checkpoint.open()
+    for graph in (encoder_graph, step_graph):
+        onnx.checker.check_model(onnx.load_from_string(graph(checkpoint.config, checkpoint.load_weights())))
+
+
 def test_weights_in_bfloat16_give_the_same_places(checkpoint_copy):
     Checkpoint(checkpoint_copy).load_transformers().bfloat16().save_pretrained(checkpoint_copy)
     Checkpoint(checkpoint_copy).write_manifest()
@@ -60,7 +68,7 @@ def test_weights_in_bfloat16_give_the_same_places(checkpoint_copy):
 def test_it_runs_where_torch_and_transformers_are_absent():
     program = """
 import sys
-sys.modules.update(torch=None, transformers=None)
+sys.modules.update(torch=None, transformers=None, onnx=None)
 import carmen
 resolver = carmen.get_resolver(order=["seq2seq"])
 print(*(resolver.resolve_tweet({"user": {"location": t}})[1].city for t in ("Windy City", "48.8566,2.3522")))

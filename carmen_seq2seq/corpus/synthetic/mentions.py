@@ -23,6 +23,13 @@ NOT_LATIN = "\u0370"
 """Text that sorts after this begins in another script."""
 
 
+def code_rate(subject: Subject) -> float:
+    """How often a place is named by its code alone."""
+    if subject.kind == "admin":
+        return _ADMIN_CODE_ALONE.get(subject.country, 0.004)
+    return 0.012 if subject.kind == "country" else 0.002
+
+
 class Mentions:
     def __init__(self, atlas: Atlas, rng: Rng) -> None:
         self._atlas, self._rng, self._random = atlas, rng, rng.random
@@ -52,10 +59,10 @@ class Mentions:
                 return flag(country)
             if country in _USUAL_CODES and roll() < 0.6:
                 return rng.choice(_USUAL_CODES[country])
-            code_rate = 0.06
+            coded = 0.06
         else:
-            code_rate = _ADMIN_CODE.get(country, 0.12) if subject.kind == "admin" else 0.3
-        if subject.short and roll() < code_rate:
+            coded = _ADMIN_CODE.get(country, 0.12) if subject.kind == "admin" else 0.3
+        if subject.short and roll() < coded:
             return self._dotted(rng.weighted(subject.short), 0.03)
         if subject.nick and roll() < min(subject.nick_odds, 0.04 if country == "US" else 0.2):
             return rng.weighted(subject.nick)
@@ -68,7 +75,7 @@ class Mentions:
         roll, rng, country = self._random, self._rng, subject.country
         if subject.kind == "country":
             return self._nation(subject)
-        if subject.kind == "admin" and subject.short and roll() < _ADMIN_CODE_ALONE.get(country, 0.004):
+        if subject.kind == "admin" and subject.short and roll() < code_rate(subject):
             name, written, local = "", self._dotted(rng.weighted(subject.short), 0.03), False
         else:
             local = self.is_local(country)
@@ -139,7 +146,10 @@ class Mentions:
             return flag(country), nation
         if roll < 0.043 and (calling_code := self._atlas.countries[country].calling_code):
             return calling_code, nation
-        if roll < 0.055 and (code := self._rng.weighted(nation.short)) not in self._state_codes:
+        if (
+            roll < 0.043 + code_rate(nation)
+            and (code := self._rng.weighted(nation.short)) not in self._state_codes
+        ):
             return self._dotted(code, 0.1), nation
         name = self.name(nation, self.is_local(country))
         return self._spelling(nation, name), self._namesakes.meant(self._rng, nation, name)

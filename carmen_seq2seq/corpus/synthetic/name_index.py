@@ -8,12 +8,15 @@ from itertools import islice, product
 import numpy as np
 
 from carmen_seq2seq.corpus.synthetic.knowledge import Knowledge, Subject, flag
+from carmen_seq2seq.corpus.synthetic.mentions import code_rate
 from carmen_seq2seq.corpus.synthetic.namesakes import Namesakes
 from carmen_seq2seq.corpus.synthetic.noise import ABBREVIATIONS
+from carmen_seq2seq.corpus.synthetic.postcodes import tells_country
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.names import (
     BREAK,
     CLIPPED,
+    POSTAL,
     Holder,
     Role,
     clippings,
@@ -28,7 +31,7 @@ VARIANT_SHARE = 0.3
 BARE_COUNTY_SHARE = 0.1
 """Americans seldom leave out the word County."""
 MOST_VARIANTS = 12
-FLAG_USERS, POSTCODE_USERS, ONE_CHARACTER_USERS = 3e4, 200, 1e6
+FLAG_USERS, ZIP_CODE_USERS, POSTCODE_USERS, ONE_CHARACTER_USERS = 3e4, 200, 2000, 1e6
 _EVERYDAY_CODES = {"US": ["usa", "us"], "GB": ["uk"]}
 _ROLES = {"admin": Role.OTHER, "county": Role.OTHER, "region": Role.AREA}
 _DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
@@ -38,8 +41,9 @@ _LINK = re.compile("of|the|de|del|della|di|do|da|dos|das|am|an|im|in|der|den|on|
 def build_index(knowledge: Knowledge) -> dict[str, np.ndarray]:
     namesakes = Namesakes(knowledge)
     holders: dict[str, dict[int, Holder]] = defaultdict(dict)
-    codes: dict[str, set[Holder]] = defaultdict(set)
+    codes: dict[str, dict[int, Holder]] = defaultdict(dict)
     words: dict[str, float] = {}
+    phrases = {lookup_key(phrase) for phrase in knowledge.everyday if not phrase.isalnum()}
     standing = {subject: _standing(subject) for subject in knowledge.subjects}
 
     def hold(key: str, users: float, row: int, role: Role) -> None:
@@ -49,7 +53,8 @@ def build_index(knowledge: Knowledge) -> dict[str, np.ndarray]:
         )
 
     for name in namesakes.holders:
-        key, *variants = _keys(name)
+        key, *variants = keys = _keys(name)
+        phrases.update(() if name.isalnum() else keys)
         for subject, users in namesakes.ranked_holders(name).items():
             if "," in name and name not in subject.main:
                 continue  # A translation such as "Astana, Kazakhstan" would hide the name and its qualifier.
@@ -61,18 +66,26 @@ def build_index(knowledge: Knowledge) -> dict[str, np.ndarray]:
                 hold(variant, users * VARIANT_SHARE, row, role)
     for subject, (row, _, _) in standing.items():
         for code in [*subject.short, *_EVERYDAY_CODES.get(subject.country, []) * (subject.kind == "country")]:
-            codes[lookup_key(code)].add(Holder(1, row, Role.CODE))
+            codes[lookup_key(code)][row] = Holder(subject.weight * code_rate(subject) + 1, row, Role.CODE)
         if subject.kind == "country":
             hold(flag(subject.country), FLAG_USERS, row, Role.OTHER)
-        for code in subject.postcodes if subject.country == "US" else ():
-            hold(code, POSTCODE_USERS, row, Role.POSTCODE)
-    for name in [*knowledge.everyday, *holders]:
+        for code in subject.postcodes:
+            if subject.country == "US":
+                hold(code, ZIP_CODE_USERS, row, Role.POSTCODE)
+            elif tells_country(code):
+                phrases.add(key := POSTAL + code.replace(" ", ""))
+                hold(key, POSTCODE_USERS + subject.weight / 100, row, Role.POSTCODE)
+    for name in [*knowledge.everyday, *holders, *codes]:
         key = lookup_key(name)
         if users := ONE_CHARACTER_USERS if _is_too_short(key) else namesakes.word_users(name):
             words[key] = max(words.get(key, 0), users)
     _add_misspellings(holders, words, knowledge)
-    merged = {key: [*holders.get(key, {}).values(), *codes.get(key, ())] for key in {*holders, *codes} if key}
-    return index_arrays(merged, {key: users for key, users in words.items() if key})
+    merged = {
+        key: [*holders.get(key, {}).values(), *codes.get(key, {}).values()]
+        for key in {*holders, *codes}
+        if key
+    }
+    return index_arrays(merged, {key: users for key, users in words.items() if key}, phrases)
 
 
 def _add_misspellings(

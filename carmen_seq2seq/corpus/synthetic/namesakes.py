@@ -14,10 +14,12 @@ _CHANCE_USERS = {1: 1e5, 2: 3000, 3: 400, 4: 120, 5: 25, 6: 6}
 """By a name's length, how many users write those letters for something that no source lists."""
 _GENERIC_REGION = re.compile(
     r"(?:(?:north|south|east|west|nord|sud|est|ouest|norte|sur|sul|este|oeste|central|centre|centro|upper|lower|far"
-    r"|middle|coast|islands|national|capital|region|district|province)(?:ern)?[ -]?)+"
+    r"|middle|islands|region|district|province)(?:ern)?[ -]?)+"
 )
 _GENERIC_REGION_USERS = 3e5
 """Many countries have a Western or a North-West, so alone such a name says nothing."""
+_PLACE_WORD_USERS = 8e4
+"""Words such as "metro" and "airport" are far commoner in a location than in other text."""
 _NEGLIGIBLE = 0.02
 _MAINLY_ADMINS = ("washington", "quebec", "québec")
 
@@ -38,6 +40,11 @@ class Namesakes:
         self.holders: dict[str, dict[Subject, float]] = {}
         """For each name, how many users mean each subject by it."""
         self._everyday = knowledge.everyday
+        purposes = ("around", "university", "venue", "street")
+        phrases = (
+            phrase for p in purposes for group in knowledge.phrases.get(p, {}).values() for phrase in group
+        )
+        self._place_words = {word for phrase in phrases for word in phrase.split() if word.isalpha()}
         self._contests: dict[str, dict[Subject | None, float]] = {}
         for subject in knowledge.subjects:
             self._add(subject)
@@ -69,7 +76,9 @@ class Namesakes:
             by_chance = _CHANCE_USERS[3]
         if _GENERIC_REGION.fullmatch(name):
             return _GENERIC_REGION_USERS
-        return self._everyday.get(name, 0) + by_chance
+        if name.isdigit() and len(name) < 3:
+            by_chance = _CHANCE_USERS[2]
+        return self._everyday.get(name, 0) + by_chance + _PLACE_WORD_USERS * (name in self._place_words)
 
     def meant(self, rng: Rng, subject: Subject, name: str) -> Subject | None:
         """What `name` alone is taken for. None is the everyday word."""

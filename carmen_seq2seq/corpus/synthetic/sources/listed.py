@@ -1,5 +1,6 @@
 """The project's own word lists of places, their other names and their postal prefixes."""
 
+import re
 from collections import Counter
 
 from carmen_seq2seq.corpus.synthetic.knowledge import Country, Kind, Subject
@@ -10,6 +11,8 @@ from carmen_seq2seq.text import normalise
 
 _FAME = {"1": 2e3, "2": 1.4e4, "3": 5e4}
 """The weight of a listed name in a country of 20 million users."""
+_OUTER_DISTRICT = re.compile("[a-z]+##")
+"""A British postal area is called after a city, but its higher districts are the towns around it."""
 _LISTS: dict[str, Kind] = {"districts": "part", "universities": "part", "towns": "town", "regions": "region"}
 
 
@@ -54,7 +57,13 @@ def add_postcodes(registry: Registry, countries: dict[str, Country]) -> None:
     for row in wordlists.table("postcodes"):
         if subject := _target(registry, row):
             for prefix in row["names"].split("|"):
-                subject.postcodes += templates_for(prefix, countries[subject.country].postcodes)
+                for template in templates_for(prefix, countries[subject.country].postcodes):
+                    is_outlying = (
+                        subject.country == "GB"
+                        and _OUTER_DISTRICT.match(template)
+                        and row["city"] != "London"
+                    )
+                    (subject.admin if is_outlying and subject.admin else subject).postcodes.append(template)
 
 
 def _add_part(registry: Registry, parent: Subject, kind: Kind, name: str, weight: float) -> None:
