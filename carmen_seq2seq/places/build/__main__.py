@@ -1,0 +1,40 @@
+"""Build the gazetteer and the countries' outlines."""
+
+import argparse
+import lzma
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from carmen_seq2seq.places import gazetteer, outlines
+from carmen_seq2seq.places.build import sources
+from carmen_seq2seq.places.build.places import Rings, build_places
+from carmen_seq2seq.places.build.records import as_arrays
+from carmen_seq2seq.resources import write_arrays
+
+
+def build(cities500: Path, folder: Path) -> None:
+    rows = sources.carmen_rows()
+    rings = _outer_rings(rows)
+    folder.mkdir(parents=True, exist_ok=True)
+    write_arrays(folder / gazetteer.FILE, as_arrays(build_places(rows, sources.features(cities500), rings)))
+    (folder / outlines.FILE).write_bytes(lzma.compress(orjson.dumps(rings)))
+
+
+def _outer_rings(rows: dict[int, dict[str, Any]]) -> Rings:
+    rings = {}
+    for row in rows.values():
+        if row["polygon"] and (shape := orjson.loads(row["polygon"])):
+            polygons = [shape["coordinates"]] if shape["type"] == "Polygon" else shape["coordinates"]
+            rings[row["countrycode"]] = [np.round(polygon[0], 2).tolist() for polygon in polygons]
+    return rings
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m carmen_seq2seq.places.build", description=__doc__)
+    parser.add_argument("cities500", type=Path, help="GeoNames' cities500.txt, which marks districts")
+    parser.add_argument("folder", type=Path, help="where to write; the package reads carmen_seq2seq/data")
+    args = parser.parse_args()
+    build(args.cities500, args.folder)
