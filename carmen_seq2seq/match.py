@@ -26,6 +26,17 @@ class Match:
     confidence: float
     country_confidence: float
     admin_confidence: float | None
+    country_iso3: str | None = None
+    state_iso: str | None = None
+    """ISO 3166-2, such as "US-IL". None where ISO divides the country otherwise than GeoNames does."""
+    state_id: int | None = None
+    county_id: int | None = None
+    county_fips: str | None = None
+    """Five digits, in the United States and its territories."""
+    timezone: str | None = None
+    """IANA's name. None for a place that spans several zones."""
+    population: int | None = None
+    """Of the place itself. None where no source counts its people."""
 
     @property
     def full_name(self) -> str:

@@ -56,8 +56,13 @@ class Gazetteer(Mapping[int, Entry]):
         self.ids, self.level = arrays["id"].data, arrays["level"].data
         self.parent = arrays["parent"].data
         """The row of the smallest place that contains it. A district's is its city; a country's, its own."""
-        self.population, self.in_carmen = arrays["population"].data, arrays["in_carmen"].data
+        self.in_carmen = arrays["in_carmen"].data
+        self.population = arrays["population"].data
+        """For ranking towns. It is 0 for a region, and a stand-in for a city that has no count."""
         self.latitude, self.longitude = arrays["latitude"].data, arrays["longitude"].data
+        """`NO_COORDINATE` for a region that no source places. Its entry has the coordinates of its parent."""
+        self._counted, self._zone = arrays["counted"].data, arrays["zone"].data
+        self._zone_names = str(arrays["zone_names"].data, "ascii").split("\t")
         self._text, self._text_starts = arrays["text"].data, arrays["text_starts"].data
         county = self._lifted(arrays["parent"], np.arange(len(self.ids), dtype=np.int32), COUNTY)
         admin = self._lifted(arrays["parent"], county, ADMIN)
@@ -95,6 +100,10 @@ class Gazetteer(Mapping[int, Entry]):
 
     def texts(self, row: int) -> list[str]:
         """A place's name, its code if it is a country or an admin, and Carmen's name if that differs."""
+        return self._cells(row)[:3]
+
+    def _cells(self, row: int) -> list[str]:
+        """Its `texts`, then its ISO code and its FIPS code."""
         return str(self._text[self._text_starts[row] : self._text_starts[row + 1]], "utf-8").split("\t")
 
     def spellings(self, entry: Entry) -> list[str]:
@@ -103,24 +112,36 @@ class Gazetteer(Mapping[int, Entry]):
         return [name, carmen_name] if carmen_name else [name]
 
     def _entry(self, row: int) -> Entry:
-        name, code, _ = self.texts(row)
-        level = self.level[row]
+        name, code, _, iso, fips = self._cells(row)
+        level, place = self.level[row], self.ids[row]
         above = None if level == COUNTRY else self.entry(self.parent[row])
-        located = self.latitude[row] != NO_COORDINATE
+        latitude, longitude = (above.latitude, above.longitude) if above else (None, None)
+        if self.latitude[row] != NO_COORDINATE:
+            latitude, longitude = (
+                self.latitude[row] / STEPS_PER_DEGREE,
+                self.longitude[row] / STEPS_PER_DEGREE,
+            )
         state = name if level == ADMIN else above.state if above else None
         return Entry(
-            id=self.ids[row],
+            id=place,
             level=LEVELS[level],
             city=name if level == CITY else None,
             county=name if level == COUNTY else above.county if above else None,
             state=state,
             country=above.country if above else name,
             country_code=above.country_code if above else code,
-            latitude=self.latitude[row] / STEPS_PER_DEGREE if located else None,
-            longitude=self.longitude[row] / STEPS_PER_DEGREE if located else None,
+            latitude=latitude,
+            longitude=longitude,
             confidence=1.0,
             country_confidence=1.0,
             admin_confidence=1.0 if state else None,
+            country_iso3=above.country_iso3 if above else iso,
+            state_iso=(iso or None) if level == ADMIN else above.state_iso if above else None,
+            state_id=place if level == ADMIN else above.state_id if above else None,
+            county_id=place if level == COUNTY else above.county_id if above else None,
+            county_fips=fips or (above.county_fips if above else None),
+            timezone=self._zone_names[self._zone[row]] or None,
+            population=self._counted[row] or None,
             row=row,
             state_code=code if level == ADMIN else above.state_code if above else None,
             parent_id=above.id if above else None,

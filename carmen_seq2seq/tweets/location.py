@@ -12,10 +12,8 @@ from carmen_seq2seq.match import FIELD_TYPES, Match
 Method = Literal["geocode", "place", "profile"]
 """Carmen's names for GPS, the tweet's Place and the author's profile."""
 
-
-_MATCH_FIELDS = [name for name in FIELD_TYPES if name not in ("country_confidence", "admin_confidence")]
 _CARMEN_FIELDS = ("id", "city", "county", "state", "country", "country_code", "latitude", "longitude")
-LOCATION_FIELDS = tuple(dict.fromkeys([*_CARMEN_FIELDS, "resolution_method", *_MATCH_FIELDS]))
+LOCATION_FIELDS = tuple(dict.fromkeys([*_CARMEN_FIELDS, "resolution_method", *FIELD_TYPES]))
 """What is written for a record: the fields that Carmen writes, then the rest of the match."""
 _METHOD_COLUMN = re.compile(r"(geo\d*_)resolution_method")
 

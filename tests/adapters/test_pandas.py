@@ -22,8 +22,9 @@ def test_every_kind_of_text_column_gives_the_same_typed_frame(dtype):
     found = locate_series(pd.Series(TEXTS, dtype=dtype))
     assert found["geo_country_code"].tolist() == CODES
     assert list(found.columns) == [f"geo_{field.name}" for field in fields(Match)]
-    assert found.dtypes.astype(str).value_counts().to_dict() == {"string": 6, "Float64": 5, "Int64": 1}
+    assert found.dtypes.astype(str).value_counts().to_dict() == {"string": 10, "Float64": 5, "Int64": 4}
     assert found["geo_id"][0] == 4887398
+    assert found["geo_county_fips"][0] == "17031"
     assert found["geo_city"][2] is pd.NA
     assert found.loc[[1, 3]].isna().all(axis=None)
 

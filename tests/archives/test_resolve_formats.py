@@ -57,6 +57,15 @@ def test_the_fields_of_a_location(command, fixtures):
         "resolution_method": "geocode",
         "level": "city",
         "confidence": 1.0,
+        "country_confidence": 1.0,
+        "admin_confidence": 1.0,
+        "country_iso3": "USA",
+        "state_iso": "US-IL",
+        "state_id": 4896861,
+        "county_id": 4888671,
+        "county_fips": "17031",
+        "timezone": "America/Chicago",
+        "population": pytest.approx(2_700_000, rel=0.05),
     }
 
 

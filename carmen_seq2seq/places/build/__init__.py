@@ -1,1 +1,1 @@
-"""Builds the gazetteer's files from their sources. Needs the ``synthetic`` extra; nothing here locates a text."""
+"""Builds the gazetteer's files from their sources. Needs the ``synthetic`` extra."""

@@ -1,4 +1,4 @@
-"""Build the gazetteer and the countries' outlines."""
+"""Build the gazetteer, the boundaries and the countries' outlines."""
 
 import argparse
 import lzma
@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import orjson
 
-from carmen_seq2seq.places import gazetteer, outlines
+from carmen_seq2seq.places import boundaries, gazetteer, outlines
 from carmen_seq2seq.places.build import sources
 from carmen_seq2seq.places.build.places import Rings, build_places
 from carmen_seq2seq.places.build.records import as_arrays
+from carmen_seq2seq.places.build.shapes import shape_arrays
 from carmen_seq2seq.resources import write_arrays
 
 
@@ -19,7 +20,9 @@ def build(cities500: Path, folder: Path) -> None:
     rows = sources.carmen_rows()
     rings = _outer_rings(rows)
     folder.mkdir(parents=True, exist_ok=True)
-    write_arrays(folder / gazetteer.FILE, as_arrays(build_places(rows, sources.features(cities500), rings)))
+    records, counties = build_places(rows, sources.features(cities500), rings)
+    write_arrays(folder / gazetteer.FILE, as_arrays(records))
+    write_arrays(folder / boundaries.US_FILE, shape_arrays({c.record.id: c.shape for c in counties}))
     (folder / outlines.FILE).write_bytes(lzma.compress(orjson.dumps(rings)))
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from carmen_seq2seq.match import Level
-from carmen_seq2seq.places.build import sources, spelling
+from carmen_seq2seq.places.build import codes, sources, spelling
+from carmen_seq2seq.places.build.census import County, add_census
 from carmen_seq2seq.places.build.records import Record
 from carmen_seq2seq.places.sphere import city_radius_km, positions
 from carmen_seq2seq.text import core_name
@@ -24,16 +25,20 @@ Rings = dict[str, list[list[list[float]]]]
 
 def build_places(
     rows: dict[int, dict[str, Any]], features: dict[int, sources.Feature], rings: Rings
-) -> list[Record]:
+) -> tuple[list[Record], list[County]]:
     records = _carmen_records(rows)
     _add_divisions(records)
     _add_towns(records, features)
     towns = [record for record in records.values() if record.level == "city" and record.point]
     for town in towns:
         town.name = spelling.corrected_name(town)
+    codes.add_iso_codes(records)
+    counties = add_census(records)
     _join_districts(towns, features)
     _place_regions(records, towns, rings)
-    return list(records.values())
+    _place_townless(records, towns, counties)
+    codes.add_time_zones(records)
+    return list(records.values()), counties
 
 
 def _carmen_records(rows: dict[int, dict[str, Any]]) -> dict[int, Record]:
@@ -66,7 +71,7 @@ def _add_divisions(records: dict[int, Record]) -> None:
     """Add the admins and counties that are newer than Carmen's database, and move counties between them."""
     kinds: tuple[tuple[Level, int], ...] = (("admin", 2), ("county", 3))
     for level, depth in kinds:
-        regions = _regions(records)
+        regions = _regions(records) | (_renumbered_admins(records) if level == "county" else {})
         for division in sources.divisions():
             code = tuple(division.code)
             # Connecticut replaced its counties in 2022. People, and most statistics, still use them.
@@ -79,8 +84,22 @@ def _add_divisions(records: dict[int, Record]) -> None:
                 record.code, record.parent = code[-1], regions.get(code[:-1], record.parent)
 
 
+def _renumbered_admins(records: dict[int, Record]) -> dict[tuple[str, ...], Record]:
+    """The admin that each of today's codes means. Vietnam's codes of 2025 were other provinces' before."""
+    admins = {(r.country_code, core_name(r.name)): r for r in records.values() if r.level == "admin"}
+    meant = {}
+    for division in sources.divisions():
+        if len(division.code) == 2:
+            names = (core_name(name) for name in (division.name, *division.aliases))
+            namesakes = (admins.get((division.code[0], name)) for name in names)
+            admin = records.get(division.id) or next(filter(None, namesakes), None)
+            if admin and admin.level == "admin":
+                admin.code, meant[tuple(division.code)] = division.code[1], admin
+    return meant
+
+
 def _add_towns(records: dict[int, Record], features: dict[int, sources.Feature]) -> None:
-    regions, county_ids = _regions(records), sources.town_counties()
+    regions, county_ids = _regions(records) | _renumbered_admins(records), sources.town_counties()
     by_code = {(r.parent, r.code): r for r in records.values() if r.level == "county"}
     for place, town in sources.geonames_towns().items():
         country, known = town["countrycode"], records.get(place)
@@ -89,6 +108,7 @@ def _add_towns(records: dict[int, Record], features: dict[int, sources.Feature])
         record = records[place] = known or Record(place, "city", "", country)
         record.name, record.country_code = spelling.spelled(town["name"], country), country
         record.point, record.population = (town["latitude"], town["longitude"]), town["population"]
+        record.counted, record.timezone = town["population"], town["timezone"]
         admin = regions.get((country, town["admin1code"]))
         older = by_code.get((admin, features[place].county_code)) if place in features else None
         counties = (records.get(county_ids.get(place, 0)), older, record.above("county"))
@@ -123,7 +143,7 @@ def _place_regions(records: dict[int, Record], towns: list[Record], rings: Rings
     """Put each region at the one of its towns that is nearest their middle, which is always on land."""
     members: dict[Record, set[tuple[float, float]]] = defaultdict(set)
     for town in towns:
-        for region in filter(None, (town.above("county"), town.above("admin"), town.above("country"))):
+        for region in town.regions():
             members[region].add(town.point or (0, 0))
     for record in records.values():
         if record.level == "country" and record not in members and record.code in rings:  # uninhabited
@@ -132,6 +152,21 @@ def _place_regions(records: dict[int, Record], towns: list[Record], rings: Rings
         points = sorted(group)
         spots = positions(*np.array(points).T)
         region.point = points[np.linalg.norm(spots - spots.mean(0), axis=1).argmin()]
+
+
+def _place_townless(records: dict[int, Record], towns: list[Record], counties: list[County]) -> None:
+    """Put a region that has no towns within its boundary, or else at the only namesake town in its parent."""
+    for county in counties:
+        inside = county.shape.representative_point()
+        county.record.point = county.record.point or (inside.y, inside.x)
+    namesakes = defaultdict(list)
+    for town in towns:
+        for region in town.regions():
+            namesakes[region, core_name(town.name)].append(town)
+    for record in records.values():
+        if record.point is None and record.parent:
+            found = namesakes.get((record.parent, core_name(record.name)), [])
+            record.point = found[0].point if len(found) == 1 else None
 
 
 def _positions(towns: list[Record]) -> np.ndarray:

@@ -21,11 +21,20 @@ class Record:
     population: int = 0
     carmen_name: str | None = None
     """None for a place that Carmen's database lacks."""
+    counted: int = 0
+    """Its people as a source counts them, or 0. `population` may be a stand-in."""
+    iso: str = ""
+    fips: str = ""
+    timezone: str = ""
 
     def above(self, level: Level) -> "Record | None":
         """The place at `level` that contains this one."""
         parent = self.parent
         return parent if parent is None or parent.level == level else parent.above(level)
+
+    def regions(self) -> "list[Record]":
+        """The county, the admin and the country that contain it, as far as it has them."""
+        return list(filter(None, (self.above("county"), self.above("admin"), self.above("country"))))
 
 
 def as_arrays(records: list[Record]) -> dict[str, np.ndarray]:
@@ -34,6 +43,7 @@ def as_arrays(records: list[Record]) -> dict[str, np.ndarray]:
     texts = [_text(record).encode() for record in records]
     points = np.array([record.point or (np.nan, np.nan) for record in records]) * STEPS_PER_DEGREE
     latitude, longitude = np.nan_to_num(points.round(), nan=NO_COORDINATE).astype(np.int32).T.copy()
+    zone_names, zones = np.unique([record.timezone for record in records], return_inverse=True)
     return {
         "id": np.array([record.id for record in records], np.int32),
         "level": np.array([LEVELS.index(record.level) for record in records], np.uint8),
@@ -41,6 +51,9 @@ def as_arrays(records: list[Record]) -> dict[str, np.ndarray]:
         "latitude": latitude,
         "longitude": longitude,
         "population": np.array([record.population for record in records], np.int32),
+        "counted": np.array([record.counted for record in records], np.int32),
+        "zone": zones.astype(np.uint16),
+        "zone_names": np.frombuffer("\t".join(zone_names).encode(), np.uint8),
         "in_carmen": np.array([record.carmen_name is not None for record in records]),
         "text": np.frombuffer(b"".join(texts), np.uint8),
         "text_starts": np.cumsum([0, *map(len, texts)], dtype=np.int32),
@@ -49,4 +62,5 @@ def as_arrays(records: list[Record]) -> dict[str, np.ndarray]:
 
 def _text(record: Record) -> str:
     code = record.code if record.level in ("country", "admin") else ""
-    return "\t".join([record.name, code, "" if record.carmen_name == record.name else record.carmen_name or ""])
+    carmen_name = "" if record.carmen_name == record.name else record.carmen_name or ""
+    return "\t".join([record.name, code, carmen_name, record.iso, record.fips])

@@ -54,9 +54,9 @@ def _without_digraphs(name: str) -> str:
 
 
 def corrected_name(town: Record) -> str:
-    """GeoNames calls some Japanese and Chinese cities after the quarter of their town hall: Funabashi is "Honchō".
+    """GeoNames calls some Japanese and Chinese cities after the quarter of their town hall.
 
-    Such a city holds its municipality's name among its other names.
+    Funabashi is "Honchō". Such a city holds its municipality's name among its other names.
     """
     record = geonames_towns().get(town.id)
     if record is None or town.country_code not in _LEAST_PEOPLE:
@@ -64,7 +64,11 @@ def corrected_name(town: Record) -> str:
     own = name_key(town.name)
     others = [n for n in record["alternatenames"] if n.isascii() and n.istitle() and name_key(n) != own]
     county = town.above("county")
-    if county and town.population > _LEAST_PEOPLE[town.country_code] and not county.name.lower().endswith("gun"):
+    if (
+        county
+        and town.population > _LEAST_PEOPLE[town.country_code]
+        and not county.name.lower().endswith("gun")
+    ):
         municipality = core_name(county.name.removesuffix(" Diqu"))
         if fuzz.ratio(own, municipality) < 70 and municipality not in own:
             return next((name for name in others if name_key(name) == municipality), town.name)
