@@ -1,14 +1,75 @@
 """The boundaries that the package ships: US counties, and the admins of other countries."""
 
 from collections import defaultdict
+from functools import cache
+from itertools import pairwise
+from threading import Lock
 from typing import Literal
 
+import numpy as np
 import shapely
+from numpy.typing import NDArray
 
-from carmen_seq2seq.places.gazetteer import STEPS_PER_DEGREE, gazetteer
+from carmen_seq2seq.places.gazetteer import NO_ROW, STEPS_PER_DEGREE, gazetteer
 from carmen_seq2seq.resources import read_arrays
 
 US_FILE = "us_counties.safetensors"
+ADMINS_FILE = "admins.safetensors"
+_LOCK = Lock()
+
+
+class Boundaries:
+    """The polygons of a data file. Each is built when a point first comes near it, which saves memory."""
+
+    def __init__(self, file: str) -> None:
+        arrays = read_arrays(file)
+        self._corners = arrays["steps"].cumsum(axis=0, out=arrays["steps"])
+        self._ring_starts, self._polygon_starts = arrays["ring_starts"], arrays["polygon_starts"]
+        self.rows = np.repeat(gazetteer().rows_of(arrays["id"].tolist()), np.diff(arrays["shape_starts"]))
+        """The gazetteer's row of the place that each polygon is part of."""
+        starts = self._ring_starts[self._polygon_starts[:-1]]
+        low, high = (
+            edge.reduceat(self._corners, starts) / STEPS_PER_DEGREE for edge in (np.minimum, np.maximum)
+        )
+        self._boxes = shapely.STRtree(shapely.box(*low.T, *high.T))
+        self._polygons = np.full(len(self.rows), None)
+
+    def polygons(self, numbers: NDArray[np.intp]) -> NDArray[np.object_]:
+        for number in set(numbers[shapely.is_missing(self._polygons[numbers])].tolist()):
+            starts = self._ring_starts[self._polygon_starts[number] : self._polygon_starts[number + 1] + 1]
+            shell, *holes = (self._corners[start:end] / STEPS_PER_DEGREE for start, end in pairwise(starts))
+            self._polygons[number] = shapely.Polygon(shell, holes)
+        return self._polygons[numbers]
+
+    def rows_at(self, points: NDArray[np.float64], margin: float = 0) -> NDArray[np.intp]:
+        """For each (latitude, longitude), the row of a place within `margin` degrees of it, or `NO_ROW`."""
+        y, x = points.T
+        spots = shapely.points(x, y)
+        near = shapely.box(x - margin, y - margin, x + margin, y + margin) if margin else spots
+        point, number = self._boxes.query(near)
+        # GEOS indexes a prepared polygon at its first use, which two threads must not do at once.
+        with _LOCK:
+            polygons = self.polygons(number)
+            shapely.prepare(polygons)
+            if margin:
+                hit = shapely.dwithin(polygons, spots[point], margin)
+            else:
+                hit = shapely.intersects_xy(polygons, x[point], y[point])
+        rows = np.full(len(points), NO_ROW)
+        rows[point[hit]] = self.rows[number[hit]]
+        return rows
+
+
+@cache
+def us_counties() -> Boundaries:
+    """The Census Bureau's counties of 2016, with what it counts as counties in the territories."""
+    return Boundaries(US_FILE)
+
+
+@cache
+def admins() -> Boundaries:
+    """Natural Earth's first-level divisions outside the United States, where they are GeoNames' own."""
+    return Boundaries(ADMINS_FILE)
 
 
 def us_shapes(level: Literal["admin", "county"]) -> dict[int, shapely.Geometry]:
@@ -16,17 +77,10 @@ def us_shapes(level: Literal["admin", "county"]) -> dict[int, shapely.Geometry]:
 
     x is the longitude and y the latitude. The western Aleutians lie beyond the date line, at x > 0.
     """
-    places, members = gazetteer(), defaultdict(list)
-    for place, shape in read_shapes(US_FILE).items():
-        if (county := places[place]).country_code == "US":
-            members[county.state_id if level == "admin" else place].append(shape)
-    return {place: shapely.union_all(shapes) for place, shapes in members.items() if place}
-
-
-def read_shapes(name: str) -> dict[int, shapely.Geometry]:
-    """The multipolygons of a data file, by GeoNames id."""
-    arrays = read_arrays(name)
-    points = arrays["steps"].cumsum(axis=0) / STEPS_PER_DEGREE
-    offsets = arrays["ring_starts"], arrays["polygon_starts"], arrays["shape_starts"]
-    shapes = shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, points, offsets)
-    return dict(zip(arrays["id"].tolist(), shapes, strict=True))
+    counties, members = Boundaries(US_FILE), defaultdict(list)
+    for row, polygon in zip(
+        counties.rows.tolist(), counties.polygons(np.arange(len(counties.rows))), strict=True
+    ):
+        if (county := gazetteer().entry(row)).country_code == "US":
+            members[county.state_id if level == "admin" else county.id].append(polygon)
+    return {place: shapely.union_all(polygons) for place, polygons in members.items() if place}

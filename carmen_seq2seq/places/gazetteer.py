@@ -21,6 +21,7 @@ LEVELS: tuple[Level, ...] = ("country", "admin", "county", "city")
 COUNTRY, ADMIN, COUNTY, CITY = range(len(LEVELS))
 STEPS_PER_DEGREE = 100_000
 NO_COORDINATE = np.iinfo(np.int32).min
+NO_ROW = -1
 CACHED_ENTRIES = 1 << 15
 
 _FIELDS = list(FIELD_TYPES)

@@ -2,12 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from functools import lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 
-from carmen_seq2seq.places.gazetteer import Entry, gazetteer
-from carmen_seq2seq.places.nearest import entries_at
+from carmen_seq2seq.places.annotation import annotate
+from carmen_seq2seq.places.gazetteer import NO_COORDINATE, Entry, gazetteer
+from carmen_seq2seq.places.names import Role, name_index, places_called
+from carmen_seq2seq.places.nearest import Placed, entries_at, place_points
+from carmen_seq2seq.places.spans import Backing
+from carmen_seq2seq.places.sphere import miles
 from carmen_seq2seq.places.written import entries_called
+from carmen_seq2seq.text import normalise
 from carmen_seq2seq.tweets.location import Method
 from carmen_seq2seq.tweets.tweet import Box, Point, Tweet, TweetPlace
 
@@ -18,6 +24,11 @@ SMALL_BOX_DEGREES = 0.5
 """A box up to this size is looked up by its centre. A larger one may cover many entries."""
 AGREEMENT = 0.75
 """The share of a large box that an entry must cover to stand for it."""
+SAME_TOWN_MILES = 15
+"""A point this near a town's centre may lie in it, where the Place has no box to tell."""
+LEAST_SHARE = 1e-4
+"""A namesake this much less likely than the first does not lie where the rest of the full name says."""
+_SPOTS = ("poi", "neighborhood")
 
 _cached: dict[TweetPlace, Entry | None] = {}
 
@@ -30,18 +41,42 @@ class Geotag(NamedTuple):
 def geotags(tweets: Sequence[Tweet]) -> list[Geotag | None]:
     """Each tweet's entry by its GPS point, or else by its Place."""
     points = list({tweet.point for tweet in tweets if tweet.point})
-    at = dict(zip(points, entries_at(points), strict=True))
+    at = dict(zip(points, place_points(points), strict=True))
     places = list({tweet.place for tweet in tweets if tweet.place and not (tweet.point and at[tweet.point])})
     of = dict(zip(places, entries_of(places), strict=True))
     found: list[Geotag | None] = []
     for tweet in tweets:
-        if tweet.point and (entry := at[tweet.point]):
-            found.append(Geotag(entry, "geocode"))
+        if tweet.point and (placed := at[tweet.point]):
+            settled = _settled(tweet.point, placed, tweet.place) if tweet.place else placed.entry
+            found.append(Geotag(settled, "geocode"))
         elif tweet.place and (entry := of[tweet.place]):
             found.append(Geotag(entry, "place"))
         else:
             found.append(None)
     return found
+
+
+def _settled(point: Point, placed: Placed, place: TweetPlace) -> Entry:
+    """Within exact boundaries, the Place knows better than the nearest town where a point lies."""
+    places, entry = gazetteer(), placed.entry
+    named = _by_name(place)
+    if named is None or named.id in (entry.id, entry.county_id, entry.state_id) or named.level == "country":
+        return entry
+    if placed.bounded.row not in (
+        places.county_row[named.row],
+        places.admin_row[named.row],
+        places.country_row[named.row],
+    ):
+        return entry
+    if place.box:
+        west, south, east, north = place.box
+        holds_point = south <= point[0] <= north and west <= point[1] <= east
+    else:
+        is_town = named.level == "city" and place.type not in _SPOTS
+        holds_point = is_town and bool(
+            miles(*point, named.latitude or 0, named.longitude or 0) <= SAME_TOWN_MILES
+        )
+    return places.reported(named) if holds_point else entry
 
 
 def entries_of(places: Sequence[TweetPlace]) -> list[Entry | None]:
@@ -65,46 +100,74 @@ def entries_of(places: Sequence[TweetPlace]) -> list[Entry | None]:
     return [known[place] for place in places]
 
 
-def _named(name: str, place: TweetPlace, *levels: str) -> list[Entry]:
-    entries = entries_called(name)
-    if state := gazetteer().admin("US", name.strip().upper()):  # as in "Austin, TX"
-        entries.append(state)
-    return [e for e in entries if e.level in levels and place.country_code in (None, e.country_code)]
+def _named(name: str, place: TweetPlace, level: str) -> list[list[Entry]]:
+    """The entries in the Place's country that have this as their own name, then as any name."""
+    others = map(gazetteer().entry, places_called(normalise(name), Role.OWN, Role.OTHER))
+    return [
+        [e for e in entries if e.level == level and _in_country(e, place)]
+        for entries in (entries_called(name), others)
+    ]
 
 
+def _in_country(entry: Entry, place: TweetPlace) -> bool:
+    return place.country_code in (None, entry.country_code)
+
+
+@lru_cache(maxsize=1 << 15)
 def _by_name(place: TweetPlace) -> Entry | None:
     start, _, end = (place.full_name or "").rpartition(",")
     name, within = place.name or start or end, end if start else ""
     if place.type == "country" or not (place.type or within or place.box):
-        code = place.country_code
-        return gazetteer().country(code) if code else _shared(_named(name, place, "country"))
+        if place.country_code:
+            return gazetteer().country(place.country_code)
+        return next(chain(*_named(name, place, "country")), None)
     if place.box is None:
         return _by_full_name(place, name, within)
-    if place.type == "admin" and (admin := _shared(_named(name, place, "admin"))) and admin.level == "admin":
+    if (
+        place.type == "admin"
+        and (admin := _shared(_named(name, place, "admin")[0]))
+        and admin.level == "admin"
+    ):
         return admin
-    if place.type in ("poi", "neighborhood"):
+    if place.type in _SPOTS:
         return None
-    for level in ("city", "county"):
-        if near := _greatest_in(_named(name, place, level), place.box):
-            return near
-    return None
+    cities, counties = _named(name, place, "city"), _named(name, place, "county")
+    choices = (cities[0], counties[0], cities[1])
+    return next(filter(None, (_greatest_in(entries, place.box) for entries in choices)), None)
 
 
 def _by_full_name(place: TweetPlace, name: str, within: str) -> Entry | None:
-    """For tables that keep only "Paris, KY": the end of the name must do the box's work."""
-    regions = _named(within, place, "country", "admin")
-    if place.type in ("poi", "neighborhood"):
-        return _shared(_named(within, place, "city") or regions)
-    for level in ("admin", "city", "county"):
-        if level == "admin" and place.type == "city":
-            continue
-        entries = _named(name, place, level)
-        if regions:
-            entries = [e for e in entries if any(above in regions for above in gazetteer().ancestors(e))]
-        entries = [e for e in entries if gazetteer().in_carmen[e.row]] or entries  # A city before a village.
-        if entries and (regions or (place.country_code and len(entries) == 1)):
-            return _shared(entries)
-    return _shared([region for region in regions if region.level == "country"] or regions)
+    """For tables that keep only "Paris, KY": the geolocator's look-up weighs the two names together.
+
+    Its model is not asked whether they are places, because Twitter wrote them.
+    """
+    name, within = normalise(name), normalise(within)
+    state = gazetteer().admin("US", within.upper())
+    if place.type not in _SPOTS and (entries := _readings(name, within, place)):
+        # Twitter writes a US state as "New York, USA", and a US town as "New York, NY".
+        level = place.type or ("admin" if within == "usa" else "city" if state else None)
+        return next((entry for entry in entries if entry.level == level), entries[0])
+    if state and _in_country(state, place):
+        return state
+    levels = ("city", "admin", "country") if place.type in _SPOTS else ("country", "admin", "city")
+    for level in levels:
+        own, every = _named(within, place, level)
+        if around := every or own:
+            return around[0] if level == "city" else _shared(around)
+    return None
+
+
+def _readings(name: str, within: str, place: TweetPlace) -> list[Entry]:
+    """What the whole of `name` can mean in `within`, likeliest first."""
+    country = gazetteer().country(place.country_code or "")
+    text = f"{name}, {within}" if within else name
+    for span in annotate(text, name_index(), {country.row} if country else set()).spans:
+        is_whole = not any(map(str.isalnum, name[: span.start] + name[span.end :]))
+        is_backed = span.backing != Backing.NONE or (country and not places_called(within, *Role))
+        if is_whole and is_backed:
+            rows = (row for score, row in span.readings if score >= LEAST_SHARE * span.readings[0][0])
+            return [entry for entry in map(gazetteer().entry, rows) if _in_country(entry, place)]
+    return []
 
 
 def _greatest_in(entries: Iterable[Entry], box: Box) -> Entry | None:
@@ -116,7 +179,8 @@ def _greatest_in(entries: Iterable[Entry], box: Box) -> Entry | None:
             e.id,
         )
         for e in entries
-        if e.latitude is not None
+        if gazetteer().latitude[e.row] != NO_COORDINATE
+        and e.latitude is not None
         and e.longitude is not None
         and south - MARGIN_DEGREES <= e.latitude <= north + MARGIN_DEGREES
         and west - MARGIN_DEGREES <= e.longitude <= east + MARGIN_DEGREES
@@ -133,7 +197,7 @@ def _samples(box: Box) -> list[Point]:
 
 
 def _by_box(place: TweetPlace, covered: Sequence[Entry | None]) -> Entry | None:
-    entries = [entry for entry in covered if entry and place.country_code in (None, entry.country_code)]
+    entries = [entry for entry in covered if entry and _in_country(entry, place)]
     return _shared(entries, AGREEMENT)
 
 

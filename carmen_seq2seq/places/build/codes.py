@@ -1,11 +1,13 @@
 """What studies join on: ISO codes, time zones and the populations of countries."""
 
 from collections import Counter, defaultdict
+from functools import cache
 
 import tzfpy
 
 from carmen_seq2seq.places.build import sources
 from carmen_seq2seq.places.build.records import Record
+from carmen_seq2seq.places.zones import zone_countries
 from carmen_seq2seq.text import core_name
 
 ONE_ZONE_SHARE = 0.9995
@@ -34,7 +36,7 @@ def add_time_zones(records: dict[int, Record]) -> None:
             continue
         town.timezone = town.timezone or tzfpy.get_tz(*town.point[::-1])
         # GeoNames gives a few towns on a border the zone of the neighbouring country.
-        if town.timezone in sources.country_zones().get(town.country_code, [town.timezone]):
+        if town.timezone in (_zones_of(town.country_code) or [town.timezone]):
             for region in town.regions():
                 people[region][town.timezone] += max(town.population, 500)
     for level in ("country", "admin", "county"):
@@ -42,12 +44,17 @@ def add_time_zones(records: dict[int, Record]) -> None:
             region.timezone = _zone(region, people[region])
 
 
+@cache
+def _zones_of(country_code: str) -> list[str]:
+    return [zone for zone, code in zone_countries().items() if code == country_code]
+
+
 def _zone(region: Record, people: Counter[str]) -> str:
     if people:
         [(zone, count)] = people.most_common(1)
         return zone if count >= ONE_ZONE_SHARE * people.total() else ""
     if region.parent is None:
-        zones = sources.country_zones().get(region.code, [])
+        zones = _zones_of(region.code)
         return zones[0] if len(zones) == 1 else ""
     if region.fips and region.point:
         return tzfpy.get_tz(*region.point[::-1])

@@ -1,0 +1,144 @@
+"""Measure where points land, and how many answers carry codes. Needs the `synthetic` extra.
+
+Prints the figures of docs/data.md. Times are CPU time, on one core.
+"""
+
+import argparse
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from carmen_seq2seq import Geolocator, Match
+from carmen_seq2seq.places.build import census, sources
+from carmen_seq2seq.places.gazetteer import CITY, NO_ROW, STEPS_PER_DEGREE, Entry, gazetteer
+from carmen_seq2seq.places.nearest import entries_at
+from carmen_seq2seq.places.sphere import RADIUS_KM, city_radius_km
+from carmen_seq2seq.places.zones import countries_at
+from carmen_seq2seq.tweets.geotags import entries_of
+from carmen_seq2seq.tweets.tweet import TweetPlace
+
+BORDER_KM = 5
+Points = NDArray[np.float64]
+
+
+def report(title: str, hits: Iterable[object], weights: NDArray[np.int32] | None = None) -> None:
+    found = [bool(hit) for hit in hits]
+    print(f"{title}: {np.average(found, weights=weights):.3%} of {len(found):,}")
+
+
+def centres(rows: NDArray[np.intp]) -> Points:
+    columns = gazetteer().arrays
+    return np.stack([columns["latitude"][rows], columns["longitude"][rows]], axis=1) / STEPS_PER_DEGREE
+
+
+def moved(points: Points, kilometres: Points) -> Points:
+    north, east = np.degrees(kilometres / RADIUS_KM).T
+    return points + np.stack([north, east / np.cos(np.radians(points[:, 0]))], axis=1)
+
+
+def drawn_around(rows: NDArray[np.intp], count: int) -> Points:
+    """Towns in proportion to their people, and a normal scatter of 2 km more than each one's radius."""
+    rng, people = np.random.default_rng(0), gazetteer().arrays["population"]
+    chosen = rng.choice(rows, count, p=people[rows] / people[rows].sum(dtype=np.int64))
+    return moved(centres(chosen), rng.normal(size=(count, 2)) * (city_radius_km(people[chosen])[:, None] + 2))
+
+
+def located(points: Points) -> list[Entry | None]:
+    return entries_at([(north, east) for north, east in points.tolist()])
+
+
+def speed(title: str, points: Points) -> None:
+    rates = []
+    for _ in range(2):
+        start = time.process_time()
+        located(points)
+        rates.append(len(points) / (time.process_time() - start))
+    print(f"Points a second, {title}: {rates[0]:,.0f} with loading, then {rates[1]:,.0f}")
+
+
+def against_census(points: Points) -> None:
+    """The truth comes from the Bureau's own shapefile, and not from the package's copy."""
+    codes, shapes = zip(*census.county_shapes().items(), strict=True)
+    county, point = shapely.STRtree(shapely.points(points[:, ::-1])).query(shapes, "contains")
+    pairs = [(codes[at], entry) for at, entry in zip(county, located(points[point]), strict=True)]
+    states = {entry.county_fips[:2]: entry.state_id for entry in us_counties() if entry.county_fips}
+    report("Points on US land in the Census's state", (e and e.state_id == states[f[:2]] for f, e in pairs))
+    report("Points on US land in the Census's county", (e and e.county_fips == f for f, e in pairs))
+
+
+def us_counties() -> list[Entry]:
+    return [entry for entry in gazetteer().at_level("county") if entry.country_code == "US"]
+
+
+def against_geonames(rows: NDArray[np.intp], cities500: Path) -> None:
+    """The truth is the county code in GeoNames' own table, which no boundary has touched."""
+    features = sources.features(cities500)
+    towns = [town for town in map(gazetteer().entry, rows.tolist()) if town.id in features]
+    towns = [town for town in towns if features[town.id].county_code]
+    codes = [(town.state_id, features[town.id].county_code) for town in towns]
+
+    def agreement(found: Iterable[Match | None]) -> list[bool]:
+        given = (entry and (entry.state_id, (entry.county_fips or "")[2:]) for entry in found)
+        return [one == code for one, code in zip(given, codes, strict=True)]
+
+    report(
+        "US town centres in GeoNames' county", agreement(located(centres(np.array([t.row for t in towns]))))
+    )
+    texts = [f"{town.city}, {town.state_code}" for town in towns]
+    report(
+        "'Town, ST' with GeoNames' FIPS code, as text", agreement(Geolocator(threads=1).locate_many(texts))
+    )
+    places = [TweetPlace(full_name=text) for text in texts]
+    report("'Town, ST' with GeoNames' FIPS code, as a Place's name", agreement(entries_of(places)))
+
+
+def border_towns(rows: NDArray[np.intp]) -> None:
+    """A town is near a border if one of 16 points, 5 km around it, lies in another country."""
+    points, own = centres(rows), np.asarray(gazetteer().country_row)[rows]
+    is_near = np.zeros(len(rows), bool)
+    for angle in np.linspace(0, 2 * np.pi, 16, endpoint=False):
+        around = countries_at(
+            moved(points, np.full(points.shape, BORDER_KM) * (np.cos(angle), np.sin(angle)))
+        )
+        is_near |= (around[:, 0] != NO_ROW) & (around != own[:, None]).all(axis=1)
+    pairs = zip(located(points[is_near]), own[is_near].tolist(), strict=True)
+    hits = (entry and gazetteer().country_row[entry.row] == country for entry, country in pairs)
+    report(f"Towns within {BORDER_KM} km of a border in GeoNames' country", hits)
+
+
+def codes(rows: NDArray[np.intp]) -> None:
+    places = gazetteer()
+    report("US counties with a FIPS code", (county.county_fips for county in us_counties()))
+    admins = [places.entry(places.admin_row[row]) for row in rows.tolist()]
+    has_code, people = (
+        np.array([bool(admin.state_iso) for admin in admins]),
+        places.arrays["population"][rows],
+    )
+    report("Towns with a state_iso, by people", has_code, people)
+    divided = {admin.country_code for admin in places.at_level("admin") if admin.state_iso}
+    kept = np.array([admin.country_code in divided for admin in admins])
+    report("The same, in countries where ISO has any of GeoNames' admins", has_code[kept], people[kept])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cities500", type=Path, help="GeoNames' cities500.txt")
+    parser.add_argument("--points", type=int, default=100_000)
+    args = parser.parse_args()
+    places = gazetteer()
+    world = np.flatnonzero(places.arrays["level"] == CITY)
+    us = world[np.asarray(places.country_row)[world] == places.country_row[us_counties()[0].row]]
+    speed("US", drawn_around(us, args.points))
+    speed("world", drawn_around(world, args.points))
+    against_census(drawn_around(us, args.points))
+    border_towns(world)
+    codes(world)
+    against_geonames(us, args.cities500)
+
+
+if __name__ == "__main__":
+    main()
