@@ -5,14 +5,18 @@ Prints the figures of docs/data.md. Times are CPU time, on one core.
 
 import argparse
 import time
+from collections import Counter
 from collections.abc import Iterable
+from itertools import compress
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
 from carmen_seq2seq import Geolocator, Match
+from carmen_seq2seq.places import nearest
 from carmen_seq2seq.places.build import census, sources
 from carmen_seq2seq.places.gazetteer import CITY, NO_ROW, STEPS_PER_DEGREE, Entry, gazetteer
 from carmen_seq2seq.places.nearest import entries_at
@@ -89,11 +93,13 @@ def against_geonames(rows: NDArray[np.intp], cities500: Path) -> None:
         "US town centres in GeoNames' county", agreement(located(centres(np.array([t.row for t in towns]))))
     )
     texts = [f"{town.city}, {town.state_code}" for town in towns]
-    report(
-        "'Town, ST' with GeoNames' FIPS code, as text", agreement(Geolocator(threads=1).locate_many(texts))
-    )
-    places = [TweetPlace(full_name=text) for text in texts]
-    report("'Town, ST' with GeoNames' FIPS code, as a Place's name", agreement(entries_of(places)))
+    counts, people = Counter(texts), np.array([town.population or 0 for town in towns])
+    as_texts = Geolocator(threads=1).locate_many(texts)
+    as_places = entries_of([TweetPlace(full_name=text) for text in texts])
+    for kind, hits in (("text", agreement(as_texts)), ("a Place's name", agreement(as_places))):
+        report(f"'Town, ST' as {kind} with GeoNames' FIPS code", hits)
+        report("  by people", hits, people)
+        report("  without a namesake in the state", compress(hits, (counts[text] == 1 for text in texts)))
 
 
 def border_towns(rows: NDArray[np.intp]) -> None:
@@ -108,6 +114,21 @@ def border_towns(rows: NDArray[np.intp]) -> None:
     pairs = zip(located(points[is_near]), own[is_near].tolist(), strict=True)
     hits = (entry and gazetteer().country_row[entry.row] == country for entry, country in pairs)
     report(f"Towns within {BORDER_KM} km of a border in GeoNames' country", hits)
+
+
+def unknown_towns(rows: NDArray[np.intp]) -> None:
+    """A tenth of the towns outside the US are hidden from the search, and stand for inhabited spots."""
+    is_hidden = np.random.default_rng(0).random(len(rows)) < 0.1
+    with patch.object(nearest, "_towns", return_value=nearest._Towns(rows[~is_hidden])):
+        found = located(centres(rows[is_hidden]))
+    pairs = list(zip(map(gazetteer().entry, rows[is_hidden].tolist()), found, strict=True))
+    for field in ("state_id", "county_id"):
+        hits = (
+            entry and getattr(entry, field) == getattr(town, field)
+            for town, entry in pairs
+            if getattr(town, field)
+        )
+        report(f"Hidden towns outside the US with GeoNames' {field}", hits)
 
 
 def codes(rows: NDArray[np.intp]) -> None:
@@ -136,6 +157,7 @@ def main() -> None:
     speed("world", drawn_around(world, args.points))
     against_census(drawn_around(us, args.points))
     border_towns(world)
+    unknown_towns(np.setdiff1d(world, us))
     codes(world)
     against_geonames(us, args.cities500)
 

@@ -1,8 +1,7 @@
-"""From coordinates to the entry that they lie in: boundaries decide first, and then the towns inside them."""
+"""From coordinates to the entry that they lie in. Boundaries decide first, then the towns inside them."""
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,27 +27,21 @@ Rows = NDArray[np.intp]
 Points = NDArray[np.float64]
 
 
-class Placed(NamedTuple):
-    """A point's entry, and the part of it that exact boundaries vouch for: its US county, or its country."""
-
-    entry: Entry
-    bounded: Entry
-
-
 def entries_at(points: Sequence[tuple[float, float]]) -> list[Entry | None]:
     """The entry for each (latitude, longitude): a town, a region outside towns, or None at sea."""
-    return [placed and placed.entry for placed in place_points(points)]
+    return place_points(points)[0]
 
 
-def place_points(points: Sequence[tuple[float, float]]) -> list[Placed | None]:
-    places, found = gazetteer(), list[Placed | None]()
+def place_points(points: Sequence[tuple[float, float]]) -> tuple[list[Entry | None], list[int]]:
+    """Each point's entry, and the row that exact boundaries vouch for: its US county, or its country."""
+    places, entries, bounded = gazetteer(), list[Entry | None](), list[int]()
     for start in range(0, len(points), BATCH):
         rows, bounds = _rows_at(np.array(points[start : start + BATCH], dtype=np.float64))
-        found += [
-            None if row == NO_ROW else Placed(places.entry(places.reported_row(row)), places.entry(bound))
-            for row, bound in zip(rows.tolist(), bounds.tolist(), strict=True)
+        entries += [
+            None if row == NO_ROW else places.entry(places.reported_row(row)) for row in rows.tolist()
         ]
-    return found
+        bounded += bounds.tolist()
+    return entries, bounded
 
 
 class _Towns:

@@ -5,6 +5,7 @@ The zones' polygons follow OpenStreetMap's borders to about 100 m, and include t
 
 from functools import cache
 from importlib.resources import files
+from itertools import chain, starmap
 
 import numpy as np
 import tzfpy
@@ -31,7 +32,8 @@ def countries_at(points: NDArray[np.float64]) -> NDArray[np.intp]:
     land. On the high seas both are `NO_ROW`.
     """
     latitudes, longitudes = points.T.tolist()
-    return np.array([_countries(*zones) for zones in map(tzfpy.get_tzs, longitudes, latitudes)])
+    pairs = starmap(_countries, map(tzfpy.get_tzs, longitudes, latitudes))
+    return np.fromiter(chain.from_iterable(pairs), np.intp).reshape(-1, 2)
 
 
 @cache

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from carmen_seq2seq.places.annotation import annotate
 from carmen_seq2seq.places.gazetteer import NO_COORDINATE, Entry, gazetteer
 from carmen_seq2seq.places.names import Role, name_index, places_called
-from carmen_seq2seq.places.nearest import Placed, entries_at, place_points
+from carmen_seq2seq.places.nearest import entries_at, place_points
 from carmen_seq2seq.places.spans import Backing
 from carmen_seq2seq.places.sphere import miles
 from carmen_seq2seq.places.written import entries_called
@@ -41,14 +41,16 @@ class Geotag(NamedTuple):
 def geotags(tweets: Sequence[Tweet]) -> list[Geotag | None]:
     """Each tweet's entry by its GPS point, or else by its Place."""
     points = list({tweet.point for tweet in tweets if tweet.point})
-    at = dict(zip(points, place_points(points), strict=True))
+    entries, bounds = place_points(points)
+    at, bounded = dict(zip(points, entries, strict=True)), dict(zip(points, bounds, strict=True))
     places = list({tweet.place for tweet in tweets if tweet.place and not (tweet.point and at[tweet.point])})
     of = dict(zip(places, entries_of(places), strict=True))
     found: list[Geotag | None] = []
     for tweet in tweets:
-        if tweet.point and (placed := at[tweet.point]):
-            settled = _settled(tweet.point, placed, tweet.place) if tweet.place else placed.entry
-            found.append(Geotag(settled, "geocode"))
+        if tweet.point and (entry := at[tweet.point]):
+            if tweet.place:
+                entry = _settled(tweet.point, entry, bounded[tweet.point], tweet.place)
+            found.append(Geotag(entry, "geocode"))
         elif tweet.place and (entry := of[tweet.place]):
             found.append(Geotag(entry, "place"))
         else:
@@ -56,17 +58,12 @@ def geotags(tweets: Sequence[Tweet]) -> list[Geotag | None]:
     return found
 
 
-def _settled(point: Point, placed: Placed, place: TweetPlace) -> Entry:
-    """Within exact boundaries, the Place knows better than the nearest town where a point lies."""
-    places, entry = gazetteer(), placed.entry
-    named = _by_name(place)
-    if named is None or named.id in (entry.id, entry.county_id, entry.state_id) or named.level == "country":
+def _settled(point: Point, entry: Entry, bounded: int, place: TweetPlace) -> Entry:
+    """Inside `bounded`, the row that exact boundaries give, a Place knows better than the nearest town."""
+    places, named = gazetteer(), _by_name(place)
+    if not named or named.level == "country" or named.id in (entry.id, entry.county_id, entry.state_id):
         return entry
-    if placed.bounded.row not in (
-        places.county_row[named.row],
-        places.admin_row[named.row],
-        places.country_row[named.row],
-    ):
+    if all(above.row != bounded for above in places.ancestors(named)):
         return entry
     if place.box:
         west, south, east, north = place.box
@@ -137,18 +134,21 @@ def _by_name(place: TweetPlace) -> Entry | None:
 
 
 def _by_full_name(place: TweetPlace, name: str, within: str) -> Entry | None:
-    """For tables that keep only "Paris, KY": the geolocator's look-up weighs the two names together.
+    """For tables that keep only "Paris, KY" or "Madrid, España": the end of the name does the box's work.
 
-    Its model is not asked whether they are places, because Twitter wrote them.
+    The geolocator's look-up reads them. Its model is not needed, because Twitter writes only real places.
     """
     name, within = normalise(name), normalise(within)
     state = gazetteer().admin("US", within.upper())
+    if state and _in_country(state, place):  # Only a US Place ends in a state's code.
+        namesakes = chain(*_named(name, place, "city"), *_named(name, place, "county"))
+        in_state = (entry for entry in namesakes if entry.state_id == state.id)
+        return state if place.type in _SPOTS else next(in_state, state)
     if place.type not in _SPOTS and (entries := _readings(name, within, place)):
-        # Twitter writes a US state as "New York, USA", and a US town as "New York, NY".
-        level = place.type or ("admin" if within == "usa" else "city" if state else None)
+        level = place.type or ("admin" if within == "usa" else None)  # "New York, USA" is the state.
+        # The look-up may list a city alone, though the admin around it has the same name.
+        entries += [above for above in gazetteer().ancestors(entries[0]) if above.name == entries[0].name]
         return next((entry for entry in entries if entry.level == level), entries[0])
-    if state and _in_country(state, place):
-        return state
     levels = ("city", "admin", "country") if place.type in _SPOTS else ("country", "admin", "city")
     for level in levels:
         own, every = _named(within, place, level)

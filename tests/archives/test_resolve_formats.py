@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 from xopen import xopen
 
+from carmen_seq2seq.archives.own_outputs import is_own_output
 from carmen_seq2seq.files.cells import write_cells
 
 EXPECTED = [("Chicago", "geocode"), ("Paris", "place"), ("Tokyo", "profile"), None]
@@ -67,6 +68,15 @@ def test_the_fields_of_a_location(command, fixtures):
         "timezone": "America/Chicago",
         "population": pytest.approx(2_700_000, rel=0.05),
     }
+
+
+def test_a_table_with_the_eleven_columns_of_0_1_0_is_ours_and_keeps_its_answer(command, tmp_path):
+    names = "id city county state country country_code latitude longitude resolution_method level confidence"
+    header = ",".join(["location", *(f"geo_{name}" for name in names.split())])
+    (tmp_path / "a.csv").write_text(f'{header}\n"Birmingham, AL",1,Old,,,Nowhere,XX,0,0,profile,city,0.9\n')
+    assert is_own_output(tmp_path / "a.csv")
+    [row] = table(command("resolve", tmp_path / "a.csv").out)
+    assert (row["geo_city"], row["geo2_city"], row["geo2_county_fips"]) == ("Old", "Birmingham", "01073")
 
 
 def test_use_profile_ignores_geotags(command, fixtures):

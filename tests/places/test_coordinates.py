@@ -90,7 +90,11 @@ def test_a_city_s_centre_gives_its_country_and_a_place_close_by():
         gazetteer().reported(city) for city in random_towns(1000, random.Random(0), least_people=15_000)
     ]
     found = entries_at([(city.latitude, city.longitude) for city in cities])
-    assert [entry.country_code for entry in found] == [city.country_code for city in cities]
+    abroad = {
+        c.name: e.country_code for e, c in zip(found, cities, strict=True) if e.country_code != c.country_code
+    }
+    # GeoNames has the first, a part of East Jerusalem, in Palestine, and the second, of Macau, in China.
+    assert abroad == {"Shu'fat": "IL", "São Lázaro": "MO"}
     assert sum(entry.id == city.id for entry, city in zip(found, cities, strict=True)) > 950
 
 

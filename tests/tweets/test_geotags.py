@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from profiles import random_towns
 
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.tweets import geotags as module
@@ -51,7 +52,19 @@ def described(entry):
         (TweetPlace("poi", "A ship", None, None, (-40.0, 30.0, -40.0, 30.0)), None),
         (TweetPlace(full_name="Chicago, IL"), ("city", "Chicago", "US")),
         (TweetPlace(full_name="Paris, France"), ("city", "Paris", "FR")),
-        (TweetPlace(full_name="Paris, KY"), ("admin", "Kentucky", "US")),
+        (TweetPlace(full_name="Paris, KY"), ("city", "Paris", "US")),
+        (TweetPlace(full_name="Tokyo, KY"), ("admin", "Kentucky", "US")),
+        (TweetPlace(full_name="São Paulo, Brasil"), ("city", "São Paulo", "BR")),
+        (TweetPlace(full_name="Madrid, España"), ("city", "Madrid", "ES")),
+        (TweetPlace(full_name="New York, NY"), ("city", "New York City", "US")),
+        (TweetPlace(full_name="New York, USA"), ("admin", "New York", "US")),
+        (TweetPlace(full_name="Washington, DC"), ("city", "Washington", "US")),
+        (TweetPlace(full_name="Москва, Россия"), ("city", "Moscow", "RU")),
+        (TweetPlace(full_name="Zzyzzq, Brasil"), ("country", "Brazil", "BR")),
+        (TweetPlace(full_name="Zzyzzq, Distrito Federal"), None),
+        (TweetPlace("poi", full_name="Paris, Las Vegas"), ("city", "Las Vegas", "US")),
+        (TweetPlace("admin", full_name="Madrid, España"), ("admin", "Madrid", "ES")),
+        (TweetPlace("city", "Durham", None, "GB"), ("city", "Durham", "GB")),
         (TweetPlace(full_name="Washington, USA"), ("admin", "Washington", "US")),
         (TweetPlace(full_name="Toronto, Ontario"), ("city", "Toronto", "CA")),
         (TweetPlace(full_name="Canada"), ("country", "Canada", "CA")),
@@ -77,11 +90,41 @@ def test_gps_comes_first_and_the_place_backs_it_up():
     assert found == [("Paris", "geocode"), ("Chicago", "place"), None]
 
 
+@pytest.mark.parametrize(
+    ("point", "place", "city"),
+    [
+        # No boundary parts two towns of one county, so the Place does.
+        (
+            (34.055, -118.415),
+            TweetPlace("city", "Los Angeles", None, "US", (-118.67, 33.7, -118.15, 34.34)),
+            "Los Angeles",
+        ),
+        ((34.073, -118.4), TweetPlace(full_name="Los Angeles, CA"), "Los Angeles"),
+        ((34.073, -118.4), None, "Beverly Hills"),
+        # A Place overrules no county and no country, and counts only where the point is.
+        (
+            (39.1031, -84.512),
+            TweetPlace("city", "Covington", None, "US", (-84.6, 38.9, -84.4, 39.2)),
+            "Cincinnati",
+        ),
+        (
+            (42.317, -83.039),
+            TweetPlace("city", "Detroit", None, "US", (-83.29, 42.25, -82.91, 42.45)),
+            "Windsor",
+        ),
+        ((48.8566, 2.3522), TweetPlace(full_name="Lyon, France"), "Paris"),
+        ((48.8566, 2.3522), TweetPlace("country", "France", "France", "FR", (-5, 41, 10, 51)), "Paris"),
+    ],
+)
+def test_a_place_settles_only_what_boundaries_leave_open(point, place, city):
+    [tag] = geotags([Tweet(point=point, place=place)])
+    assert (tag.entry.city, tag.method) == (city, "geocode")
+
+
 def test_every_city_is_found_by_its_own_place_even_as_the_cache_turns_over(monkeypatch):
     monkeypatch.setattr(module, "CACHED_PLACES", 300)
-    cities = [entry for entry in gazetteer().values() if entry.level == "city" and entry.latitude]
     for seed in range(4):
-        sample = random.Random(seed).sample(cities, 250)
+        sample = [gazetteer().reported(town) for town in random_towns(250, random.Random(seed))]
         boxes = [(c.longitude - 0.1, c.latitude - 0.1, c.longitude + 0.1, c.latitude + 0.1) for c in sample]
         places = [
             TweetPlace("city", c.city, None, c.country_code, box)

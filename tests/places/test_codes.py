@@ -1,0 +1,71 @@
+import random
+import re
+from collections import Counter
+from zoneinfo import available_timezones
+
+import pytest
+
+from carmen_seq2seq.places.gazetteer import NO_COORDINATE, gazetteer
+from carmen_seq2seq.places.written import place_written
+
+
+@pytest.mark.parametrize(
+    ("place", "codes"),
+    [
+        ("Birmingham, AL", ("USA", "US-AL", "01073", "America/Chicago")),
+        ("Darien, CT", ("USA", "US-CT", "09001", "America/New_York")),
+        ("Valdez, AK", ("USA", "US-AK", "02261", "America/Anchorage")),
+        ("New York City, NY", ("USA", "US-NY", None, "America/New_York")),
+        ("Ponce, Ponce, Puerto Rico", ("PRI", None, "72113", "America/Puerto_Rico")),
+        ("Texas, USA", ("USA", "US-TX", None, None)),
+        ("El Paso County, TX", ("USA", "US-TX", "48141", "America/Denver")),
+        ("Totnes, England", ("GBR", "GB-ENG", None, "Europe/London")),
+        ("1581130", ("VNM", "VN-HN", None, "Asia/Bangkok")),  # Hanoi, whose province has a new code.
+        ("Germany", ("DEU", None, None, "Europe/Berlin")),
+        ("Australia", ("AUS", None, None, None)),
+    ],
+)
+def test_codes(place, codes):
+    match = gazetteer()[place_written(place)].match()
+    assert (match.country_iso3, match.state_iso, match.county_fips, match.timezone) == codes
+
+
+def test_us_counties_have_one_code_each_and_their_people_add_up_to_their_state_s():
+    places = gazetteer()
+    us = places.country("US").row
+    rows = {row for row in places.county_row if places.country_row[row] == us}
+    counties = [entry for entry in map(places.entry, rows) if entry.level == "county"]
+    assert all(re.fullmatch(r"\d{5}", county.county_fips) for county in counties)
+    counted = [county for county in counties if county.population]
+    assert len(counted) == len({county.county_fips for county in counties}) == 3142
+    people = Counter()
+    for county in counted:
+        people[county.state_id] += county.population
+    assert people == {state: places[state].population for state in people}
+    assert people.total() == 328_239_523
+
+
+def test_a_region_has_a_population_only_where_it_was_counted():
+    places = gazetteer()
+    assert 80e6 < places.country("DE").population < 86e6
+    assert places.admin("DE", "02").population is None
+
+
+def test_any_entry_s_codes_are_those_of_the_places_around_it():
+    places, zones = gazetteer(), {None, *available_timezones()}
+    for entry in map(places.entry, random.Random(0).sample(range(len(places)), 3000)):
+        ids = {place.level: place.id for place in (entry, *places.ancestors(entry))}
+        assert (entry.state_id, entry.county_id) == (ids.get("admin"), ids.get("county"))
+        assert entry.state_iso is None or entry.state_iso.startswith(f"{entry.country_code}-")
+        assert re.fullmatch("[A-Z]{3}", entry.country_iso3)
+        assert entry.timezone in zones
+        assert entry.timezone or entry.level != "city"
+
+
+def test_only_former_countries_lack_coordinates():
+    places = gazetteer()
+    unplaced = map(places.entry, (places.arrays["latitude"] == NO_COORDINATE).nonzero()[0].tolist())
+    assert {(e.level, e.country_code) for e in unplaced if e.latitude is None} == {
+        ("country", "AN"),
+        ("country", "CS"),
+    }
