@@ -17,7 +17,6 @@ from pathlib import Path
 import orjson
 
 from carmen_seq2seq import Geolocator
-from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.places.gazetteer import gazetteer
 
 COMMAND = [sys.executable, "-m", "carmen_seq2seq"]
@@ -30,8 +29,9 @@ FORMS = ("the {} {}", "{} {} city", "home of the {} {}", "{} {} town")
 def made_up_corrections(count: int, rng: random.Random) -> dict[str, int | None]:
     """Four kinds, none of which the shipped model gets right: invented words and nicknames made of
     everyday words (35% each), a doubtful name given to a namesake, and a city's name as no place."""
-    labelled = [gazetteer()[place] for place in Checkpoint.open().labels.by_place]
-    cities = [entry for entry in labelled if entry.level == "city"]
+    places = gazetteer()
+    large = (places.entry(row) for row in range(len(places)) if places.population[row] > 15_000)
+    cities = [entry for entry in large if entry.level == "city"]
     namesakes = defaultdict(list)
     for city in cities:
         namesakes[city.name].append(city.id)

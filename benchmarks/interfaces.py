@@ -2,8 +2,8 @@
 
 import subprocess
 import sys
+from argparse import Namespace
 from itertools import islice
-from pathlib import Path
 
 import carmen
 import pandas as pd
@@ -18,8 +18,8 @@ ONE_AT_A_TIME = 2000
 """Carmen's speed does not depend on the number of strings, so it gets no more than this."""
 
 
-def interfaces(folder: Path) -> None:
-    real, made_up = real_strings(folder), made_up_strings()
+def interfaces(args: Namespace) -> None:
+    real, made_up = real_strings(args.folder), made_up_strings()
     short, other_scripts = iter(real), [text for text in real if text >= "\u0370"]
     resolver = carmen.get_resolver(order=["place", "geocode", "seq2seq"])
     resolver.load_locations()

@@ -1,6 +1,7 @@
 """Speed and accuracy beside the other offline tools."""
 
 import sys
+from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
@@ -28,9 +29,10 @@ def scores(folder: Path, locate: Callable) -> dict[tuple[str, str], float]:
     return figures
 
 
-def peers(folder: Path) -> None:
+def peers(args: Namespace) -> None:
     from geocode.geocode import Geocode
 
+    folder = args.folder
     texts, rules, geocode, ours = (
         real_strings(folder),
         carmen.get_resolver(order=["profile"]),

@@ -1,31 +1,39 @@
 """Measure every speed target in one run, then the peers, then every interface.
 
-usage: python benchmarks/speed.py FOLDER [--only PART...]      (needs the ``benchmark`` extra; Linux)
+usage: python benchmarks/speed.py FOLDER [--release CHECKOUT] [--only PART...]
 
-FOLDER holds labelled tables, as ``carmen-seq2seq evaluate`` reads them. Caches start cold.
+FOLDER holds labelled tables, as ``carmen-seq2seq evaluate`` reads them. Caches start cold. CHECKOUT holds
+the source of another release, to time beside this one. It needs Linux and the ``benchmark`` extra.
 """
 
 import argparse
+import json
+import os
+import random
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from itertools import islice
 from pathlib import Path
 
 import carmen
-import torch
-from carmen_seq2seq.model.generic import TransformersNetwork
-from ceiling import ceiling
 from interfaces import interfaces
-from peers import peers, scores
-from strings import real_strings, seconds
+from peers import peers
+from resolve import make_tweet
+from strings import made_up_strings, real_strings, seconds
 
 from carmen_seq2seq import Geolocator
+from carmen_seq2seq.engine import Engine, Query
 from carmen_seq2seq.evaluation.generation import PaperDecoder
-from carmen_seq2seq.places.coordinates import parse_coordinates
-from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.model.transformers_network import TransformersNetwork
+from carmen_seq2seq.ranking import select
 from carmen_seq2seq.text import normalise
 
+HERE = Path(__file__).absolute().parent
+SCRIPT_TWEETS, SCRIPT_STRINGS = 1_000_000, 150_000
 MEMORY = """
 import sys
 from itertools import islice
@@ -37,42 +45,53 @@ geolocator, texts = Geolocator(), made_up_strings()
 geolocator.locate_many(real_strings(Path(sys.argv[1])))
 for done in range(10_000, 1_000_001, 10_000):
     geolocator.locate_many(islice(texts, 10_000))
-    if done in (100_000, 250_000, 500_000, 1_000_000):
+    if done in (100_000, 1_000_000):
         peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
         print(f"peak memory after the real strings and {done:,} more: {peak * 1024 / 1e6:.0f} MB", flush=True)
 """
 
 
-def throughput(folder: Path) -> None:
-    texts = real_strings(folder)
-    paper = PaperDecoder(Geolocator().load().checkpoint, batch_size=32)
-    paper.labels(texts[:32])
-    theirs = 512 / seconds(paper.labels, texts[:512])
-    ours = statistics.median(len(texts) / seconds(Geolocator().locate_many, texts) for _ in range(3))
-    print(f"locate_many on {len(texts):,} strings: {ours:,.0f} a second")
-    print(f"the paper's method: {theirs:.1f} a second; ratio {ours / theirs:.0f}")
+def releases(args: argparse.Namespace) -> None:
+    with tempfile.NamedTemporaryFile("w") as file:
+        json.dump(real_strings(args.folder), file)
+        file.flush()
+        for source in filter(None, (HERE.parent, args.release)):
+            command = [sys.executable, HERE / "releases.py", file.name]
+            output = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(source)})
+            rate, median, mean = json.loads(output)
+            print(f"{source}: locate_many {rate:,.0f} a second")
+            print(f"  uncached resolve_tweet: median {median * 1e3:.2f} ms, mean {mean * 1e3:.2f} ms")
 
 
-def latency(folder: Path) -> None:
-    tweets = [{"user": {"location": text}} for text in real_strings(folder)[:2000]]
-    ours, rules = (carmen.get_resolver(order=["place", "geocode", last]) for last in ("seq2seq", "profile"))
-    ours.load_locations()
-    rules.load_locations()
-    median = statistics.median(seconds(ours.resolve_tweet, tweet) for tweet in tweets)
-    paper = PaperDecoder(Geolocator().load().checkpoint, batch_size=1)
-    theirs = statistics.median(seconds(paper.labels, [tweet["user"]["location"]]) for tweet in tweets[:100])
-    print(f"uncached resolve_tweet: median {median * 1e3:.2f} ms")
-    print(f"the paper's method at batch 1: {theirs * 1e3:.0f} ms; ratio {theirs / median:.0f}")
-    for chain in (ours, rules):
-        name, resolver = chain.resolvers[-1]
-        best = min(seconds(list, map(resolver.resolve_tweet, tweets)) for _ in range(20))
-        print(f"a repeated string, the {name} resolver: {best / len(tweets) * 1e6:.2f} µs")
+def paper(args: argparse.Namespace) -> None:
+    texts = real_strings(args.folder)
+    for size, count in ((32, 256), (1, 32)):
+        decoder = PaperDecoder(Checkpoint.open(), batch_size=size)
+        decoder.labels(texts[-size:])
+        print(f"batches of {size}: {count / seconds(decoder.labels, texts[:count]):.1f} a second")
 
 
-def start(_: Path) -> None:
+def script(args: argparse.Namespace) -> None:
+    """Parse and resolve tweets as a Carmen script does. Two in three have a location, by Zipf's law."""
+    rng, texts = random.Random(0), real_strings(args.folder)
+    texts += islice(made_up_strings(), SCRIPT_STRINGS - len(texts))
+    repeats = (texts[int(len(texts) ** rng.random()) - 1] for _ in range(SCRIPT_TWEETS * 2 // 3 - len(texts)))
+    locations = [*map(json.dumps, [*texts, *repeats]), *["null"] * (SCRIPT_TWEETS // 3)]
+    rng.shuffle(locations)
+    tweet = make_tweet(rng, "LOCATION") | {"retweeted_status": make_tweet(rng, None)}
+    before, after = json.dumps(tweet).split('"LOCATION"')
+    for last in ("profile", "seq2seq"):
+        began = time.perf_counter()
+        resolver = carmen.get_resolver(order=["place", "geocode", last])
+        resolver.load_locations()
+        for location in locations:
+            resolver.resolve_tweet(json.loads(before + location + after))
+        print(f"{len(locations):,} tweets with {last}: {time.perf_counter() - began:.1f} s")
+
+
+def start(_: argparse.Namespace) -> None:
     command = str(Path(sys.executable).with_name("carmen-seq2seq"))
     for name, arguments in {
-        "import torch": [sys.executable, "-uc", "import torch; print()"],
         "locate": [command, "locate", "Windy City"],
         "--help": [command, "--help"],
     }.items():
@@ -85,44 +104,37 @@ def start(_: Path) -> None:
         print(f"start to first line, {name}: {statistics.median(times):.2f} s")
 
 
-def memory(folder: Path) -> None:
-    subprocess.run([sys.executable, "-c", MEMORY, folder.absolute()], cwd=Path(__file__).parent, check=True)
+def memory(args: argparse.Namespace) -> None:
+    subprocess.run([sys.executable, "-c", MEMORY, args.folder.absolute()], cwd=HERE, check=True)
 
 
-def agreement(folder: Path) -> None:
-    texts = real_strings(folder)
-    geolocator = Geolocator()
-    ours = dict(zip(texts, (match and match.id for match in geolocator.locate_many(texts)), strict=True))
-    engine = geolocator.load()
-    words = [text for text in texts if normalise(text) and not parse_coordinates(normalise(text))]
-    network = TransformersNetwork(engine.checkpoint.load_transformers())
-    choices = engine.choices(network, list(map(normalise, words)), geolocator.min_confidence)
-    theirs = ours | {text: choice.place or None for text, choice in zip(words, choices, strict=True)}
-    print(f"against fp32 transformers: {sum(ours[t] != theirs[t] for t in words)} of {len(words):,} differ")
-    a, b = (scores(folder, lambda text, ids=ids: gazetteer().get(ids[text])) for ids in (ours, theirs))
-    print(f"largest change in a score: {max(abs(a[key] - b[key]) for key in a) * 100:.3f} points")
-    for size in (1, 32):
-        sample, batched = texts[:15_000], Geolocator()
-        found = [
-            m and m.id for i in range(0, len(sample), size) for m in batched.locate_many(sample[i : i + size])
-        ]
-        differ = sum(ours[text] != place for text, place in zip(sample, found, strict=True))
-        print(f"batches of {size} against one batch: {differ} of {len(sample):,} differ")
+def agreement(args: argparse.Namespace) -> None:
+    texts, checkpoint = real_strings(args.folder), Checkpoint.open()
+    queries = [Query(text) for text in map(normalise, texts) if text]
+    ours, theirs = Engine(checkpoint), Engine(checkpoint)
+    theirs.network = TransformersNetwork(checkpoint.load_transformers())
+    a, b = (
+        [(chosen := select(ranking.candidates, 0.5)) and chosen.row for ranking in engine.rank(queries, 0.5)]
+        for engine in (ours, theirs)
+    )
+    print(f"against fp32 transformers: {sum(x != y for x, y in zip(a, b, strict=True))} of {len(a):,} differ")
+    pairs = zip(Geolocator().locate_many(texts), map(Geolocator().locate, texts), strict=True)
+    differ = sum((one and one.id) != (other and other.id) for one, other in pairs)
+    print(f"single calls against one batch: {differ} of {len(texts):,} differ")
 
 
 PARTS = {
-    part.__name__: part
-    for part in (throughput, latency, start, memory, agreement, ceiling, peers, interfaces)
+    part.__name__: part for part in (releases, paper, script, start, memory, agreement, peers, interfaces)
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--release", type=Path)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     args = parser.parse_args()
     warm = Geolocator()
     warm.locate_many([f"town {number}" for number in range(500)] + ["48.85,2.35"])
-    print(f"torch {torch.__version__}, {torch.get_num_threads()} threads, {warm.load().precision}")
     for name in args.only:
         print(f"\n## {name}", flush=True)
-        PARTS[name](args.folder)
+        PARTS[name](args)

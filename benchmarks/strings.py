@@ -1,16 +1,12 @@
 """Strings to time: real ones from a folder of labelled tables, and any number of made-up ones."""
 
-import gzip
 import random
 import time
 from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
-import orjson
-
-from carmen_seq2seq.places.gazetteer import FILE
-from carmen_seq2seq.resources import data_path
+from carmen_seq2seq.places.gazetteer import gazetteer
 
 
 def real_strings(folder: Path) -> list[str]:
@@ -22,11 +18,10 @@ def real_strings(folder: Path) -> list[str]:
 
 
 def made_up_strings() -> Iterator[str]:
-    """Strings without end that differ from each other, also once normalised, and take no memory."""
-    # Not through `gazetteer()`, which would keep every entry and add to the memory that is measured.
-    with gzip.open(data_path(FILE)) as rows:
-        names = (orjson.loads(row)["city"] for row in rows)
-        cities = list({name.lower(): name for name in names if name and name.isascii()}.values())
+    """Strings without end that differ from each other, also once normalised,."""
+    places = gazetteer()
+    names = (places.entry(row).city for row in range(len(places)) if places.population[row] > 15_000)
+    cities = list({name.lower(): name for name in names if name and name.isascii()}.values())
     for turn in count(1):
         for number, city in enumerate(cities):
             yield f"{city} / {cities[(number + turn) % len(cities)]}"

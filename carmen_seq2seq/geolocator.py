@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from carmen_seq2seq.locating import Locator, Request
 
 CACHE_SIZE = 160_000
-"""The cache holds between this many and twice this many of the texts last asked for."""
+"""The cache holds up to this many of the texts last asked for."""
 CHUNK = 2048
 """Texts that one thread takes at a time."""
 MOST_THREADS = 4

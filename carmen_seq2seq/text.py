@@ -150,7 +150,7 @@ def _unescaped(text: str) -> str:
 def _cyrillic_if_mostly(word: re.Match[str]) -> str:
     """Ukrainians without an і on their keyboard type the Latin one."""
     latin = sum(letter in ascii_lowercase for letter in word[0])
-    return word[0].translate(_CYRILLIC_LOOK_ALIKES) if 2 * latin < len(word[0]) else word[0]
+    return word[0].translate(_CYRILLIC_LOOK_ALIKES) if 2 * latin <= len(word[0]) else word[0]
 
 
 def _latin_if_mixed(word: re.Match[str]) -> str:

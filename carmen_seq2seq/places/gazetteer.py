@@ -22,7 +22,7 @@ COUNTRY, ADMIN, COUNTY, CITY = range(len(LEVELS))
 STEPS_PER_DEGREE = 100_000
 NO_COORDINATE = np.iinfo(np.int32).min
 NO_ROW = -1
-CACHED_ENTRIES = 1 << 15
+CACHED_ENTRIES = 1 << 14
 
 _FIELDS = list(FIELD_TYPES)
 _match_values = attrgetter(*_FIELDS)

@@ -19,6 +19,8 @@ from carmen_seq2seq.text import WORD, fold
 FILE = "names.safetensors"
 BREAK = "|"
 """Stands in a key for a comma, a slash, a bracket or any other sign that parts two names."""
+ACCENTED = "^"
+"""Begins the key of a name whose accents tell it from a greater one, as França from Franca."""
 CLIPPED = "~"
 """Begins the key of a well-known name with one letter left out, by which misspellings are found."""
 POSTAL = "%"
@@ -26,7 +28,7 @@ POSTAL = "%"
 KEPT_READINGS, LEAST_SHARE = 16, 0.01
 """A name is read as at most this many places, each at least this likely beside the first."""
 MOST_COMPLETIONS = 40
-CACHED_NAMES = 1 << 15
+CACHED_NAMES = 1 << 14
 QUALIFYING_TOWNS = 4
 """Only a name's greatest towns are tried as what another name lies in or near."""
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from itertools import accumulate, takewhile
 
-from carmen_seq2seq.places.names import BREAK, Name, NameIndex, Role, is_well_known, pieces
+from carmen_seq2seq.places.names import ACCENTED, BREAK, Name, NameIndex, Role, is_well_known, pieces
 from carmen_seq2seq.text import UNSPACED
 
 MOST_SPANS = 12
@@ -16,6 +16,8 @@ CUT_LENGTHS = (29, 30)
 """Twitter cut the location field at 30 characters for most of its history."""
 COMMON_WORD, OBSCURE_USERS = 1e4, 50
 """The users who write a word that is in any sentence, and those of a name that hardly anyone writes."""
+SENTENCE_GAIN = 10
+"""A name that two words follow, as in "reading a book", is this much likelier to be a word itself."""
 PHRASE_SHARE = 0.05
 """A phrase of everyday words is written this often, beside the rarest of those words."""
 
@@ -89,10 +91,14 @@ def find_spans(text: str, index: NameIndex) -> list[Span]:
             guess = _cut_short(parts, at, joined[start:], index) or guess
         if guess:
             last, name = guess
+        elif name and not text.isascii():
+            name = index.get(ACCENTED + text[found[at].start() : found[last].end()]) or name
 
         is_word = not is_number and (name is None or name.is_word)
         if previous and not _ends_address(spans, name, is_number):
             _continue_as_sentence(spans, previous, is_word or is_after_word)
+        elif is_word and is_after_word and spans and spans[-1].end == found[at - 2].end():
+            spans[-1].wordiness *= SENTENCE_GAIN
         may_be_code = name and name.as_code and (previous or not (is_after_word and name.as_code.is_word))
         meant, previous = name.as_code if name and may_be_code else name, None
         if meant and meant.holders:

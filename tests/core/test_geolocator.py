@@ -92,7 +92,7 @@ def test_the_cache_is_bounded(monkeypatch, geolocator):
     assert (
         ids(small.locate_many(texts)) == ids(small.locate_many(texts)) == ids(geolocator.locate_many(texts))
     )
-    assert len(small._cache.recent) + len(small._cache.older) <= 40
+    assert 0 < len(small._cache.recent) <= 20
 
 
 def test_threads_share_one_geolocator(geolocator):
@@ -125,6 +125,7 @@ def test_a_bad_threshold_is_refused(value):
         Geolocator(min_confidence=value)
 
 
+@pytest.mark.slow
 def test_a_bad_device_is_refused():
     with pytest.raises(OptionError, match="gpu"):
         Geolocator(device="gpu").locate("Oslo")

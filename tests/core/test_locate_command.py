@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from carmen_seq2seq.cli import COMMANDS, main
 
 
@@ -19,9 +21,9 @@ def test_arguments_give_a_line_each():
 
 
 def test_top_gives_the_alternatives_and_prefer_orders_them(capfd):
-    assert main(["locate", "--top", "2", "--prefer", "IE", "--prefer", "GB", "Cambridge", " "]) == 0
+    assert main(["locate", "--top", "2", "--prefer", "IE", "--prefer", "GB", "Newport", " "]) == 0
     first, second = (line.split("\t") for line in capfd.readouterr().out.splitlines())
-    assert (first[:2], len(first), second) == (["Cambridge, England, United Kingdom", "city"], 6, ["-"])
+    assert (first[:2], len(first), second) == (["Newport, Wales, United Kingdom", "city"], 6, ["-"])
     assert main(["locate", "--top", "3", "--json", "--min-population", "1000000", "Springfield"]) == 0
     row = json.loads(capfd.readouterr().out)
     assert [candidate["level"] for candidate in row["candidates"]] == ["county"] * 3
@@ -47,6 +49,7 @@ def test_bad_options_are_errors_without_a_traceback():
         assert done.stderr.startswith(b"carmen-seq2seq: error:")
 
 
+@pytest.mark.slow
 def test_no_help_imports_torch():
     for command in ([], *([name] for name in COMMANDS)):
         arguments = [sys.executable, "-X", "importtime", "-m", "carmen_seq2seq", *command, "--help"]

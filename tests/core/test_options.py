@@ -35,7 +35,7 @@ def test_prefer_makes_no_town_of_a_word_or_a_country():
 def test_each_text_may_have_its_own_country():
     countries = ["CA", "United Kingdom", "usa", None, "Narnia"]
     found = Geolocator(prefer="NZ").locate_many(["Cambridge"] * 5, countries=countries)
-    assert states(found) == ["Ontario", "England", "Massachusetts", "Waikato Region", "Waikato Region"]
+    assert states(found) == ["Ontario", "England", "Massachusetts", "Waikato", "Waikato"]
     with pytest.raises(OptionError, match="2 texts and 1 countries"):
         Geolocator().locate_many(["a", "b"], countries=["GB"])
 

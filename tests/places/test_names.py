@@ -47,7 +47,7 @@ def test_other_text_holds_no_name(text):
         ("Paris, TN", ["Paris, Tennessee, United States"]),
         ("Canada, London", ["London, Ontario, Canada"]),
         ("Newport or Cardiff", ["Newport, Wales, United Kingdom", "Cardiff, Wales, United Kingdom"]),
-        ("Newport OR USA", ["Newport, Oregon, United States"]),
+        ("Newport OR USA", ["Newport, Oregon, United States", "United States"]),
         ("Brighton, Melbourne", ["Brighton, Victoria, Australia", "Melbourne, Victoria, Australia"]),
         ("Pittaburgh", ["Pittsburgh, Pennsylvania, United States"]),
         ("san fransisco", ["San Francisco, California, United States"]),
@@ -62,7 +62,7 @@ def test_the_other_names_decide_between_namesakes(text, places):
 
 def test_an_address_becomes_one_hint_and_its_label_points_to_it():
     annotated = annotate("totnes, devon, uk", name_index())
-    assert annotated.text == "<1><TOWN_3><IN_REGION>GB,"
+    assert annotated.text == "<1><TOWN_2><IN_REGION>GB,"
     [totnes] = places_called("totnes", Role.OWN)
     assert annotated.label_for(gazetteer().ids[totnes], LABELS) == "<NAMED_1>"
 

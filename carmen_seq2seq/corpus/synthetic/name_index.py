@@ -14,6 +14,7 @@ from carmen_seq2seq.corpus.synthetic.noise import ABBREVIATIONS
 from carmen_seq2seq.corpus.synthetic.postcodes import tells_country
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.names import (
+    ACCENTED,
     BREAK,
     CLIPPED,
     POSTAL,
@@ -28,11 +29,17 @@ from carmen_seq2seq.text import UNSPACED, name_key
 
 VARIANT_SHARE = 0.3
 """How often a name is abbreviated or respelt, for each time that it is written in full."""
+SEAT_SHARE = 0.1
+"""Where a city and its admin have one name in English, the city's local names also stand for the admin."""
+OTHER_ACCENTS_SHARE = 0.1
+"""How often a name is written with accents that it does not have."""
 BARE_COUNTY_SHARE = 0.1
 """Americans seldom leave out the word County."""
+WIDER_NAME_USERS = 50
+"""Alone, a continent is no place, so as a word it outweighs the countries that it stands for."""
 MOST_VARIANTS = 12
 FLAG_USERS, ZIP_CODE_USERS, POSTCODE_USERS, ONE_CHARACTER_USERS = 3e4, 200, 2000, 1e6
-_EVERYDAY_CODES = {"US": ["usa", "us"], "GB": ["uk"]}
+_EVERYDAY_CODES = {"US": ["usa", "us"], "GB": ["uk"], "ZA": ["sa", "rsa"]}
 _ROLES = {"admin": Role.OTHER, "county": Role.OTHER, "region": Role.AREA}
 _DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
 _LINK = re.compile("of|the|de|del|della|di|do|da|dos|das|am|an|im|in|der|den|on|upon|sur|en|y|e")
@@ -56,14 +63,16 @@ def build_index(knowledge: Knowledge) -> dict[str, np.ndarray]:
         key, *variants = keys = _keys(name)
         phrases.update(() if name.isalnum() else keys)
         for subject, users in namesakes.ranked_holders(name).items():
-            if "," in name and name not in subject.main:
-                continue  # A translation such as "Astana, Kazakhstan" would hide the name and its qualifier.
+            if "," in name and (subject.kind == "admin" or name not in subject.main | subject.nick):
+                continue  # "Astana, Kazakhstan" or "Washington, D.C." would hide a city and its qualifier.
             row, own_key, role = standing[subject]
             if subject.kind == "county" and subject.country == "US" and key != own_key:
                 users *= BARE_COUNTY_SHARE
             hold(key, users, row, Role.OWN if key == own_key else role)
             for variant in variants:
                 hold(variant, users * VARIANT_SHARE, row, role)
+            if name in subject.local and subject.admin and standing[subject.admin][1] == own_key != "":
+                hold(key, users * SEAT_SHARE, standing[subject.admin][0], Role.OTHER)
     for subject, (row, _, _) in standing.items():
         for code in [*subject.short, *_EVERYDAY_CODES.get(subject.country, []) * (subject.kind == "country")]:
             codes[lookup_key(code)][row] = Holder(subject.weight * code_rate(subject) + 1, row, Role.CODE)
@@ -75,17 +84,45 @@ def build_index(knowledge: Knowledge) -> dict[str, np.ndarray]:
             elif tells_country(code):
                 phrases.add(key := POSTAL + code.replace(" ", ""))
                 hold(key, POSTCODE_USERS + subject.weight / 100, row, Role.POSTCODE)
+    for name, row in _wider_names(knowledge):
+        phrases.add(key := lookup_key(name))
+        hold(key, 1, row, Role.AREA)
+        words[key] = WIDER_NAME_USERS
     for name in [*knowledge.everyday, *holders, *codes]:
         key = lookup_key(name)
         if users := ONE_CHARACTER_USERS if _is_too_short(key) else namesakes.word_users(name):
             words[key] = max(words.get(key, 0), users)
     _add_misspellings(holders, words, knowledge)
+    for name, group in namesakes.holders.items():
+        if not name.isascii() and (key := lookup_key(name)).isascii() and len(holders.get(key, ())) > 1:
+            rows, rivals = {standing[subject][0] for subject in group}, holders[key].values()
+            if max(rivals).row not in rows:
+                holders[ACCENTED + name] = {
+                    row: Holder(users * (1 if row in rows else OTHER_ACCENTS_SHARE), row, role)
+                    for users, row, role in rivals
+                }
+                words[ACCENTED + name] = words.get(key, 0)
     merged = {
         key: [*holders.get(key, {}).values(), *codes.get(key, {}).values()]
         for key in {*holders, *codes}
         if key
     }
     return index_arrays(merged, {key: users for key, users in words.items() if key}, phrases)
+
+
+def _wider_names(knowledge: Knowledge) -> Iterator[tuple[str, int]]:
+    """Continents and informal regions, with the row of each country or admin that they may follow."""
+    regions = {s.country: s for s in knowledge.subjects if s.kind == "country"}
+    admins = [subject for subject in knowledge.subjects if subject.kind == "admin"]
+    regions |= {f"{admin.country}/{name}": admin for admin in admins for name in admin.main}
+    for areas, names in knowledge.phrases["wider"].items():
+        for region in filter(None, map(regions.get, areas.split("|"))):
+            # "Newport, England" is a Newport in England, if there is one.
+            yield from (
+                (name, gazetteer().row_of(region.place))
+                for name in names
+                if f"{region.country}/{name}" not in regions
+            )
 
 
 def _add_misspellings(

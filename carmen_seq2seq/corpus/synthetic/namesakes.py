@@ -14,7 +14,7 @@ _CHANCE_USERS = {1: 1e5, 2: 3000, 3: 400, 4: 120, 5: 25, 6: 6}
 """By a name's length, how many users write those letters for something that no source lists."""
 _GENERIC_REGION = re.compile(
     r"(?:(?:north|south|east|west|nord|sud|est|ouest|norte|sur|sul|este|oeste|central|centre|centro|upper|lower|far"
-    r"|middle|islands|region|district|province)(?:ern)?[ -]?)+"
+    r"|middle|islands?|federal|territory|region|district|province)(?:ern)?[ -]?)+"
 )
 _GENERIC_REGION_USERS = 3e5
 """Many countries have a Western or a North-West, so alone such a name says nothing."""

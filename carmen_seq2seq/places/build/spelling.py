@@ -15,6 +15,7 @@ _ROMANISED = re.compile(
     "AE|AF|AM|BD|BH|BT|CN|DZ|EG|ER|ET|GE|IL|IN|IQ|IR|JO|JP|KH|KP|KR|KW|LB|LK|LY|MA|MM|NP|OM|PK|PS|QA|SA|SD|SY|TJ|TN|YE"
 )
 _SCHOLARS_MARKS = re.compile("[\u0304\u0306\u0307\u0323\u0326\u0327\u0331\u0332\u035f]")
+_GERMAN_TITLE = re.compile("^(Universitäts- und )?Hansestadt ")
 _LEAST_PEOPLE = {"JP": 30_000, "CN": 250_000}
 """A smaller town may well be one of several in its municipality."""
 _TOWN_CENTRE = "honcho"
@@ -23,6 +24,7 @@ _TOWN_CENTRE = "honcho"
 
 def spelled(name: str, country_code: str) -> str:
     name = re.sub("[’‘ʼ`]", "'", " ".join(name.split()))
+    name = _GERMAN_TITLE.sub("", name) if country_code == "DE" else name
     if _ROMANISED.fullmatch(country_code):
         name = _SCHOLARS_MARKS.sub("", unicodedata.normalize("NFD", name))
     return unicodedata.normalize("NFC", name)

@@ -110,7 +110,7 @@ def drop_borrowed_names(registry: Registry) -> None:
     for town in registry.entries.values():
         for name in list(town.other) if town.kind in SETTLEMENTS else ():
             rivals = owners.get(name_key(name), ())
-            if any(r.country == town.country or r.weight > 0.002 * town.weight for r in rivals):
+            if any(r.country == town.country or r.weight > 0.01 * town.weight for r in rivals):
                 del town.other[name]
 
 

@@ -80,7 +80,7 @@ def _join_admin(registry: Registry, admin: Subject, towns: list[Subject]) -> Non
         spots = positions([e.latitude or 0 for e in entries], [e.longitude or 0 for e in entries])
         near = ((spots[1:] - spots[0]) ** 2).sum(axis=1) ** 0.5 < city_radius_km(people) + _OUTSKIRTS_KM
         sizes = [registry.population[town] for town in towns]
-        if near.mean() > 0.6 and near @ sizes > _CITY_STATE_SHARE * sum(sizes):
+        if near.mean() > 0.85 and near @ sizes > _CITY_STATE_SHARE * sum(sizes):
             admin.place = city.place
 
 
