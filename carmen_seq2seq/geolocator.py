@@ -1,7 +1,7 @@
 """The geolocator: it deduplicates and caches texts, and sends the rest to the parser or the model."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from itertools import chain
 from numbers import Integral
@@ -16,6 +16,7 @@ from carmen_seq2seq.text import MAX_CHARACTERS, as_texts
 
 if TYPE_CHECKING:
     from carmen_seq2seq.locating import Locator, Request
+    from carmen_seq2seq.overrides import Overrides
 
 CACHE_SIZE = 160_000
 """The cache holds between this many and twice this many of the texts last asked for."""
@@ -31,6 +32,7 @@ class Geolocator:
     :param min_confidence: the answer is the deepest level that is this likely. 0 always answers.
     :param prefer: a country's code, or several, to settle namesakes in favour of.
     :param min_population: a town with fewer people is answered with its county.
+    :param overrides: a table of corrections, or a dict of texts to places. These texts get these answers.
     :param model: a checkpoint's folder or hub name. The default is the shipped model.
     :param device: a torch device such as ``"cuda"``. The default is the CPU.
     :param threads: how many cores a large batch may use. The default is all, up to four.
@@ -42,6 +44,7 @@ class Geolocator:
         min_confidence: float = 0.5,
         prefer: str | Iterable[str] | None = None,
         min_population: int = 0,
+        overrides: "str | os.PathLike[str] | Mapping[str, str | int | None] | Overrides | None" = None,
         model: str | os.PathLike[str] | None = None,
         device: str | None = None,
         threads: int | None = None,
@@ -57,10 +60,15 @@ class Geolocator:
             from carmen_seq2seq.places.countries import country_codes
 
             prefer = country_codes(prefer) or None
+        if overrides is not None:
+            from carmen_seq2seq.overrides import Overrides
+
+            overrides = Overrides.of(overrides)
         self._options: dict[str, Any] = {
             "min_confidence": float(min_confidence),
             "prefer": prefer,
             "min_population": _whole_number("min_population", min_population, 0),
+            "overrides": overrides,
             "model": model,
             "device": None if device is None else str(device),
             "threads": None if threads is None else _whole_number("threads", threads, 1),

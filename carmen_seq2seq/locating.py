@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from carmen_seq2seq.cache import RecentCache
 from carmen_seq2seq.decoding.beam import Reply
@@ -14,6 +15,9 @@ from carmen_seq2seq.places.names import Role, places_called
 from carmen_seq2seq.places.sphere import miles
 from carmen_seq2seq.ranking import alternatives, select, select_by_force
 from carmen_seq2seq.text import normalise
+
+if TYPE_CHECKING:
+    from carmen_seq2seq.overrides import Overrides
 
 Request = str | tuple[str, str]
 """A text, or a text and the country to prefer for it."""
@@ -29,11 +33,13 @@ class Locator:
         min_confidence: float,
         prefer: Sequence[str] | None,
         min_population: int,
+        overrides: "Overrides | None",
         model: str | None,
         device: str | None,
     ) -> None:
         self._min_confidence, self._min_population = min_confidence, min_population
         self._preferred = _rows_of(prefer or ())
+        self._overrides = overrides.places if overrides else {}
         self._model, self._device = model, device
         self._replies: RecentCache[str, Reply] = RecentCache(CACHED_REPLIES)
 
@@ -46,6 +52,17 @@ class Locator:
 
     def locate(self, requests: Sequence[Request]) -> list[Match | None]:
         queries = list(map(self._query, requests))
+        if not self._overrides:
+            return self._locate(queries)
+        found = iter(self._locate([query for query in queries if query.text not in self._overrides]))
+        return [self._overridden(text) if text in self._overrides else next(found) for text, _ in queries]
+
+    def _overridden(self, text: str) -> Match | None:
+        place, places = self._overrides[text], gazetteer()
+        return None if place is None else places.reported(places[place], self._min_population).match()
+
+    def _locate(self, whole: Sequence[Query]) -> list[Match | None]:
+        queries = list(whole)
         points = {
             number: point for number, query in enumerate(queries) if (point := find_coordinates(query.text))
         }
@@ -56,12 +73,12 @@ class Locator:
             for (number, point), entry in zip(points.items(), self._entries_at(points.values()), strict=True):
                 matches[number] = _reconciled(point, entry, matches[number])
                 if matches[number] is None and not self._min_confidence:  # Even the open sea gets a guess.
-                    [matches[number]] = self._read([self._query(requests[number])])
+                    [matches[number]] = self._read([whole[number]])
         return matches
 
     def candidates(self, text: str) -> list[Match]:
         query = self._query(text)
-        if not query.text or find_coordinates(query.text):
+        if not query.text or query.text in self._overrides or find_coordinates(query.text):
             return [match for match in self.locate([text]) if match]
         [ranking] = self._engine.rank([query], LEAST_ALTERNATIVE / 10, self._min_population)
         return [match for match in alternatives(ranking.candidates) if match.confidence >= LEAST_ALTERNATIVE]

@@ -17,11 +17,11 @@ LAYERS = [
     ["tweets"],
     ["geolocator"],
     ["locating"],
-    ["engine"],
-    ["ranking"],
+    ["engine", "overrides"],
+    ["ranking", "corrections"],
     ["decoding", "model"],
     ["places", "files"],
-    ["text", "match", "errors", "resources", "cache", "cores"],
+    ["text", "match", "errors", "resources", "cache", "cores", "profile_columns"],
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 

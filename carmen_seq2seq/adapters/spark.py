@@ -28,7 +28,7 @@ def with_location(
     """`df` and one more column: a struct with the fields of `Match`, or null where there is no answer.
 
     `column` may be nested, as in ``"user.location"``. `prefer` may be a `Column` with a country for each row.
-    The other options are `Geolocator`'s, with `model` as the executors see it.
+    The other options are `Geolocator`'s. The executors open `model`, and the driver reads `overrides`.
     """
     require_extra("spark", "pyspark", "pandas", "pyarrow")
     import pandas as pd

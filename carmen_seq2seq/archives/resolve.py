@@ -11,12 +11,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from carmen_seq2seq import __version__
 from carmen_seq2seq.archives.locator import TweetLocator
-from carmen_seq2seq.archives.outputs import (
-    member_output,
-    names_a_folder,
-    outputs_in,
-    refuse_inputs_as_outputs,
-)
+from carmen_seq2seq.archives.outputs import member_output, names_a_folder, outputs_in
 from carmen_seq2seq.archives.own_outputs import is_own_output
 from carmen_seq2seq.archives.progress import Summary, counted, no_progress, progress_bar, report
 from carmen_seq2seq.archives.run import Done, Run
@@ -59,7 +54,7 @@ def resolve(run: Run, paths: Sequence[str], output: str | None, *, force: bool =
             f"{path}: this format cannot be written; name a folder, or a .csv, .jsonl or .parquet file"
         )
     inputs = run.inputs(paths)
-    refuse_inputs_as_outputs(inputs, [path])
+    run.protect_inputs(inputs, [path])
     # JSON arrays cannot follow one another in a file, but their items can, as lines.
     into = "jsonl" if len(inputs) > 1 and named not in ("csv", "tsv") else named
     run = replace(run, reading=run.reading._replace(into=into, shares_output=True))
@@ -89,7 +84,7 @@ def _render(batch: Batch, locations: Sequence[Location | None]) -> Any:
 def _into_folder(run: Run, paths: Sequence[str], folder: Path, force: bool) -> Summary:
     inputs = run.inputs(paths, avoid=folder)
     outputs = outputs_in(folder, inputs, run.reading)
-    refuse_inputs_as_outputs(inputs, outputs)
+    run.protect_inputs(inputs, outputs)
     options = fingerprint(run.reading, run.locator.use, _model_stamp(run.locator))
     made_from = {output: fingerprint(options, _input_stamp(one)) for output, one in outputs.items()}
     receipts, summary, waiting = Receipts(folder), Summary(), {}
@@ -143,7 +138,8 @@ def _model_stamp(locator: TweetLocator) -> list[Any]:
     folder = Checkpoint.open(locator.geolocator.options["model"]).folder
     files = [stamp(path)[:3] for path in sorted(folder.iterdir()) if path.is_file()]
     options = [locator.geolocator.options[name] for name in ("min_confidence", "prefer", "min_population")]
-    return [__version__, options, files]
+    overrides = locator.geolocator.options["overrides"]
+    return [__version__, options, files, overrides and overrides.digest]
 
 
 def _into_file(

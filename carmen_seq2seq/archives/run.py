@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from carmen_seq2seq.archives.locator import TweetLocator
+from carmen_seq2seq.archives.outputs import refuse_inputs_as_outputs
 from carmen_seq2seq.archives.progress import Summary, report
 from carmen_seq2seq.archives.workers import in_order
 from carmen_seq2seq.errors import InputError
@@ -42,6 +43,12 @@ class Run:
 
     def inputs(self, paths: Iterable[str | Path], *, avoid: Path | None = None) -> list[Input]:
         return find_inputs(paths, self.reading, on_note=report, avoid=avoid)
+
+    def protect_inputs(self, inputs: Sequence[Input], outputs: Iterable[Path | None]) -> None:
+        """Refuse an output that is an input or the table of overrides. None is standard output."""
+        overrides = self.locator.geolocator.options["overrides"]
+        table = [Input(overrides.path)] if overrides and overrides.path else []
+        refuse_inputs_as_outputs([*inputs, *table], outputs)
 
     def each_batch(
         self, inputs: Sequence[Input], make: Make[Made], summary: Summary, advance: Callable[[int], object]

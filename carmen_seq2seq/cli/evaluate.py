@@ -129,6 +129,7 @@ def _evaluate(
         min_confidence=args.min_confidence,
         prefer=args.prefer and ",".join(args.prefer).split(","),
         min_population=args.min_population,
+        overrides=args.overrides,
         model=args.model,
         device=args.device,
         ablation_rows=args.ablation_rows or (ABLATION_ROWS if args.ablation or args.other_order else 0),

@@ -28,6 +28,11 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="answer a town of fewer people with its county (default: 0)",
     )
+    parser.add_argument(
+        "--overrides",
+        metavar="TABLE",
+        help="fixed answers: a table with the columns text and place, such as an edited review file",
+    )
     parser.add_argument("--model", help="a checkpoint's folder or hub name (default: the shipped model)")
     parser.add_argument("--device", help="a torch device such as cuda (default: cpu)")
 
@@ -39,6 +44,7 @@ def geolocator_from(args: argparse.Namespace) -> "Geolocator":
         min_confidence=args.min_confidence,
         prefer=args.prefer and ",".join(args.prefer),
         min_population=args.min_population,
+        overrides=args.overrides,
         model=args.model,
         device=args.device,
     )

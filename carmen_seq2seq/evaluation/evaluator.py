@@ -53,6 +53,7 @@ class EvaluationOptions:
     min_confidence: float = 0.5
     prefer: Sequence[str] | None = None
     min_population: int = 0
+    overrides: str | None = None
     model: str | None = None
     device: str | None = None
     ablation_rows: int = 0
@@ -73,6 +74,7 @@ class Evaluator:
                 min_confidence=least,
                 prefer=settings.prefer,
                 min_population=settings.min_population,
+                overrides=settings.overrides,
                 model=settings.model,
                 device=settings.device,
             )

@@ -7,12 +7,10 @@ from typing import Any
 
 from carmen_seq2seq.files.tables import column_key, find_column
 from carmen_seq2seq.tweets import values
-from carmen_seq2seq.tweets.layouts import LAYOUTS, TABLE_PROFILES
+from carmen_seq2seq.tweets.layouts import LAYOUTS
 from carmen_seq2seq.tweets.location import added_columns
 from carmen_seq2seq.tweets.tweet import Point, Tweet, TweetPlace, as_id, as_text, as_year
 
-PROFILE = ("author.location", "user_location", *TABLE_PROFILES.split())
-"""The usual names of a column of profile text."""
 POINT_ROLES = ("lon_lat", "lat_lon", "lat", "lon", "rough_lon_lat", "rough_lat", "rough_lon")
 PLACE_ROLES = ("type", "name", "full_name", "country", "sides", "ring", "lons_lats")
 _TWEET_NAMES = ("text", "full_text", "tweet", "status_id", "tweet_id")

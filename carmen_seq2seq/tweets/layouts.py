@@ -14,6 +14,8 @@ The roles:
 
 from typing import NamedTuple
 
+from carmen_seq2seq.profile_columns import TABLE_PROFILES
+
 
 class Layout(NamedTuple):
     """Paths by role, with spaces between them. They apply only to records that have all of `marks`."""
@@ -41,10 +43,6 @@ def _v2_place(prefix: str) -> dict[str, str]:
     return {role: prefix + path for role, path in (paths | {"sides": "geo.bbox"}).items()}
 
 
-TABLE_PROFILES = (
-    "profile_location user_profile_location user_reported_location account_location "
-    "location location_text raw_location"
-)
 _GRAPHQL_USER = "core.user_results.result"
 
 LAYOUTS = {

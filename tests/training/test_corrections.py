@@ -34,7 +34,7 @@ def test_a_place_may_be_written_in_many_ways(place, spellings):
         ("Chicago, France", "no entry"),
         ("CA", "no entry|could be"),
         (",", "no entry"),
-        ("12", "not in the gazetteer"),
+        ("99999999", "not in the gazetteer"),
     ],
 )
 def test_an_unclear_place_is_refused(written, complaint):
