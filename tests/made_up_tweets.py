@@ -1,5 +1,7 @@
 """Made-up geotagged tweets, in the shape of API v1.1."""
 
+from datetime import date
+
 import orjson
 
 CHICAGO, PARIS, TOKYO = 4887398, 2988507, 1850147
@@ -10,9 +12,9 @@ _PLACES = {
 }
 
 
-def tweet(user, profile, place=None, *, gps=None, year=2019, language="en"):
+def tweet(user, profile, place=None, *, gps=None, year=2019, month=10, language="en"):
     record = {
-        "created_at": f"Wed Oct 10 20:19:24 +0000 {year}",
+        "created_at": f"{date(year, month, 10):%a %b %d} 20:19:24 +0000 {year}",
         "text": "a private thought",
         "lang": language,
         "user": {

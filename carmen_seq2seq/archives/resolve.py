@@ -44,7 +44,7 @@ def resolve(run: Run, paths: Sequence[str], output: str | None, *, force: bool =
 
     Without `force`, the only files that are replaced are earlier outputs.
     """
-    run = replace(run, reading=run.reading._replace(where_only=True))
+    run = replace(run, reading=run.reading._replace(detail="where"))
     if output is not None and names_a_folder(output, paths):
         return _into_folder(run, paths, Path(output), force)
     path = None if output is None else Path(output)
@@ -77,7 +77,7 @@ def _write(batches: Iterable[Done[Any]], file: BinaryIO, named: str | None) -> N
                 file.flush()
 
 
-def _render(batch: Batch, locations: Sequence[Location | None]) -> Any:
+def _render(batch: Batch, locations: Sequence[Location | None], locator: TweetLocator) -> Any:
     return batch.render(locations)
 
 

@@ -1,4 +1,4 @@
-"""The pass that `resolve` and `stats` share: inputs to batches, batches to locations."""
+"""The pass that `resolve`, `stats` and `users` share: inputs to batches, batches to locations."""
 
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ from carmen_seq2seq.tweets.location import Location
 from carmen_seq2seq.tweets.read import Origin, Part, read_input
 
 Made = TypeVar("Made")
-Make = Callable[[Batch, Sequence[Location | None]], Made]
+Make = Callable[[Batch, Sequence[Location | None], TweetLocator], Made]
 
 
 @dataclass
@@ -113,4 +113,4 @@ def _do(make: Make[Made], locator: TweetLocator, part: Part) -> Done[Made]:
         len(found.faults),
         failed_files=len(found.unread),
     )
-    return Done(part.origin, batch.header, make(batch, locations), batch.paused, summary, found)
+    return Done(part.origin, batch.header, make(batch, locations, locator), batch.paused, summary, found)

@@ -42,7 +42,7 @@ class Tally:
             Counter(
                 (
                     t.year,
-                    t.language and _language(t.language),
+                    t.language and language_code(t.language),
                     bool(t.point),
                     bool(t.place),
                     bool(t.profile),
@@ -116,7 +116,7 @@ class Tally:
 
 
 @lru_cache(maxsize=KEPT_LANGUAGES)
-def _language(code: str) -> str:
+def language_code(code: str) -> str:
     code = code[:20].lower().encode(errors="replace").decode()  # A lone surrogate cannot be written out.
     return _RENAMED_LANGUAGES.get(code, code)
 

@@ -18,6 +18,7 @@ COMMANDS = {
     "locate": "locate texts given as arguments or as lines on standard input",
     "resolve": "add a location to every tweet or row of some files",
     "stats": "measure how much of a collection can be located, and where it is",
+    "users": "give each account one row and one home",
     "corpus": "build training pairs from geotagged tweets or from gazetteers",
     "train": "train or fine-tune a model",
     "evaluate": "score the model and its baselines on labelled data",

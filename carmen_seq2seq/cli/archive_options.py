@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from carmen_seq2seq.cli.options import add_model_options, geolocator_from
@@ -10,11 +11,19 @@ from carmen_seq2seq.errors import OptionError
 if TYPE_CHECKING:
     from carmen_seq2seq.archives.run import Run
 
+STANDARD_OUTPUT = ("-", "/dev/stdout")
+MEMORY_MB = 1000
+
 
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
     return int(text)
+
+
+def output_path(name: str) -> Path | None:
+    """None is standard output."""
+    return None if name in STANDARD_OUTPUT else Path(name)
 
 
 def _encoding(name: str) -> str:
@@ -43,6 +52,16 @@ def add_force_option(parser: argparse.ArgumentParser) -> None:
         "--force",
         action="store_true",
         help="replace a file that is read-only or that this command did not write",
+    )
+
+
+def add_memory_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--memory",
+        type=positive,
+        default=MEMORY_MB,
+        metavar="MB",
+        help=f"memory for grouping by account; the rest goes to the temporary folder (default: {MEMORY_MB})",
     )
 
 

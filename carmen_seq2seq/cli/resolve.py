@@ -2,7 +2,7 @@
 
 import argparse
 
-from carmen_seq2seq.cli.archive_options import add_archive_options, input_paths, run_from
+from carmen_seq2seq.cli.archive_options import STANDARD_OUTPUT, add_archive_options, input_paths, run_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from carmen_seq2seq.archives.resolve import resolve
 
-    output = None if args.output in ("-", "/dev/stdout") else args.output
+    output = None if args.output in STANDARD_OUTPUT else args.output
     job = run_from(args)
     summary = resolve(job, input_paths(args), output, force=args.force)
     job.report_summary(summary)

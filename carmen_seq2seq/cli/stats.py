@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from carmen_seq2seq.archives.measure import measured
     from carmen_seq2seq.archives.outputs import refuse_inputs_as_outputs
-    from carmen_seq2seq.archives.stats import measure
     from carmen_seq2seq.reports import collection
     from carmen_seq2seq.reports.page import open_report
 
@@ -34,7 +34,8 @@ def run(args: argparse.Namespace) -> int:
     refuse_inputs_as_outputs(inputs, [args.report, None])
     # The page is opened first, so that a place which cannot be written does not cost the whole pass.
     with open_report(args.report, force=args.force) if args.report else nullcontext() as page:
-        tally, summary = measure(job, inputs)
+        with measured(job, inputs, args.memory, for_stats=True) as (tally, summary, _):
+            pass
         if page is not None:
             figures = tally.as_json(max(args.top, collection.CITIES_ON_MAP))
             page.write(collection.as_html(figures, args.top).encode())

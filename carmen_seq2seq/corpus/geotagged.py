@@ -13,20 +13,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-import duckdb
 import pyarrow as pa
 
 from carmen_seq2seq.corpus import store
 from carmen_seq2seq.corpus.observations import USERS, Observation, observations
 from carmen_seq2seq.corpus.user_ids import without_rounded_ids
-from carmen_seq2seq.errors import InputError, OptionError, Seq2SeqError
+from carmen_seq2seq.errors import InputError, OptionError
+from carmen_seq2seq.files.scratch import check_memory, in_chunks, scratch_database
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.tweets.tweet import Tweet
 
 T = TypeVar("T")
 CHUNK = 50_000
 MEMORY_MB = 2000
-MIN_MEMORY_MB = 200
 _TYPES = (pa.int64(), pa.int32(), pa.string(), pa.string(), pa.int32(), pa.float64(), pa.float64())
 _SCHEMA = pa.schema(zip(Observation._fields, _TYPES, strict=True))
 
@@ -76,8 +75,7 @@ def write_geotagged(
     on_progress: Callable[[int], object] = lambda tweets: None,
 ) -> tuple[dict[str, int], str]:
     """Write a corpus into an empty folder. Gives the rows of each split, and what was read, in words."""
-    if memory_mb < MIN_MEMORY_MB:
-        raise OptionError(f"--memory must be at least {MIN_MEMORY_MB} (megabytes)")
+    check_memory(memory_mb)
     tally: Counter[str] = Counter()
     splits = [split for split in store.SPLITS if split != "later" or splitting.later_year is not None]
     with ExitStack() as stack:
@@ -85,32 +83,20 @@ def write_geotagged(
         # DuckDB takes a question mark in a path for the start of options, so it then works elsewhere.
         parent = None if "?" in str(folder.resolve()) else folder.resolve()
         scratch = Path(stack.enter_context(TemporaryDirectory(dir=parent)))
-        # Each thread needs memory of its own to sort in.
-        config: dict[str, Any] = {
-            "memory_limit": f"{memory_mb}MB",
-            "threads": max(1, min(4, memory_mb // 500)),
-        }
-        try:
-            connection = stack.enter_context(duckdb.connect(scratch / "observations.duckdb", config=config))
-            connection.from_arrow(_SCHEMA.empty_table()).create("observations")
-            tweets = without_rounded_ids(tweets)
-            while chunk := list(islice(tweets, CHUNK)):
-                if found := observations(chunk, splitting.seed, tally):
-                    table = pa.table(list(zip(*found, strict=True)), schema=_SCHEMA)
-                    connection.from_arrow(table).insert_into("observations")
-                on_progress(len(chunk))
-            for _, group in groupby(_by_user(connection), itemgetter(0)):
-                split, seen = splitting.assign(list(group))
-                if row := pair_of(seen):
-                    tables[split].add(row)
-                else:
-                    tally["users_without_profile"] += 1
-        except duckdb.OutOfMemoryException as error:
-            raise Seq2SeqError(
-                f"out of memory or of disk; raise --memory or free some space: {error}"
-            ) from error
-        except duckdb.IOException as error:
-            raise Seq2SeqError(f"cannot keep working files in {scratch}: {error}") from error
+        connection = stack.enter_context(scratch_database(scratch, memory_mb))
+        connection.from_arrow(_SCHEMA.empty_table()).create("observations")
+        tweets = without_rounded_ids(tweets)
+        while chunk := list(islice(tweets, CHUNK)):
+            if found := observations(chunk, splitting.seed, tally):
+                table = pa.table(list(zip(*found, strict=True)), schema=_SCHEMA)
+                connection.from_arrow(table).insert_into("observations")
+            on_progress(len(chunk))
+        for _, group in groupby(_by_user(connection), itemgetter(0)):
+            split, seen = splitting.assign(list(group))
+            if row := pair_of(seen):
+                tables[split].add(row)
+            else:
+                tally["users_without_profile"] += 1
     counts = {split: table.count for split, table in tables.items()}
     read = ", ".join(f"{count:,} {cause.replace('_', ' ')}" for cause, count in tally.items() if count)
     if not any(counts.values()):
@@ -121,7 +107,7 @@ def write_geotagged(
 
 def _by_user(connection: Any) -> Iterator[Observation]:
     result = connection.execute(_BY_USER, {"salt": str(connection.execute(_SALT).fetchone()[0])})
-    while rows := result.fetchmany(CHUNK):
+    for rows in in_chunks(result):
         yield from map(Observation._make, rows)
 
 

@@ -11,7 +11,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, check_expansion, most_unpacked, too_large
+from carmen_seq2seq.files.source import Source
 
+ARROW_TYPES = {int: pa.int64(), float: pa.float64(), str: pa.string()}
 _SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
 _SPARK_TYPES = {pa.int64(): "long", pa.float64(): "double", pa.string(): "string"}
 _AVRO_SCHEMAS = (b"parquet.avro.schema", b"avro.schema")
@@ -118,6 +120,13 @@ def _dictionary_arrays(array: Any) -> list[Any]:
     if pa.types.is_struct(array.type):
         return [found for field in array.flatten() for found in _dictionary_arrays(field)]
     return _dictionary_arrays(array.values) if pa.types.is_nested(array.type) else []
+
+
+def column_names(source: Source) -> list[str]:
+    """The columns of a Parquet file, or none if it is not one."""
+    with suppress(pa.ArrowException), source.seekable() as (file, _):
+        return pq.read_schema(file).names
+    return []
 
 
 def open_writer(file: IO[bytes], schema: Any, *, int96: bool) -> Any:

@@ -9,7 +9,7 @@ from carmen_seq2seq.files.tables import column_key, find_column
 from carmen_seq2seq.tweets import values
 from carmen_seq2seq.tweets.layouts import LAYOUTS
 from carmen_seq2seq.tweets.location import added_columns
-from carmen_seq2seq.tweets.tweet import Point, Tweet, TweetPlace, as_id, as_text, as_year
+from carmen_seq2seq.tweets.tweet import Detail, Point, Tweet, TweetPlace, as_id, as_text, as_year
 
 POINT_ROLES = ("lon_lat", "lat_lon", "lat", "lon", "rough_lon_lat", "rough_lat", "rough_lon")
 PLACE_ROLES = ("type", "name", "full_name", "country", "sides", "ring", "lons_lats")
@@ -48,7 +48,7 @@ class TweetColumns:
         name = "" if not profile else profile[0][0] if is_json else names[profile[0][0]]
         if (
             column_key(name) == "location"
-            and self._has("username", "screen_name")
+            and self._has("username", "screen_name", "login")
             and not self._has(*_TWEET_NAMES)
         ):
             # These are accounts, whose date and language are no tweet's.
@@ -68,8 +68,8 @@ class TweetColumns:
         """Whether the records can hold a profile location or a point, and have every chosen column."""
         return all(self.chosen.values()) and any(self.paths[role] for role in ("profile", *POINT_ROLES))
 
-    def tweet(self, row: Any, where_only: bool = False) -> Tweet:
-        """`row` has the first item of every path. `where_only` leaves out the user, language and year."""
+    def tweet(self, row: Any, detail: Detail = "usual") -> Tweet:
+        """`row` has the first item of every path."""
         paths, point, place = self.paths, None, None
         for key in self._geotag_keys:
             if row[key]:
@@ -77,13 +77,13 @@ class TweetColumns:
                 break
         profile = self._joined(row) if self._is_chosen else self._profile_text(_first(row, paths["profile"]))
         stated = as_text(_first(row, paths["stated_country"])) if paths["stated_country"] else None
-        if where_only:
+        if detail == "where":
             return Tweet(None, profile, point, place, None, None, stated)
-        user, language = (
-            values.as_user_id(_first(row, paths["user"])),
-            self._text(_first(row, paths["language"])),
-        )
-        return Tweet(user, profile, point, place, language, as_year(_first(row, paths["date"])), stated)
+        user, time = values.as_user_id(_first(row, paths["user"])), _first(row, paths["date"])
+        if detail == "who":
+            return Tweet(user, profile, point, place, None, None, stated, time)
+        usual = user, profile, point, place, self._text(_first(row, paths["language"])), as_year(time), stated
+        return Tweet(*usual) if detail == "usual" else Tweet(*usual, time)
 
     def point_fault(self, row: Any, tweet: Tweet) -> str | None:
         """What is wrong with a row's latitude and longitude, if they hold digits and gave no point."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.pages import Json
-from carmen_seq2seq.tweets.tweet import Tweet, included
+from carmen_seq2seq.tweets.tweet import Detail, Tweet, included
 
 _TWEET_KEYS = ("text", "full_text", "user", "author", "author_id", "place", "coordinates", "geo", "legacy")
 _USER_KEYS = ("screen_name", "username", "location")
@@ -19,13 +19,13 @@ _NOTICE_KEYS = (
 
 
 def read_tweet(
-    record: Json, chosen: tuple[str, ...] = (), where_only: bool = False, prefer: str | None = None
+    record: Json, chosen: tuple[str, ...] = (), detail: Detail = "usual", prefer: str | None = None
 ) -> Tweet | None:
     """What a tweet or user object says. None for anything else, such as a notice or a page."""
     if "data" in record:
         record = _with_data(record)
     columns = _columns(tuple(record), chosen, prefer)
-    return None if columns is None else columns.tweet(record, where_only)
+    return None if columns is None else columns.tweet(record, detail)
 
 
 def has_field(record: Json, name: str) -> bool:

@@ -6,7 +6,7 @@
 """
 
 import re
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Point = tuple[float, float]
 """Latitude, then longitude."""
@@ -42,6 +42,20 @@ class Tweet(NamedTuple):
     year: int | None = None
     stated_country: str | None = None
     """The cell of the column that `--prefer-column` names."""
+    time: Any = None
+    """The date as the record holds it. This and the fields below are read only on request."""
+    id: str | None = None
+    text: str | None = None
+
+
+Detail = Literal["where", "who", "usual", "whole"]
+"""How much of a `Tweet` to read. Each field costs time.
+
+- where: the profile, the geotags and the stated country.
+- who: those, the user and the time.
+- usual: every field up to the stated country.
+- whole: every field.
+"""
 
 
 def profile_location(tweet: Any) -> str | None:
@@ -105,13 +119,20 @@ def as_year(value: Any) -> int | None:
         value = unwrapped(value)
     if isinstance(value, str) and (found := _YEAR.search(value)):
         return int(found[0])
-    try:
-        number = float(value)
-    except (TypeError, ValueError, OverflowError):
+    if (days := days_since_1970(value)) is None:
         return getattr(value, "year", None)
     from datetime import date, timedelta
 
+    return (date(1970, 1, 1) + timedelta(days)).year
+
+
+def days_since_1970(value: Any) -> float | None:
+    """For a spreadsheet's day, or Unix time in seconds or milliseconds. None for anything else."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
     for days in (number - 25_569, number / 86_400, number / 86_400_000):
         if 13_000 < days < 30_000:  # This spans the years 2005 to 2052.
-            return (date(1970, 1, 1) + timedelta(days)).year
+            return days
     return None

@@ -11,7 +11,7 @@ from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.files.tables import refuse_namesakes
 from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.location import Location
-from carmen_seq2seq.tweets.tweet import Tweet
+from carmen_seq2seq.tweets.tweet import Detail, Tweet
 
 BATCH_BYTES = 16 << 20
 BATCH_RECORDS = 16_384
@@ -30,8 +30,7 @@ class Reading(NamedTuple):
     """The format that the output's name asks for, if it asks."""
     shares_output: bool = False
     """Whether all inputs go to one output, which must then hold the columns that their paths gave."""
-    where_only: bool = False
-    """Whether a tweet's user, language and year are not needed, which saves time."""
+    detail: Detail = "usual"
     partition: Partition | None = None
     includes: Any = None
     """The authors and Places of this input's tweets, where they are in a file of their own."""

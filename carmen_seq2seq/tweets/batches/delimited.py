@@ -19,7 +19,8 @@ from carmen_seq2seq.tweets.batches.batch import (
     table_columns,
 )
 from carmen_seq2seq.tweets.columns import TweetColumns
-from carmen_seq2seq.tweets.location import LOCATION_FIELDS, Location, free_columns
+from carmen_seq2seq.tweets.location import Location, free_columns
+from carmen_seq2seq.tweets.location_columns import location_cells
 from carmen_seq2seq.tweets.tweet import Tweet
 
 
@@ -32,7 +33,7 @@ def find_layout(source: Source, reading: Reading) -> rows.TableLayout | None:
 
 @lru_cache(maxsize=1 << 14)
 def _location_cells(location: Location | None, separator: str) -> str:
-    return write_cells(location.fields.values() if location else [None] * len(LOCATION_FIELDS), separator)
+    return write_cells(location_cells(location), separator)
 
 
 def table_header(separator: str, names: Sequence[str], text: bytes) -> Header:
@@ -136,7 +137,7 @@ class _RowReader:
         if source.is_sheet:
             cells = list(map(unescaped, cells))
         cells = cells[:width] + [""] * (width - len(cells)) + self._partition_cells
-        tweet = self._columns.tweet(cells, self._reading.where_only)
+        tweet = self._columns.tweet(cells, self._reading.detail)
         if not is_decoded(text):
             fault = NOT_UTF8
             if not is_decoded(tweet.profile or ""):

@@ -49,7 +49,7 @@ class JsonBatch(Batch):
         self._keeps_partition = reading.partition and reading.shares_output
         self._is_plain = not (reading.includes or reading.partition or reading.named_columns)
         """Whether each record is read by itself, which saves a call."""
-        self._where_only = reading.where_only
+        self._detail = reading.detail
         self._includes = reading.includes and Includes(reading.includes)
         self._parts: list[bytes] = []
         self._fields: list[tuple[int, str]] = []
@@ -75,7 +75,7 @@ class JsonBatch(Batch):
                 raise ValueError(TOO_DEEP) from None
             record = loads_exactly(piece)
         if isinstance(record, dict):
-            tweet = read_tweet(record, (), self._where_only) if self._is_plain else self._read(record)
+            tweet = read_tweet(record, (), self._detail) if self._is_plain else self._read(record)
             if tweet is not None:
                 self._add_tweet(piece, record, tweet, from_carmen)
                 return True
@@ -144,7 +144,7 @@ class JsonBatch(Batch):
             record = self._includes.joined(record, nested=True)
         if reading.partition and record:
             record = record | self._partition(record)
-        tweet = read_tweet(record, reading.columns, reading.where_only, reading.prefer_column)
+        tweet = read_tweet(record, reading.columns, reading.detail, reading.prefer_column)
         if reading.named_columns and tweet is not None:
             self._note_fields(record)
         return tweet

@@ -93,18 +93,19 @@ class _ArrowBatch(Batch):
         rows = zip(*(_values(flat.column(index)) for index in indices), strict=True)
         for number, cells in enumerate(rows, self._first_row):
             row = dict(zip(indices, cells, strict=True))
-            self.tweets.append(tweet := self._columns.tweet(row, self._reading.where_only))
+            self.tweets.append(tweet := self._columns.tweet(row, self._reading.detail))
             if self._reading.uses_geotags and (fault := self._columns.point_fault(row, tweet)):
                 self.findings.faults.append(f"{self._name}: row {number}: {fault}")
 
     def render(self, locations: Sequence[Location | None]) -> Any:
         import pyarrow as pa
 
-        types = {int: pa.int64(), float: pa.float64(), str: pa.string()}
+        from carmen_seq2seq.files.parquet import ARROW_TYPES
+
         table = self._table
         for field, name in zip(LOCATION_FIELDS, free_columns(table.column_names), strict=True):
             values = [location and location.fields[field] for location in locations]
-            table = table.append_column(name, pa.array(values, types[FIELD_TYPES.get(field, str)]))
+            table = table.append_column(name, pa.array(values, ARROW_TYPES[FIELD_TYPES.get(field, str)]))
         return table
 
 
@@ -112,7 +113,7 @@ def _values(column: Any) -> list[Any]:
     import pyarrow as pa
 
     if pa.types.is_timestamp(column.type):
-        # Only the year is needed. As Unix time it is UTC's, and cannot overflow Python's datetime.
+        # Seconds are enough. As Unix time it is UTC's, and cannot overflow Python's datetime.
         column = column.cast(pa.timestamp("s"), safe=False).cast(pa.int64())
     return [
         value.decode(errors="replace") if isinstance(value, bytes) else value for value in column.to_pylist()
