@@ -1,5 +1,7 @@
-"""Made-up geotagged tweets, in the shape of API v1.1."""
+"""Made-up geotagged tweets in the shape of API v1.1, and a reader of the tables made from them."""
 
+import csv
+import io
 from datetime import date
 
 import orjson
@@ -37,3 +39,8 @@ def tweet(user, profile, place=None, *, gps=None, year=2019, month=10, language=
 def write_tweets(path, tweets):
     path.write_bytes(b"".join(orjson.dumps(record) + b"\n" for record in tweets))
     return path
+
+
+def table_rows(data):
+    """The rows of a CSV output, by column name."""
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))

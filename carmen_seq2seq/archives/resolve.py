@@ -19,6 +19,7 @@ from carmen_seq2seq.archives.workers import as_done
 from carmen_seq2seq.errors import InputError, OptionError
 from carmen_seq2seq.files.atomic import atomic_write, check_replaceable
 from carmen_seq2seq.files.formats import named_format
+from carmen_seq2seq.files.new_tables import TABLE_FORMATS
 from carmen_seq2seq.files.receipts import Receipts, fingerprint, stamp
 from carmen_seq2seq.files.sink import Sink
 from carmen_seq2seq.model.checkpoint import Checkpoint
@@ -56,7 +57,7 @@ def resolve(run: Run, paths: Sequence[str], output: str | None, *, force: bool =
     inputs = run.inputs(paths)
     run.protect_inputs(inputs, [path])
     # JSON arrays cannot follow one another in a file, but their items can, as lines.
-    into = "jsonl" if len(inputs) > 1 and named not in ("csv", "tsv") else named
+    into = "jsonl" if len(inputs) > 1 and named not in TABLE_FORMATS else named
     run = replace(run, reading=run.reading._replace(into=into, shares_output=True))
     summary, may_replace = Summary(), None if force else is_own_output
     with (

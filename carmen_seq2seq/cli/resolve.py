@@ -9,7 +9,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        help="a file, compressed as its name says, or a folder for one output per input (default: stdout)",
+        help="a file, compressed as its name says, or a folder for one output per input (default: stdout); "
+        "JSON becomes a table if the name ends in .csv, .tsv or .parquet",
     )
     add_archive_options(parser)
     parser.epilog = (

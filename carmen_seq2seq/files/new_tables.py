@@ -1,6 +1,7 @@
 """Tables that we lay out ourselves, as CSV, TSV or Parquet."""
 
 import codecs
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -17,6 +18,8 @@ from carmen_seq2seq.files.sink import Header, Sink
 from carmen_seq2seq.files.source import Source
 
 TABLE_FORMATS = ("csv", "tsv", "parquet")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+"""R stops reading at a NUL. UTF-8 cannot hold the half of an emoji that is left where a field was cut."""
 Rows = Sequence[Sequence[Any]]
 """A tuple in a row fills a column with each of its items. Many rows may share one, which saves time."""
 
@@ -55,12 +58,11 @@ class NewTable:
         separator = "\t" if self.format == "tsv" else ","
         columns = []
         for values in zip(*rows, strict=True):
-            write = _shared_cells if isinstance(values[0], tuple) else write_cell
+            write = _shared_cells if isinstance(values[0], tuple) else _cell
             cells = {value: write(value, separator) for value in set(values)}
             columns.append(map(cells.__getitem__, values))
         lines = [*map(separator.join, zip(*columns, strict=True)), ""]
-        # Half an emoji, left where a field was cut, cannot be stored. R stops reading at a NUL.
-        return "\n".join(lines).encode(errors="ignore").replace(b"\0", b"")
+        return "\n".join(lines).encode()
 
     def _arrow(self, rows: Rows) -> Any:
         import pyarrow as pa
@@ -80,6 +82,11 @@ class NewTable:
             )
         }
         return pa.table(arrays)
+
+
+def _cell(value: object, separator: str) -> str:
+    # These go first, or a formula behind one would not be seen.
+    return write_cell(_UNSTORABLE.sub("", value) if isinstance(value, str) else value, separator)
 
 
 @lru_cache(1 << 16)

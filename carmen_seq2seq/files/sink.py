@@ -50,7 +50,7 @@ class Sink:
         if self._named not in (None, "text", *header.formats):
             raise OptionError(
                 f"{input_name} is written as .{header.formats[0]}, not .{self._named}: "
-                "records keep their format, so name the output to match"
+                "only JSON can change its format, so name the output to match"
             )
         self._first = input_name, header
         if header.formats == ("parquet",):

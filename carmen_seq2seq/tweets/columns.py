@@ -41,6 +41,8 @@ class TweetColumns:
         ours = added_columns(names)
         self._names = ["" if name in ours else name for name in names]
         self.paths = self._paths_by_role()
+        if not is_json:  # A table is written back whole, so its id and text need not be read.
+            self.paths.update(id=[], text=[])
         if chosen:
             self.paths["profile"] = [path for paths in self.chosen.values() for path in paths]
         self.paths["stated_country"] = self._matches(names, prefer) if prefer else []
@@ -83,7 +85,11 @@ class TweetColumns:
         if detail == "who":
             return Tweet(user, profile, point, place, None, None, stated, time)
         usual = user, profile, point, place, self._text(_first(row, paths["language"])), as_year(time), stated
-        return Tweet(*usual) if detail == "usual" else Tweet(*usual, time)
+        if detail == "usual":
+            return Tweet(*usual)
+        text = _first(row, paths["text"])
+        identifier = values.as_tweet_id(_first(row, paths["id"]))
+        return Tweet(*usual, time, identifier, text if isinstance(text, str) else None)
 
     def point_fault(self, row: Any, tweet: Tweet) -> str | None:
         """What is wrong with a row's latitude and longitude, if they hold digits and gave no point."""

@@ -11,8 +11,9 @@ from carmen_seq2seq.files.containers import is_container
 from carmen_seq2seq.files.encoding import decode
 from carmen_seq2seq.files.formats import FAMILIES, is_text, named_format, require_text
 from carmen_seq2seq.files.json_values import PYTHON_REPR
+from carmen_seq2seq.files.new_tables import TABLE_FORMATS, NewTable
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches import delimited, json_array, json_lines, parquet, plain
+from carmen_seq2seq.tweets.batches import delimited, json_array, json_lines, parquet, plain, tweet_table
 from carmen_seq2seq.tweets.batches.batch import Batch, Findings, Reading
 
 Content = Literal["records", "container", "text", "other"]
@@ -85,7 +86,12 @@ def read_batches(source: Source, reading: Reading) -> Iterator[Batch]:
         reader = json_lines if _is_a_value_a_line(source) else json_array
     else:
         reader = {"csv": delimited, "parquet": parquet, "text": plain}[found]
-    yield from reader.batches(source, reading)
+    if found == "json" and reading.into in TABLE_FORMATS:
+        table = NewTable(tweet_table.COLUMNS, reading.into)
+        whole = reading._replace(detail="whole", into="jsonl")
+        yield from (tweet_table.TweetRows(batch, table) for batch in reader.batches(source, whole))
+    else:
+        yield from reader.batches(source, reading)
     if source.is_assumed_cp1252:
         yield Batch(
             Findings(notes=[f"{source.name}: read as Windows-1252; --encoding names another encoding"])

@@ -6,6 +6,7 @@ case and punctuation (``User Location``). Where several paths match, the earlier
 The roles:
 
 - ``profile``, ``user``, ``language``, ``date``: the author's text and id; the tweet's language and date.
+- ``id``, ``text``: the tweet's own id and text.
 - ``lon_lat``, ``lat_lon``, or ``lat`` and ``lon``: the GPS point.
 - ``rough_lon_lat``, or ``rough_lat`` and ``rough_lon``: GPS, or else a point on the edge of the Place's box.
 - ``type``, ``name``, ``full_name``, ``country``: the Place.
@@ -26,6 +27,8 @@ class Layout(NamedTuple):
 
 def _v1(prefix: str) -> dict[str, str]:
     paths = {
+        "id": "id_str id",
+        "text": "note_tweet.text extended_tweet.full_text full_text text",
         "language": "lang",
         "date": "created_at",
         "lon_lat": "coordinates.coordinates",
@@ -58,6 +61,7 @@ LAYOUTS = {
     "API v1.1's deprecated point, and Gnip's": Layout({"lat_lon": "geo.coordinates"}, marks="geo.type"),
     "snscrape": Layout(
         {
+            "text": "rawContent content",
             "rough_lat": "coordinates.latitude",
             "rough_lon": "coordinates.longitude",
             "type": "place.type",
@@ -69,6 +73,7 @@ LAYOUTS = {
         {
             "profile": "actor.location.displayName",
             "user": "actor.id",
+            "text": "long_object.body body",
             "language": "twitter_lang",
             "date": "postedTime",
         }
@@ -88,6 +93,8 @@ LAYOUTS = {
             "profile": f"{_GRAPHQL_USER}.location.location {_GRAPHQL_USER}.legacy.location",
             "user": f"legacy.user_id_str {_GRAPHQL_USER}.rest_id",
             **_v1("legacy."),
+            "id": "legacy.id_str rest_id",
+            "text": "note_tweet.note_tweet_results.result.text legacy.full_text",
         },
         marks="legacy",
     ),
@@ -95,7 +102,9 @@ LAYOUTS = {
     "4CAT's tables": Layout({"language": "language_guess", "lon_lat": "long_lat"}),
     "4CAT's tables from Zeeschuimer": Layout({"rough_lon_lat": "long_lat"}, marks="is_withheld"),
     # twint's `geo` and `near` are the search's options, and say nothing about a tweet.
-    "twint": Layout({"lat_lon": "place.coordinates place", "full_name": "place"}, marks="tweet username"),
+    "twint": Layout(
+        {"lat_lon": "place.coordinates place", "full_name": "place", "text": "tweet"}, marks="tweet username"
+    ),
     "Hydrator and twarc 1": Layout(
         {"lon_lat": "coordinates", "full_name": "place"}, marks="tweet_url user_screen_name"
     ),
@@ -111,6 +120,8 @@ LAYOUTS = {
     "Other tables": Layout(
         {
             "profile": TABLE_PROFILES,
+            "id": "tweet_id status_id",
+            "text": "tweet_text",
             "language": "language tweet_language",
             "date": "tweet_created_at tweet_time date timestamp",
             "lat": "lat latitude",

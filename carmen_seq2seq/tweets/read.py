@@ -10,6 +10,7 @@ from carmen_seq2seq.files.containers import is_container, members
 from carmen_seq2seq.files.folders import is_hidden, partitions
 from carmen_seq2seq.files.json_values import describe, loads_exactly
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
+from carmen_seq2seq.files.new_tables import TABLE_FORMATS
 from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.tweets.batches.batch import Batch, Findings, Reading, no_profile
 from carmen_seq2seq.tweets.detect import content_of, input_format, read_batches
@@ -124,7 +125,7 @@ class _InputReader:
             if ACADEMICTWITTER_DATA.fullmatch(path.name) and b'"author_id"' in member.head:
                 raise InputError(f"{member.name}: its authors are in another file; unpack the archive first")
             # JSON arrays cannot follow one another in a file, but their items can, as lines.
-            if reading.shares_output and reading.into not in ("csv", "tsv"):
+            if reading.shares_output and reading.into not in TABLE_FORMATS:
                 reading = reading._replace(into="jsonl")
             reading = reading._replace(partition=(reading.partition or {}) | partitions([path])[0])
             for origin, batch in _batches(member, reading, self._members_read):

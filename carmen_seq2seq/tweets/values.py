@@ -40,6 +40,11 @@ def as_user_id(value: Any) -> str | None:
     return user[1:] if user[:1] == "x" and user[1:].isdigit() else user or None
 
 
+def as_tweet_id(value: Any) -> str | None:
+    found = as_id(unwrapped(value))
+    return found and found.removeprefix("tag:search.twitter.com,2005:")  # Gnip adds this prefix.
+
+
 def numbers_in(value: Any) -> list[Any]:
     """The items of nested lists, or the numbers of a cell such as ``-87.6,41.9`` or ``c(-87.6, 41.9)``."""
     if isinstance(value, list):

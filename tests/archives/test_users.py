@@ -1,5 +1,3 @@
-import csv
-import io
 import random
 import tempfile
 from collections import Counter
@@ -7,15 +5,11 @@ from collections import Counter
 import pyarrow.parquet as pq
 import pytest
 from fixtures.saving import saved
-from made_up_tweets import CHICAGO, PARIS, TOKYO, tweet, write_tweets
+from made_up_tweets import CHICAGO, PARIS, TOKYO, table_rows, tweet, write_tweets
 
 from carmen_seq2seq.tweets.times import as_day, as_time
 
 ILLINOIS = 4896861
-
-
-def rows(data):
-    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
 
 
 def months(numbers, profile, place=None, each=1, user=1):
@@ -68,7 +62,7 @@ def everyone():
 
 def test_the_rule(command, everyone, tmp_path):
     status, out, err = command("users", write_tweets(tmp_path / "a.jsonl", everyone))
-    found = rows(out)
+    found = table_rows(out)
     assert status == 0 and "a home for 8 of 9 accounts" in err
     assert [row["user_id"] for row in found] == [str(2**63 + number) for number in range(len(HOMES))]
     assert {case: (row["geo_id"], row["evidence"]) for case, row in zip(HOMES, found, strict=True)} == {
@@ -100,7 +94,7 @@ def test_no_holiday_moves_a_home(command, tmp_path):
         start, homes[str(user)] = rng.randint(1, 11), str(home)
         tweets += months(rng.sample(YEAR, rng.randint(3, 8)), profile, tag, user=user)
         tweets += months([start, start + 1], profile and rng.choice([profile, names[away]]), away, 9, user)
-    found = rows(command("users", write_tweets(tmp_path / "a.jsonl", tweets)).out)
+    found = table_rows(command("users", write_tweets(tmp_path / "a.jsonl", tweets)).out)
     assert {row["user_id"]: row["geo_id"] for row in found} == homes
     assert {row["user_id"]: int(row["records"]) for row in found} == Counter(
         record["user"]["id_str"] for record in tweets
@@ -111,11 +105,14 @@ def test_a_home_is_a_place_and_obeys_the_options(command, geolocator, tmp_path):
     tweets = [tweet(1, "Oslo, Norway", gps=(37.8571, -122.4862), month=month) for month in YEAR]
     path = write_tweets(tmp_path / "a.jsonl", tweets)
     out = command("users", path).out
-    assert (rows(out)[0]["geo_city"], rows(out)[0]["geo_resolution_method"]) == ("Sausalito", "geocode")
+    assert (table_rows(out)[0]["geo_city"], table_rows(out)[0]["geo_resolution_method"]) == (
+        "Sausalito",
+        "geocode",
+    )
     assert b"37.8571" not in out
-    (row,) = rows(command("users", path, "--min-population", "50000").out)
+    (row,) = table_rows(command("users", path, "--min-population", "50000").out)
     assert (row["geo_city"], row["geo_county"]) == ("", "Marin County")
-    (row,) = rows(command("users", path, "--use", "profile").out)
+    (row,) = table_rows(command("users", path, "--use", "profile").out)
     assert (row["geo_city"], row["geotagged_records"]) == ("Oslo", "0")
     match = geolocator.locate("Oslo, Norway")
     for name in ("confidence", "country_confidence", "admin_confidence"):
@@ -128,7 +125,7 @@ def test_parquet_and_replacing_files(command, fixtures, tmp_path):
         assert command("users", fixtures / "twarc.csv", "-o", tmp_path / "homes.csv").status == 0
     table = pq.read_table(tmp_path / "homes.parquet").to_pylist()
     as_text = [{name: "" if value is None else str(value) for name, value in row.items()} for row in table]
-    assert as_text == rows((tmp_path / "homes.csv").read_bytes()) and table[0]["user_id"] == "101"
+    assert as_text == table_rows((tmp_path / "homes.csv").read_bytes()) and table[0]["user_id"] == "101"
     mine = saved(tmp_path, "mine.csv", "user_id,notes\n1,mine\n")
     assert "--force" in command("users", fixtures / "twarc.csv", "-o", mine).err
     assert "--force" in command("resolve", fixtures / "twarc.csv", "-o", tmp_path / "homes.csv").err
@@ -150,7 +147,7 @@ def test_odd_ids_stay_text_and_no_working_file_is_left(command, tmp_path, monkey
     scratch.mkdir()
     lines = '{"user":{"id":"=1+1"}}\n{"user":{"id":"cut\\ud83d"}}\n{"user":{"location":"Oslo"}}\n{oops\n'
     status, out, err = command("users", saved(tmp_path, "a.jsonl", lines))
-    assert [row["user_id"] for row in rows(out)] == ["cut", "'=1+1"]
+    assert [row["user_id"] for row in table_rows(out)] == ["cut", "'=1+1"]
     assert status == 3 and "left out 1 record with no user id" in err and not any(scratch.iterdir())
 
 
