@@ -29,6 +29,7 @@ _COLUMNS = {
     "confidences": "BIGINT",  # See `_packed`.
     "geotag": "INTEGER",  # The GeoNames id of the geotag's place.
     "is_gps": "BOOLEAN",
+    "has": "UTINYINT",  # A bit each for GPS, a Place, profile text and an answer, from the lowest up.
     "year": "INTEGER",
     "language": "VARCHAR",
     "unresolved": "VARCHAR",  # The profile text of a record with no answer, as `Tally` counts it.
@@ -77,6 +78,10 @@ class Sightings:
             "is_gps": is_gps,
         }
         if self.for_stats:
+            columns["has"] = [
+                bool(tweet.point) + 2 * bool(tweet.place) + 4 * bool(tweet.profile) + 8 * bool(at)
+                for tweet, at in zip(tweets, locations, strict=True)
+            ]
             columns["year"] = [tweet.year for tweet in tweets]
             columns["language"] = [tweet.language and language_code(tweet.language) for tweet in tweets]
             columns["unresolved"] = [

@@ -20,6 +20,9 @@ FORMAT_VERSION = 1
 _RENAMED_LANGUAGES = {"in": "id", "iw": "he", "ji": "yi"}
 """Twitter has used both the withdrawn and the current ISO 639 codes of these languages."""
 
+COUNTS = ("records", "with_gps", "with_place", "with_profile", "located")
+Answers = Counter[tuple[int, str]]
+"""Counts by GeoNames id and method."""
 Kind = tuple[int | None, str | None, bool, bool, bool, bool]
 """A year, a language, and whether there is GPS, a Place, a profile location, and an answer."""
 
@@ -27,7 +30,7 @@ Kind = tuple[int | None, str | None, bool, bool, bool, bool]
 @dataclass
 class Tally:
     kinds: Counter[Kind] = field(default_factory=Counter)
-    answers: Counter[tuple[int, str]] = field(default_factory=Counter)
+    answers: Answers = field(default_factory=Counter)
     unresolved: Counter[str] = field(default_factory=Counter)
     undercount: int = 0
     """The most by which a count in `unresolved` may be too low."""
@@ -70,19 +73,8 @@ class Tally:
             self.undercount += cut
 
     def as_json(self, top: int) -> dict[str, Any]:
-        """The figures that `--json` prints and the reports show. `top` cuts cities and strings."""
-        entries = gazetteer()
-        coverage: Counter[tuple[str, str]] = Counter()
-        countries: Counter[tuple[str, str]] = Counter()
-        cities: Counter[int] = Counter()
-        for (place, method), count in self.answers.items():
-            entry = entries[place]
-            coverage[method, entry.level] += count
-            countries[entry.country_code, entry.country] += count
-            if entry.level == "city":
-                cities[place] += count
+        """The figures about records, other than those by region. `top` cuts the strings."""
         years, languages = self._grouped(0), self._grouped(1)
-        names = ("id", "city", "state", "country", "country_code", "latitude", "longitude")
         return {
             "format_version": FORMAT_VERSION,
             **self._grouped(None).get(None, _no_records()),
@@ -91,15 +83,7 @@ class Tally:
                 {"language": code, **languages[code]}
                 for code in sorted(languages, key=lambda code: (-languages[code]["records"], code or ""))
             ],
-            "coverage": {method: {level: coverage[method, level] for level in LEVELS} for method in METHODS},
-            "countries": [
-                {"country_code": code, "country": name, "records": count}
-                for (code, name), count in _ranked(countries)
-            ],
-            "cities": [
-                {**{name: getattr(entries[place], name) for name in names}, "records": count}
-                for place, count in _ranked(cities)[:top]
-            ],
+            "coverage": coverage(self.answers),
             "unresolved": [{"text": text, "records": n} for text, n in _ranked(self.unresolved)[:top]],
             "unresolved_undercount": self.undercount,
             "faults": self.faults,
@@ -115,6 +99,14 @@ class Tally:
         return groups
 
 
+def coverage(answers: Answers) -> dict[str, dict[str, int]]:
+    """The counts by method and level."""
+    counts = {method: dict.fromkeys(LEVELS, 0) for method in METHODS}
+    for (place, method), count in answers.items():
+        counts[method][gazetteer()[place].level] += count
+    return counts
+
+
 @lru_cache(maxsize=KEPT_LANGUAGES)
 def language_code(code: str) -> str:
     code = code[:20].lower().encode(errors="replace").decode()  # A lone surrogate cannot be written out.
@@ -122,7 +114,7 @@ def language_code(code: str) -> str:
 
 
 def _no_records() -> dict[str, int]:
-    return dict.fromkeys(("records", "with_gps", "with_place", "with_profile", "located"), 0)
+    return dict.fromkeys(COUNTS, 0)
 
 
 def _ranked(counts: Counter[Any]) -> list[tuple[Any, int]]:

@@ -1,164 +1,171 @@
-"""The figures of `stats`, as text and as a page."""
+"""The figures of `stats` as tables, for the terminal and the page."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
 
-from carmen_seq2seq.reports.page import Section, render_page
 from carmen_seq2seq.reports.tables import Cell, Table
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
-
 Figures = dict[str, Any]
-"""What ``stats --json`` prints."""
 
-CITIES_ON_MAP = 300
-_MAP_KEY = "Countries are shaded by their records. Circles are the commonest cities, with area to match."
-_SHARES = {"with_gps": "GPS", "with_place": "Place", "with_profile": "Profile", "located": "Located"}
-_SHARE_COLOURS = ("#d55e00", "#e69f00", "#56b4e9", "#1b4f72")
-_METHODS = {"geocode": "GPS", "place": "Place", "profile": "Profile"}
-_LEVELS = {"city": "City", "county": "County", "admin": "State", "country": "Country"}
-_LEVEL_COLOURS = ("#08519c", "#3182bd", "#6baed6", "#c6dbef")
-_MARGIN = {"l": 60, "r": 20, "t": 40, "b": 40}
-
-
-def as_text(figures: Figures, top: int) -> str:
-    tables = (
-        _shares(figures["years"], "year"),
-        _shares(figures["languages"][:top], "language"),
-        _coverage(figures),
-        _countries(figures, top),
-        _cities(figures, top),
-        _unresolved(figures, top),
-    )
-    return "\n\n".join([_headline(figures), *(table.as_text() for table in tables if table.rows)])
+SHARES = {"with_gps": "GPS", "with_place": "Place", "with_profile": "Profile", "located": "Located"}
+METHODS = {"geocode": "GPS", "place": "Place", "profile": "Profile"}
+LEVELS = {"city": "City", "county": "County", "admin": "State", "country": "Country"}
+ENOUGH = 10
+"""A region with fewer users is not ranked per head, where chance would put it first."""
+_NAMES = {
+    "country": ("country",),
+    "state": ("state", "country"),
+    "county": ("county", "state"),
+    "city": ("city", "state", "country"),
+}
+_PLURALS = {"country": "countries", "state": "states", "county": "counties", "city": "cities"}
 
 
-def as_html(figures: Figures, top: int) -> str:
-    from carmen_seq2seq.reports.world_map import world_map
-
-    years, languages = figures["years"], figures["languages"][:top]
-    where = world_map(figures["countries"], figures["cities"][:CITIES_ON_MAP])
-    sections = [
-        Section(
-            "Where the records are from", [where, _MAP_KEY, _countries(figures, top), _cities(figures, top)]
-        ),
-        Section("Coverage by method and level", [_coverage_chart(figures), _coverage(figures)]),
-        Section("Evidence by year", [_shares_chart(years, "year"), _shares(years, "year")]),
-        Section(
-            "Evidence by language", [_shares_chart(languages, "language"), _shares(languages, "language")]
-        ),
-        Section("Profile text that was not located", [_unresolved(figures, top)]),
-    ]
-    return render_page("Locations in a collection", sections, summary=_headline(figures))
-
-
-def _percent(part: int, whole: int) -> str | None:
+def percent(part: int, whole: int) -> str | None:
     # GPS is often on one tweet in a thousand, which must not read as none.
     return f"{part / whole:.{2 if 0 < part < whole / 100 else 1}%}" if whole else None
 
 
-def _headline(figures: Figures) -> str:
-    if not figures["records"]:
-        return "No records."
-    gps, place, profile, located = (_percent(figures[key], figures["records"]) for key in _SHARES)
-    missing = {
-        "Faults in the input": figures["faults"],
-        "Files that could not be read": figures["unread_files"],
-    }
-    return (
-        f"Records: {figures['records']:,}. With GPS: {gps}. With a Place: {place}. "
-        f"With a profile location: {profile}. Located: {located}."
-    ) + "".join(f" {what}: {count:,}." for what, count in missing.items() if count)
+def rate(value: float | None) -> str | None:
+    """A figure per head, to three significant digits or to the unit."""
+    if value is None:
+        return None
+    return f"{value:,.0f}" if value >= 99.5 else f"{Decimal(f'{value:.3g}'):f}"
 
 
-def _label(group: Figures, by: str) -> str:
+def label(group: Figures, by: str) -> str:
     return str(group[by] or "unknown")
 
 
-def _shares(groups: list[Figures], by: str) -> Table:
-    rows = [
-        [_label(group, by), group["records"], *(_percent(group[key], group["records"]) for key in _SHARES)]
-        for group in groups
-    ]
-    return Table([by.title(), "Records", *_SHARES.values()], rows, f"Share of records by {by}")
+@dataclass(frozen=True)
+class CollectionTables:
+    """`figures` is what ``stats --json`` prints, and `regions` has the rows of each ``--by``."""
 
+    figures: Figures
+    regions: dict[str, list[Figures]]
+    top: int
 
-def _coverage(figures: Figures) -> Table:
-    counts = {
-        name: [figures["coverage"][method][level] for level in _LEVELS] for method, name in _METHODS.items()
-    }
-    counts["All"] = [sum(column) for column in zip(*counts.values(), strict=True)]
-    rows: list[list[Cell]] = [
-        [name, *row, sum(row), _percent(sum(row), figures["records"])] for name, row in counts.items()
-    ]
-    return Table(["Method", *_LEVELS.values(), "Located", "Of all records"], rows, "Records located")
+    @property
+    def has_users(self) -> bool:
+        return self.figures["users"] is not None
 
+    @property
+    def unit(self) -> str:
+        """What maps and rankings count."""
+        return "users" if self.has_users else "records"
 
-def _ranking(figures: Figures, key: str, top: int, columns: dict[str, str], caption: str) -> Table:
-    rows = [
-        [*(row[name] for name in columns), row["records"], _percent(row["records"], figures["located"])]
-        for row in figures[key][:top]
-    ]
-    return Table([*columns.values(), "Records", "Of located"], rows, caption)
+    @property
+    def located(self) -> int:
+        return int(self.figures["users_located" if self.has_users else "located"])
 
-
-def _countries(figures: Figures, top: int) -> Table:
-    return _ranking(figures, "countries", top, {"country": "Country"}, "Top countries")
-
-
-def _cities(figures: Figures, top: int) -> Table:
-    return _ranking(
-        figures, "cities", top, {"city": "City", "state": "State", "country": "Country"}, "Top cities"
-    )
-
-
-def _unresolved(figures: Figures, top: int) -> Table:
-    caption = "Commonest unresolved strings"
-    if figures["unresolved_undercount"]:
-        caption += f" (counts may be up to {figures['unresolved_undercount']:,} too low)"
-    return Table(
-        ["Records", "Text"], [[row["records"], row["text"]] for row in figures["unresolved"][:top]], caption
-    )
-
-
-def _shares_chart(groups: list[Figures], by: str) -> "Figure":
-    import plotly.graph_objects as go
-
-    labels = [_label(group, by) for group in groups]
-    bars = [
-        go.Bar(
-            name=name, x=labels, y=[group[key] / group["records"] for group in groups], marker_color=colour
+    def as_text(self) -> str:
+        tables = (
+            self.shares("year"),
+            self.shares("language"),
+            *self.coverage(),
+            self.ranking("country"),
+            self.ranking("city"),
+            self.unresolved(),
         )
-        for (key, name), colour in zip(_SHARES.items(), _SHARE_COLOURS, strict=True)
-    ]
-    axis = {"tickformat": ".0%", "hoverformat": ".2%", "range": [0, 1], "title": "Share of records"}
-    return go.Figure(bars, {"xaxis": {"type": "category"}, "yaxis": axis, "height": 340, "margin": _MARGIN})
+        return "\n\n".join([self.headline(), *(table.as_text() for table in tables if table.rows)])
 
-
-def _coverage_chart(figures: Figures) -> "Figure":
-    import plotly.graph_objects as go
-
-    bars = [
-        go.Bar(
-            name=name,
-            y=list(_METHODS.values()),
-            x=[figures["coverage"][method][level] / (figures["records"] or 1) for method in _METHODS],
-            orientation="h",
-            marker_color=colour,
+    def headline(self) -> str:
+        figures = self.figures
+        if not figures["records"]:
+            return "No records."
+        gps, place, profile, located = (percent(figures[key], figures["records"]) for key in SHARES)
+        text = (
+            f"Records: {figures['records']:,}. With GPS: {gps}. With a Place: {place}. "
+            f"With a profile location: {profile}. Located: {located}."
         )
-        for (level, name), colour in zip(_LEVELS.items(), _LEVEL_COLOURS, strict=True)
-    ]
-    layout = {
-        "barmode": "stack",
-        "xaxis": {
-            "tickformat": ".0%",
-            "hoverformat": ".2%",
-            "rangemode": "tozero",
-            "title": "Share of records",
-        },
-        "yaxis": {"autorange": "reversed"},
-        "legend": {"traceorder": "normal"},
-        "height": 260,
-        "margin": _MARGIN,
-    }
-    return go.Figure(bars, layout)
+        if self.has_users:
+            text += f" Users: {figures['users']:,}. With a home: {percent(self.located, figures['users'])}."
+        missing = {
+            "Records with no user id": self.has_users and figures["records_without_user"],
+            "Faults in the input": figures["faults"],
+            "Files that could not be read": figures["unread_files"],
+        }
+        return text + "".join(f" {what}: {count:,}." for what, count in missing.items() if count)
+
+    def groups(self, by: str) -> list[Figures]:
+        return self.figures["years"] if by == "year" else self.figures["languages"][: self.top]
+
+    def shares(self, by: str) -> Table:
+        rows = [
+            [
+                label(group, by),
+                *self._counts(group),
+                *(percent(group[key], group["records"]) for key in SHARES),
+            ]
+            for group in self.groups(by)
+        ]
+        return Table([by.title(), *self._count_heads(), *SHARES.values()], rows, f"Share of records by {by}")
+
+    def coverage(self) -> list[Table]:
+        tables = [self._coverage("coverage", "records", "Records located")]
+        if self.has_users:
+            tables.append(self._coverage("user_coverage", "users", "Users with a home"))
+        return tables
+
+    def ranking(self, by: str, country_code: str | None = None, *, per_head: bool = False) -> Table:
+        """The leading regions of the world or of one country, by their count or per head."""
+        unit, rows = self.unit, self.within(by, country_code)
+        key, caption = f"{unit}_per_100k", f"Top {_PLURALS[by]}"
+        if per_head:
+            rows = sorted(
+                (row for row in rows if row[key] and row[unit] >= ENOUGH), key=lambda row: -row[key]
+            )
+            caption += f" per head, of those with {ENOUGH} {unit} or more"
+        names = [name for name in _NAMES[by] if not (country_code and name == "country")]
+        cells = [
+            [
+                *(row[name] for name in names),
+                *self._counts(row),
+                percent(row[unit], self.located),
+                row["population"],
+                rate(row[key]),
+            ]
+            for row in rows[: self.top]
+        ]
+        rates = [f"Of located {unit}", "Population", f"{unit.title()} per 100,000"]
+        return Table(
+            [*map(str.title, names), *self._count_heads(), *rates], cells, caption
+        ).without_empty_columns()
+
+    def within(self, by: str, country_code: str | None) -> list[Figures]:
+        return [row for row in self.regions[by] if country_code in (None, row["country_code"])]
+
+    def left_out(self, by: str, country_code: str | None = None) -> str:
+        """How many of the located users or records are in no region of this level."""
+        unit = self.unit
+        located, counted = (
+            sum(row[unit] for row in self.within(level, country_code)) for level in ("country", by)
+        )
+        return f"{counted:,} of {located:,} located {unit} have a {by}" + (
+            "; the rest are left out" if counted < located else ""
+        )
+
+    def unresolved(self) -> Table:
+        caption = "Commonest unresolved strings"
+        if undercount := self.figures["unresolved_undercount"]:
+            caption += f" (counts of records may be up to {undercount:,} too low)"
+        rows = [[*self._counts(row), row["text"]] for row in self.figures["unresolved"]]
+        return Table([*self._count_heads(), "Text"], rows, caption)
+
+    def _counts(self, row: Figures) -> Sequence[Cell]:
+        return [row[name.lower()] for name in self._count_heads()]
+
+    def _count_heads(self) -> list[str]:
+        return ["Records", "Users"] if self.has_users else ["Records"]
+
+    def _coverage(self, key: str, unit: str, caption: str) -> Table:
+        counts = {
+            name: [self.figures[key][method][level] for level in LEVELS] for method, name in METHODS.items()
+        }
+        counts["All"] = [sum(column) for column in zip(*counts.values(), strict=True)]
+        rows: list[list[Cell]] = [
+            [name, *row, sum(row), percent(sum(row), self.figures[unit])] for name, row in counts.items()
+        ]
+        return Table(["Method", *LEVELS.values(), "Located", f"Of all {unit}"], rows, caption)

@@ -34,23 +34,23 @@ body { font: 15px/1.5 system-ui, sans-serif; color: #1f2933; background: #fff; m
 main { max-width: 1100px; margin: 0 auto; padding: 1.5rem }
 h1 { margin: 0 0 .5rem }
 h2 { margin-top: 2.5rem; padding-bottom: .3rem; border-bottom: 1px solid #d9dee3 }
-p { max-width: 52rem; color: #4a5561 }
-.table { max-height: 36rem; overflow: auto; margin: 1.2rem 0 }
+p { max-width: 52rem; overflow-wrap: anywhere; color: #4a5561 }
+.table { overflow-x: auto; margin: 1.2rem 0 }
 table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
-caption { text-align: left; font-weight: 600; padding: .3rem .6rem }
+caption { text-align: left; white-space: nowrap; font-weight: 600; padding: .3rem .6rem }
 th, td { padding: .3rem .6rem; text-align: left; unicode-bidi: isolate; overflow-wrap: break-word }
 td { max-width: 40rem; vertical-align: top }
-th { position: sticky; top: 0; background: #eef1f4 }
+th { background: #eef1f4 }
 tbody tr:nth-child(even) { background: #f8f9fb }
 .number { text-align: right }
-.figure { margin: 1.2rem 0 }
+.figure { margin: 1.2rem 0; break-inside: avoid }
 """
 _DRAW = """
 for (const holder of document.querySelectorAll(".figure")) {
   const {data, layout} = JSON.parse(holder.nextElementSibling.textContent);
   Plotly.newPlot(holder, data, layout, {
     responsive: true, displaylogo: false, showSendToCloud: false,
-    modeBarButtonsToRemove: ["select2d", "lasso2d"],
+    toImageButtonOptions: {format: "svg"}, modeBarButtonsToRemove: ["select2d", "lasso2d"],
   });
 }
 """

@@ -20,6 +20,12 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     caption: str = ""
 
+    def without_empty_columns(self) -> "Table":
+        kept = [n for n in range(len(self.columns)) if any(row[n] is not None for row in self.rows)]
+        return Table(
+            [self.columns[n] for n in kept], [[row[n] for n in kept] for row in self.rows], self.caption
+        )
+
     def as_html(self) -> str:
         header, *rows = self._texts()
         styles = [' class="number"' if numeric else "" for numeric in self._numeric()]

@@ -1,41 +1,52 @@
 """A world map drawn from the package's own outlines. Plotly's base maps would come from the network."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike, NDArray
-from plotly.colors import sample_colorscale
 
-from carmen_seq2seq.places.outlines import Ring, outlines
+from carmen_seq2seq.places.outlines import outlines
+from carmen_seq2seq.reports import map_parts as parts
+from carmen_seq2seq.reports.map_parts import Region
 
-_SCALE = [[0, "rgb(214,230,244)"], [0.5, "rgb(107,174,214)"], [1, "rgb(8,69,148)"]]
-_NO_RECORDS = "#eceff1"
+_LARGEST_CIRCLE = 22
 _GRID = 0.002
 """Outlines are drawn to this precision, about 13 km, which keeps the page small."""
 
 
-def world_map(countries: Sequence[Mapping[str, Any]], cities: Sequence[Mapping[str, Any]]) -> go.Figure:
-    """Countries shaded by the logarithm of their `records`, and cities as circles with area to match."""
+def world_map(countries: Sequence[Region], key: str, cities: Sequence[Region] = ()) -> go.Figure:
+    """Countries shaded by the column `key`, and cities as circles with area to match."""
     by_code = {country["country_code"]: country for country in countries}
-    decades = max(1.0, math.log10(max((country["records"] for country in countries), default=1)))
+    shading, traces = parts.Shading(countries, key), []
     # Large countries first, so that enclaves are drawn over them.
     shapes = sorted(
         outlines().items(), key=lambda item: -max(np.ptp(ring, axis=0).prod() for ring in item[1])
     )
-    traces = [_country(rings, by_code.get(code), decades) for code, rings in shapes if code != "AQ"]
-    cities = [city for city in cities if city["latitude"] is not None]
-    layout = {
-        "xaxis": {"visible": False, "range": [-2.45, 2.75]},
-        "yaxis": {"visible": False, "scaleanchor": "x", "range": [-1.1, 1.33]},
-        "showlegend": False,
-        "hovermode": "closest",
-        "height": 500,
-        "margin": {"l": 0, "r": 0, "t": 10, "b": 0},
-    }
-    return go.Figure([*traces, _cities(cities), _legend(decades)], layout)
+    for code, rings in shapes:
+        if code != "AQ":
+            country = by_code.get(code)
+            traces.append(parts.filled((_project(*ring.T) for ring in rings), _GRID, shading.colour(country)))
+            if country:
+                text = parts.hover_text(country["country"], country, key)
+                traces[-1].update(text=text, hoveron="fills", hoverinfo="text")
+    if cities := [city for city in cities if city["latitude"] is not None]:
+        points = _project([city["longitude"] for city in cities], [city["latitude"] for city in cities])
+        values, texts = [city[key] for city in cities], [parts.hover_text(c["city"], c, key) for c in cities]
+        traces += [
+            parts.circles(points, values, texts, parts.CITY_COLOUR, _LARGEST_CIRCLE),
+            parts.circle_key(
+                f"{parts.measure_name(key)} in the top cities",
+                max(values),
+                _LARGEST_CIRCLE,
+                parts.CITY_COLOUR,
+            ),
+        ]
+    figure = parts.map_figure(
+        f"{parts.measure_name(key)}, by country", [*traces, *shading.legend()], key, 460
+    )
+    return figure.update_layout(xaxis_range=[-2.45, 2.75], yaxis_range=[-1.1, 1.33])
 
 
 def _project(longitude: ArrayLike, latitude: ArrayLike) -> NDArray[np.float64]:
@@ -44,47 +55,3 @@ def _project(longitude: ArrayLike, latitude: ArrayLike) -> NDArray[np.float64]:
     angle = np.arcsin(math.sqrt(3) / 2 * np.sin(np.radians(latitude)))
     x = 2 / math.sqrt(3) * np.radians(longitude) * np.cos(angle) / height.deriv()(angle)
     return np.stack([x, height(angle)], axis=-1)
-
-
-def _country(rings: Sequence[Ring], counted: Mapping[str, Any] | None, decades: float) -> go.Scatter:
-    points: list[list[float | None]] = []
-    for ring in rings:
-        coarse = (np.rint(_project(*ring.T) / _GRID) * _GRID).round(3)
-        points += [*coarse[np.diff(coarse, axis=0, prepend=np.nan).any(axis=1)].tolist(), [None, None]]
-    x, y = zip(*points[:-1], strict=True)
-    trace = go.Scatter(x=x, y=y, mode="lines", fill="toself", line={"color": "white", "width": 0.5})
-    if counted is None:
-        return trace.update(fillcolor=_NO_RECORDS, hoverinfo="skip")
-    return trace.update(
-        fillcolor=sample_colorscale(_SCALE, math.log10(counted["records"]) / decades)[0],
-        text=f"{counted['country']}: {counted['records']:,}",
-        hoveron="fills",
-        hoverinfo="text",
-    )
-
-
-def _cities(cities: Sequence[Mapping[str, Any]]) -> go.Scatter:
-    x, y = _project([city["longitude"] for city in cities], [city["latitude"] for city in cities]).T
-    most = max((city["records"] for city in cities), default=1)
-    return go.Scatter(
-        name="Cities",
-        x=x.tolist(),
-        y=y.tolist(),
-        mode="markers",
-        text=[f"{city['city']}: {city['records']:,}" for city in cities],
-        hoverinfo="text",
-        marker={
-            "size": [max(3, 22 * math.sqrt(city["records"] / most)) for city in cities],
-            "color": "#e8590c",
-            "opacity": 0.75,
-            "line": {"color": "white", "width": 0.5},
-        },
-    )
-
-
-def _legend(decades: float) -> go.Scatter:
-    powers = list(range(int(decades) + 1))
-    bar = {"title": "Records", "tickvals": powers, "ticktext": [f"{10**power:,}" for power in powers]}
-    marker = {"colorscale": _SCALE, "cmin": 0, "cmax": decades, "color": [0], "showscale": True}
-    marker["colorbar"] = bar | {"thickness": 12, "len": 0.6}
-    return go.Scatter(x=[None], y=[None], mode="markers", hoverinfo="skip", marker=marker)

@@ -6,7 +6,6 @@ from browser import open_page
 from fixtures.saving import saved
 
 from carmen_seq2seq.archives import tally
-from carmen_seq2seq.reports import collection
 from carmen_seq2seq.tweets.tweet import Tweet
 
 HOSTILE = [
@@ -21,7 +20,7 @@ def test_the_figures(command, fixtures):
     figures = json.loads(out)
     counts = ("records", "with_gps", "with_place", "with_profile", "located")
     assert status == 0 and [figures[name] for name in counts] == [8, 2, 4, 6, 6]
-    assert [list(year.values()) for year in figures["years"]] == [
+    assert [[year[name] for name in ("year", *counts)] for year in figures["years"]] == [
         [2018, 4, 2, 4, 4, 4],
         [2020, 4, 0, 0, 2, 2],
     ]
@@ -31,10 +30,12 @@ def test_the_figures(command, fixtures):
         ("ja", 2),
     ]
     assert [sum(levels.values()) for levels in figures["coverage"].values()] == [2, 2, 2]
-    assert [(one["country_code"], one["records"]) for one in figures["countries"]] == [
-        ("FR", 2),
-        ("JP", 2),
-        ("US", 2),
+    assert [(one["country_code"], one["records"], one["users"]) for one in figures["countries"]] == [
+        ("FR", 2, 0),
+        ("JP", 2, 1),
+        ("US", 2, 0),
+        ("DE", 0, 1),
+        ("ES", 0, 1),
     ]
     assert {"Chicago", "Paris"} <= {city["city"] for city in figures["cities"]}
 
@@ -112,13 +113,19 @@ def test_the_page_is_offline_and_profile_text_stays_text(command, fixtures, tmp_
     with open_page(tmp_path / "a.html") as visit:
         assert set(HOSTILE) <= set(visit.page.locator("td").all_inner_texts())
         assert "<b>x</b>" in visit.page.locator(".xtick text").all_text_contents()
-        assert visit.page.locator(".figure").first.locator("path.js-fill").count() > 150
+        assert (
+            visit.page.locator("section", has_text="The world")
+            .locator(".figure")
+            .first.locator("path.js-fill")
+            .count()
+            > 150
+        )
         assert visit.page.locator("main img, main a[href]").count() == 0
         assert (visit.requests, visit.errors) == ([], [])
 
 
 @pytest.mark.slow
-def test_an_empty_collection_still_has_a_report():
-    figures = tally.Tally().as_json(5)
-    assert collection.as_text(figures, 5).startswith("No records.")
-    assert "No records." in collection.as_html(figures, 5)
+def test_an_empty_collection_still_has_a_report(command, tmp_path):
+    status, out, _ = command("stats", saved(tmp_path, "a.jsonl", ""), "--report", tmp_path / "a.html")
+    assert status == 0 and out.startswith(b"No records.")
+    assert b"No records." in (tmp_path / "a.html").read_bytes()

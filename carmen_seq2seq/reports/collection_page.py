@@ -1,0 +1,110 @@
+"""The page of `stats --report`."""
+
+import plotly.graph_objects as go
+
+from carmen_seq2seq.reports.collection import LEVELS, METHODS, SHARES, CollectionTables, Figures, label
+from carmen_seq2seq.reports.country_map import county_maps, state_map
+from carmen_seq2seq.reports.methods import REFERENCES, Provenance
+from carmen_seq2seq.reports.page import Block, Section, render_page
+from carmen_seq2seq.reports.tables import Table
+from carmen_seq2seq.reports.world_map import world_map
+
+CITIES_ON_MAP = 300
+_SHARE_COLOURS = ("#d55e00", "#e69f00", "#56b4e9", "#1b4f72")
+_LEVEL_COLOURS = ("#08519c", "#3182bd", "#6baed6", "#c6dbef")
+_MARGIN = {"l": 60, "r": 20, "t": 40, "b": 40}
+
+
+def as_html(tables: CollectionTables, provenance: Provenance) -> str:
+    figures = tables.figures
+    parts = {
+        **_main_country(tables),
+        "The world": _world(tables),
+        "Coverage by method and level": [_coverage_chart(figures), *tables.coverage()],
+        "Evidence by year": [_shares_chart(tables.groups("year"), "year"), tables.shares("year")],
+        "Evidence by language": [
+            _shares_chart(tables.groups("language"), "language"),
+            tables.shares("language"),
+        ],
+        "Profile text that was not located": [tables.unresolved()],
+        "How this page was made": [provenance.table()],
+        "Methods": [provenance.methods(figures), *REFERENCES],
+    }
+    sections = [
+        Section(title, filled)
+        for title, blocks in parts.items()
+        if (filled := [block for block in blocks if not isinstance(block, Table) or block.rows])
+    ]
+    return render_page("Locations in a collection", sections, summary=tables.headline())
+
+
+def _main_country(tables: CollectionTables) -> dict[str, list[Block]]:
+    """A section on the country that has more than half of what was located, if one has."""
+    unit, countries = tables.unit, tables.regions["country"]
+    if not countries or 2 * countries[0][unit] <= tables.located:
+        return {}
+    code = countries[0]["country_code"]
+    by = "county" if code == "US" and tables.within("county", code) else "state"
+    if not (rows := tables.within(by, code)):
+        return {}
+    maps = county_maps(rows, unit) if by == "county" else [state_map(code, rows, unit)]
+    note = f"{tables.left_out(by, code)}. Rates per head in small places rest on few {unit}."
+    rankings = (
+        tables.ranking(level, code, per_head=per_head)
+        for level in dict.fromkeys((by, "state"))
+        for per_head in (False, True)
+    )
+    return {countries[0]["country"]: [*maps, note, *rankings]}
+
+
+def _world(tables: CollectionTables) -> list[Block]:
+    unit, countries = tables.unit, tables.regions["country"]
+    cities = [city for city in tables.regions["city"][:CITIES_ON_MAP] if city[unit]]
+    return [
+        world_map(countries, unit, cities),
+        world_map(countries, f"{unit}_per_100k"),
+        tables.ranking("country"),
+        tables.ranking("country", per_head=True),
+        tables.ranking("city"),
+    ]
+
+
+def _shares_chart(groups: list[Figures], by: str) -> go.Figure:
+
+    labels = [label(group, by) for group in groups]
+    bars = [
+        go.Bar(
+            name=name, x=labels, y=[group[key] / group["records"] for group in groups], marker_color=colour
+        )
+        for (key, name), colour in zip(SHARES.items(), _SHARE_COLOURS, strict=True)
+    ]
+    axis = {"tickformat": ".0%", "hoverformat": ".2%", "range": [0, 1], "title": "Share of records"}
+    return go.Figure(bars, {"xaxis": {"type": "category"}, "yaxis": axis, "height": 340, "margin": _MARGIN})
+
+
+def _coverage_chart(figures: Figures) -> go.Figure:
+
+    bars = [
+        go.Bar(
+            name=name,
+            y=list(METHODS.values()),
+            x=[figures["coverage"][method][level] / (figures["records"] or 1) for method in METHODS],
+            orientation="h",
+            marker_color=colour,
+        )
+        for (level, name), colour in zip(LEVELS.items(), _LEVEL_COLOURS, strict=True)
+    ]
+    layout = {
+        "barmode": "stack",
+        "xaxis": {
+            "tickformat": ".0%",
+            "hoverformat": ".2%",
+            "rangemode": "tozero",
+            "title": "Share of records",
+        },
+        "yaxis": {"autorange": "reversed"},
+        "legend": {"traceorder": "normal"},
+        "height": 260,
+        "margin": _MARGIN,
+    }
+    return go.Figure(bars, layout)

@@ -1,0 +1,151 @@
+"""What every map is drawn with: classes of colour, filled shapes, circles, and a key to each."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import NDArray
+from plotly.colors import sample_colorscale
+
+from carmen_seq2seq.reports.collection import rate
+
+Points = NDArray[np.float64]
+"""(n, 2) x and y."""
+Region = Mapping[str, Any]
+
+CLASSES = 5
+NONE, UNKNOWN = "#eceff1", "#cdb380"
+CITY_COLOUR = "#e8590c"
+_BLUES = [[0, "rgb(198,219,239)"], [0.5, "rgb(74,152,201)"], [1, "rgb(8,48,107)"]]
+_SMALLEST_CIRCLE = 3
+
+
+def measure_name(key: str) -> str:
+    """The title of a column such as `users` or `users_per_100k`."""
+    return key.replace("_per_100k", " per 100,000 people").capitalize()
+
+
+def hover_text(name: str, region: Region, key: str) -> str:
+    value = region[key]
+    return f"{name}: {'population unknown' if value is None else rate(value)}"
+
+
+class Shading:
+    """Colours for the values of one column, in classes that hold about equally many regions."""
+
+    def __init__(self, regions: Iterable[Region], key: str) -> None:
+        self._key, values = key, [region[key] for region in regions]
+        self._has_unknown = None in values
+        positive = sorted(filter(None, values))
+        # Most counts are small, so classes of distinct values tell more of the large ones apart.
+        spread = positive if "per" in key else sorted(set(positive))
+        starts = {float(f"{spread[len(spread) * n // CLASSES]:.2g}") for n in range(1, CLASSES) if spread}
+        self._starts = sorted(start for start in starts if start > positive[0])
+        classes = len(self._starts) + bool(positive)
+        self._colours = sample_colorscale(
+            _BLUES, np.linspace(0, 1, classes).tolist() if classes > 1 else [0.5]
+        )
+        self._range = (positive[0], positive[-1]) if positive else None
+
+    def colour(self, region: Region | None) -> str:
+        value = region[self._key] if region else 0
+        if not value:
+            return UNKNOWN if value is None else NONE
+        return str(self._colours[bisect_right(self._starts, value)])
+
+    def legend(self, *, has_none: bool = True) -> list[go.Scatter]:
+        names = {NONE: "None"} if has_none else {}
+        if self._range:
+            lows, highs = [self._range[0], *self._starts], [*self._starts, None]
+            names |= dict(zip(self._colours, map(self._class_name, lows, highs), strict=True))
+        if self._has_unknown:
+            names[UNKNOWN] = "Population unknown"
+        return [
+            go.Scatter(x=[None], y=[None], name=name, mode="markers", showlegend=True).update(
+                marker={"color": colour, "symbol": "square", "size": 14}
+            )
+            for colour, name in names.items()
+        ]
+
+    def _class_name(self, low: float, next_low: float | None) -> str:
+        assert self._range is not None
+        if next_low is not None and "per" in self._key:
+            return f"{rate(low)} to under {rate(next_low)}"
+        high = max(low, self._range[1]) if next_low is None else next_low - 1
+        return " to ".join(dict.fromkeys((str(rate(low)), str(rate(high)))))
+
+
+def path(rings: Iterable[Points], grid: float) -> dict[str, NDArray[np.float32]]:
+    """Rings as the x and y of one trace. Points are moved onto a grid, which keeps the page small."""
+    gap = np.full((1, 2), np.nan)
+    points = np.rint(np.concatenate([gap, *(part for ring in rings for part in (ring, gap))]) / grid) * grid
+    x, y = points[1:-1][np.diff(points[:-1], axis=0).any(axis=1)].astype(np.float32).T
+    return {"x": x, "y": y}
+
+
+def filled(rings: Iterable[Points], grid: float, colour: str, edge: float = 0.5) -> go.Scatter:
+    line = {"color": "white", "width": edge}
+    return go.Scatter(
+        **path(rings, grid), mode="lines", fill="toself", fillcolor=colour, line=line, hoverinfo="skip"
+    )
+
+
+def circles(
+    points: Points, values: Sequence[int], texts: Sequence[str], colours: str | Sequence[str], largest: float
+) -> go.Scatter:
+    """Circles whose areas match `values`. The greatest is `largest` pixels wide."""
+    marker = {
+        "size": [_diameter(value, max(values), largest) for value in values],
+        "color": colours,
+        "opacity": 0.85,
+        "line": {"color": "white", "width": 0.5},
+    }
+    x, y = points.round(5).T.tolist()
+    return go.Scatter(x=x, y=y, mode="markers", text=list(texts), hoverinfo="text", marker=marker)
+
+
+def circle_key(title: str, most: int, largest: float, colour: str) -> go.Scatter:
+    """Circles of round values in the map's margin, which has axes of its own."""
+    top = float(f"{most:.1g}")
+    values = sorted({max(1, round(top / part)) for part in (1, 4, 20)}, reverse=True)
+    sizes = [_diameter(value, most, largest) for value in values]
+    return go.Scatter(
+        x=[0, *[0.17] * len(values)],
+        y=[3.7, *(3 - number for number in range(len(values)))],
+        xaxis="x2",
+        yaxis="y2",
+        mode="markers+text",
+        text=[title, *(f"{value:,}" for value in values)],
+        textposition="middle right",
+        marker={"size": [0, *sizes], "color": colour, "opacity": 0.85},
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+
+
+def _diameter(value: int, most: int, largest: float) -> float:
+    return max(_SMALLEST_CIRCLE, largest * math.sqrt(value / (most or 1)))
+
+
+def map_figure(title: str, traces: Sequence[go.Scatter], key: str, height: int = 500) -> go.Figure:
+    """A map with its keys in a margin on the right."""
+    for trace in traces:
+        trace.showlegend = bool(trace.showlegend)
+    hidden = {"visible": False, "fixedrange": True}
+    legend = {"x": 0.83, "y": 0.95, "title": measure_name(key), "itemclick": False, "itemdoubleclick": False}
+    layout = {
+        "title": {"text": title, "font_size": 15, "x": 0, "xref": "paper"},
+        "xaxis": {"visible": False, "domain": [0, 0.82]},
+        "yaxis": {"visible": False, "scaleanchor": "x"},
+        "xaxis2": hidden | {"domain": [0.83, 1], "range": [0, 1], "anchor": "y2"},
+        "yaxis2": hidden | {"domain": [0.05, 0.42], "range": [0.5, 4], "anchor": "x2"},
+        "showlegend": True,
+        "legend": legend | {"traceorder": "normal"},
+        "hovermode": "closest",
+        "height": height,
+        "margin": {"l": 0, "r": 0, "t": 36, "b": 0},
+    }
+    return go.Figure(traces, layout)

@@ -1,0 +1,133 @@
+import csv
+import json
+import random
+from collections import Counter
+
+import pytest
+from fixtures.saving import saved
+from made_up_tweets import CHICAGO, PARIS, table_rows, tweet, write_tweets
+from profiles import random_towns
+
+from carmen_seq2seq import Geolocator
+from carmen_seq2seq.corrections import place_cell, read_table
+from carmen_seq2seq.overrides import Overrides
+from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.text import normalise
+
+
+@pytest.fixture
+def tweets(tmp_path):
+    """One loud account in Los Angeles, three in Chicago of which one is away, and one in all of Texas."""
+    records = [tweet(0, "Los Angeles, CA")] * 50 + [tweet(1, "Chicago, IL"), tweet(2, "chicago,  il")]
+    records += [tweet(3, "Chicago, IL", PARIS, year=2020, language="fr"), tweet(4, "Texas, USA")]
+    records += [tweet(5, "she/her")] * 3 + [{"user": {"location": "Chicago, IL"}}]
+    return write_tweets(tmp_path / "tweets.jsonl", records)
+
+
+def test_counties_count_homes_beside_records(command, tweets):
+    status, out, err = command("stats", tweets, "--by", "county")
+    cook, los_angeles = (row for row in table_rows(out) if row["country_code"] == "US")
+    names = ("county_fips", "state_iso", "records", "users")
+    assert [[row[name] for name in names] for row in (cook, los_angeles)] == [
+        ["17031", "US-IL", "3", "3"],
+        ["06037", "US-CA", "50", "1"],
+    ]
+    assert float(cook["users_per_100k"]) == pytest.approx(300_000 / int(cook["population"]), rel=1e-5)
+    assert status == 0 and "4 of 5 located users have a county; the rest are left out" in err
+
+
+def test_each_level_agrees_with_users(command, tweets, tmp_path):
+    homes = table_rows(command("users", tweets).out)
+    for by in ("country", "state", "city"):
+        assert command("stats", tweets, "--by", by, "-o", tmp_path / "table.csv").status == 0
+        rows = table_rows((tmp_path / "table.csv").read_bytes())
+        assert +Counter({row[by]: int(row["users"]) for row in rows}) == Counter(
+            row[f"geo_{by}"] for row in homes if row[f"geo_{by}"]
+        )
+
+
+def test_the_figures_count_users(command, tweets):
+    figures = json.loads(command("stats", tweets, "--json").out)
+    names = ("users", "users_with_gps", "users_with_place", "users_with_profile", "users_located")
+    assert [figures[name] for name in (*names, "records_without_user")] == [6, 0, 1, 6, 5, 1]
+    assert [(one["year"], one["users"]) for one in figures["years"]] == [(2019, 5), (2020, 1), (None, 0)]
+    assert [(one["language"], one["users"]) for one in figures["languages"]] == [
+        ("en", 5),
+        (None, 0),
+        ("fr", 1),
+    ]
+    assert [(one["country_code"], one["records"], one["users"]) for one in figures["countries"]] == [
+        ("US", 54, 5),
+        ("FR", 1, 0),
+    ]
+    assert figures["user_coverage"]["profile"] == {"city": 4, "county": 0, "admin": 1, "country": 0}
+    assert figures["unresolved"] == [{"text": "she/her", "records": 3, "users": 1}]
+
+
+@pytest.mark.parametrize("table", ["location\nChicago IL\n", "user_id,location\n1.05012E+18,Chicago IL\n"])
+def test_without_usable_ids_records_are_still_counted(command, tmp_path, table):
+    path = saved(tmp_path, "a.csv", table)
+    status, out, _ = command("stats", path, "--json", "--by", "state", "-o", tmp_path / "b.csv")
+    (row,) = table_rows((tmp_path / "b.csv").read_bytes())
+    assert (status, json.loads(out)["users"], row["records"], row["users"]) == (0, None, "1", "")
+    assert float(row["records_per_100k"]) > 0
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (["-o", "a.csv"], "add --by"),
+        (["--by", "state", "--json"], "would both print"),
+        (["--by", "state", "-o", "a.csv", "--review", "a.csv"], "different files"),
+        (["--review", "a.xlsx"], "name a .csv"),
+        (["--memory", "1"], "at least"),
+    ],
+)
+def test_options_that_cannot_work(command, tweets, tmp_path, monkeypatch, options, complaint):
+    monkeypatch.chdir(tmp_path)
+    status, _, err = command("stats", tweets, *options)
+    assert status == 1 and complaint in err and list(tmp_path.iterdir()) == [tweets]
+
+
+def test_review_puts_the_most_users_in_doubt_first(command, tmp_path):
+    texts = ["Chicago, IL"] * 30 + ["zzyzzq"] * 9 + ["ZZYZZQ "] * 3 + ["Springfield"] * 8
+    records = [tweet(user, text) for user, text in enumerate(texts)] + [tweet(99, "qqxqq")] * 100
+    path, review = write_tweets(tmp_path / "a.jsonl", records), tmp_path / "review.csv"
+    assert command("stats", path, "--review", review, "--review-rows", "2").status == 0
+    unknown, doubtful = table_rows(review.read_bytes())
+    assert (unknown["text"], unknown["place"], unknown["users"]) == ("zzyzzq", "", "12")
+    assert doubtful["text"] == "Springfield" and doubtful["runner_up_1"].startswith("Springfield, ")
+    assert doubtful["place"] == doubtful["our_answer"] and read_table(review) == {}
+
+
+def test_a_review_file_is_never_replaced(command, tweets, tmp_path):
+    review = tmp_path / "review.csv"
+    assert command("stats", tweets, "--review", review).status == 0
+    review.write_bytes(edited := review.read_bytes().replace(b"she/her,", b"she/her,-"))
+    status, _, err = command("stats", tweets, "--review", review, "--force")
+    assert status == 1 and "may hold your edits" in err and review.read_bytes() == edited
+    assert command("stats", tweets, "--overrides", review, "--review", tmp_path / "next.csv").status == 0
+    assert b"she/her" not in (tmp_path / "next.csv").read_bytes()
+
+
+def test_any_text_comes_back_from_a_review_as_an_override(command, tmp_path):
+    rng = random.Random(0)
+    pieces = [*"=+-@'\",;\t\n 07/aé東", "\ud83d", "&amp;", "🌍"]
+    texts = ["=1+1", "02134", "'02134", "-"]
+    texts += ["".join(rng.choices(pieces, k=rng.randint(1, 5))) for _ in range(80)]
+    lines = "\n".join(json.dumps(tweet(user, text)) for user, text in enumerate(texts))
+    review = tmp_path / "review.csv"
+    assert command("stats", saved(tmp_path, "a.jsonl", lines), "--review", review).status == 0
+    rows = table_rows(review.read_bytes())
+    assert not [row for row in rows if row["text"][0] in "=+-@" or row["text"].isdigit()]
+    with review.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([rows[0], *((row | {"place": CHICAGO}).values() for row in rows)])
+    texts = [text for text in texts if normalise(text)]
+    assert {match and match.id for match in Geolocator(overrides=review).locate_many(texts)} == {CHICAGO}
+
+
+def test_every_place_that_a_review_shows_reads_back():
+    places = gazetteer()
+    towns = [places.reported(town) for town in random_towns(150, random.Random(0))]
+    ids = {entry.id for town in towns for entry in (town, *places.ancestors(town))}
+    assert Overrides.of({str(place): place_cell(place) for place in ids}).places == {str(n): n for n in ids}
