@@ -64,7 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     printed.add_argument("--markdown", action="store_true", help="print the tables as Markdown")
     parser.add_argument("--report", type=Path, metavar="OUT.html", help="also write a page with plots")
     parser.add_argument(
-        "--top", type=positive, default=10, metavar="N", help="countries and languages printed (default: 10)"
+        "--top", type=positive, default=10, metavar="N", help="rows in each ranking (default: 10)"
     )
     parser.add_argument("--no-intervals", action="store_true", help="leave the intervals out of the tables")
     add_force_option(parser)

@@ -14,6 +14,7 @@ from carmen_seq2seq.evaluation.confidence import LOWEST_THRESHOLD, LevelConfiden
 from carmen_seq2seq.evaluation.examples import Answers, Dataset, answers_of
 from carmen_seq2seq.evaluation.intervals import Estimate
 from carmen_seq2seq.evaluation.metrics import Judgement, Metrics
+from carmen_seq2seq.evaluation.regions import RegionErrors, errors_by_county, errors_by_state
 from carmen_seq2seq.evaluation.systems import SYSTEMS
 from carmen_seq2seq.geolocator import Geolocator
 from carmen_seq2seq.match import Match
@@ -30,6 +31,8 @@ class SystemResult:
     years: dict[str, Estimate]
     language_bias: breakdowns.LanguageBias | None
     training_correlation: float | None
+    states: list[RegionErrors]
+    counties: list[RegionErrors]
 
 
 @dataclass(frozen=True)
@@ -154,6 +157,8 @@ class Evaluator:
             dict(sorted(years.items())),
             breakdowns.language_bias(judgement, languages),
             breakdowns.training_correlation(countries, self._training_rows),
+            errors_by_state(data.truths, answers),
+            errors_by_county(data.truths, answers),
         )
 
     def _open_ablations(self) -> list[Ablation]:

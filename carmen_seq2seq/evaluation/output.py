@@ -11,6 +11,10 @@ from carmen_seq2seq.reports.page import Block, Section, render_page
 from carmen_seq2seq.reports.tables import escape_markdown
 
 FORMAT_VERSION = 1
+_GEOTAG_NOTE = (
+    "A geotag is not a home. It says where someone was, while the confidence is about what their text means. "
+    "If the truth of this set comes from geotags, even a perfect reader falls below the dotted line."
+)
 
 
 def as_text(
@@ -47,10 +51,12 @@ def as_html(results: Sequence[Result], settings: EvaluationOptions, *, intervals
                 *plots.tradeoff(result),
                 *tables.tradeoff(),
                 *plots.calibration(result),
+                *([_GEOTAG_NOTE] if result.confidence else []),
                 *tables.calibration(),
             ],
             "decoding": [*tables.ablation()],
             "countries": [*plots.countries(result), *tables.countries()],
+            "states and counties": [*tables.regions()],
             "languages": [*plots.languages(result), *tables.languages()],
             "years": [*plots.years(result), *tables.years()],
         }

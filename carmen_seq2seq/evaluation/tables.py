@@ -23,6 +23,7 @@ DISTANCE = {
     **{f"within_{radius}": f"Within {radius:,} mi" for radius in RADII},
 }
 VALIDITY = {f"valid_{level}": f"Valid {level}" for level in LEVELS}
+SHOWN_REGIONS = 25
 ENOUGH_ROWS = 30
 """A group with fewer rows is not ranked among the weakest, where chance would put it."""
 
@@ -38,7 +39,7 @@ def country_name(code: str) -> str:
 
 
 class Tables:
-    """`top` cuts the tables of countries and languages short; None keeps every row."""
+    """`top` cuts the tables of countries and languages short; None keeps all their rows."""
 
     def __init__(self, result: Result, *, top: int | None = None, intervals: bool = True) -> None:
         self._result, self._top, self._intervals = result, top, intervals
@@ -50,6 +51,7 @@ class Tables:
             self.scores,
             self.ablation,
             self.countries,
+            self.regions,
             self.languages,
             self.years,
             self.calibration,
@@ -99,6 +101,17 @@ class Tables:
                 ["System", "Pearson's r"], correlations, "A country's F1 against the log of its training rows"
             ),
         )
+
+    def regions(self) -> list[Table]:
+        name, tables = SYSTEMS[main_system(self._result)], []
+        for level, errors in (("state", self._main.states), ("county", self._main.counties)):
+            counts = [[one.rows, one.right, one.elsewhere, one.unplaced, one.gained] for one in errors]
+            rows: list[list[Cell]] = [[one.name, *row] for one, row in zip(errors, counts, strict=True)]
+            total: list[list[Cell]] = [["All", *map(sum, zip(*counts, strict=True))]] if counts else []
+            heads = [level.title(), "Rows", "Right", "Put elsewhere", f"Given no {level}", "Wrongly put here"]
+            caption = f"{name}: errors by {level}, most errors first"
+            tables.append(Table(heads, total + rows[: self._top or SHOWN_REGIONS], caption))
+        return _filled(*tables)
 
     def languages(self) -> list[Table]:
         columns = [system.languages for system in self._result.systems.values()]
@@ -207,9 +220,4 @@ class Tables:
 
 def _filled(*tables: Table) -> list[Table]:
     """The tables that have rows, without their empty columns."""
-    filled = []
-    for table in tables:
-        if kept := [n for n in range(len(table.columns)) if any(row[n] is not None for row in table.rows)]:
-            rows = [[row[n] for n in kept] for row in table.rows]
-            filled.append(Table([table.columns[n] for n in kept], rows, table.caption))
-    return filled
+    return [table for table in map(Table.without_empty_columns, tables) if table.columns]

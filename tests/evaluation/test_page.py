@@ -1,4 +1,5 @@
 import plotly.graph_objects as go
+import pytest
 from browser import open_page
 
 from carmen_seq2seq.reports.page import Section, render_page
@@ -19,6 +20,7 @@ def save(tmp_path, *blocks, title="Report"):
     return path
 
 
+@pytest.mark.slow
 def test_text_stays_text_everywhere(tmp_path):
     figure = go.Figure(go.Bar(y=TEXTS, x=[1, 2, 3, 4, 5], text=TEXTS, orientation="h"))
     table = Table([TEXTS[1]], [[text] for text in TEXTS], caption=TEXTS[2])
@@ -32,6 +34,7 @@ def test_text_stays_text_everywhere(tmp_path):
         assert (visit.requests, visit.errors) == ([], [])
 
 
+@pytest.mark.slow
 def test_the_policy_forbids_loading_anything(tmp_path):
     (tmp_path / "dot.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"/>')
     load = """() => new Promise(done => Object.assign(new Image(),
