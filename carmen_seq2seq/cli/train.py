@@ -58,6 +58,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cpu", action="store_true", help="use the CPU even if there is a GPU")
     add("--workers", type=int, metavar="N", help="processes that make batches")
     add("--save-every", type=float, metavar="SECONDS", help="how often to validate and save for resuming")
+    add(
+        "--allow-forgetting",
+        action="store_true",
+        help="write the model even if it has lost well-known places",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -69,5 +74,5 @@ def run(args: argparse.Namespace) -> int:
     require_extra("train", "accelerate")
     from carmen_seq2seq.training.run import train
 
-    train(settings, began=began)
+    train(settings, began=began, allow_forgetting=args.allow_forgetting)
     return 0

@@ -13,6 +13,7 @@ from carmen_seq2seq.training import feed
 from carmen_seq2seq.training.card import model_card
 from carmen_seq2seq.training.corrections import unlearnt
 from carmen_seq2seq.training.data import plan_for, preset_for, read_data
+from carmen_seq2seq.training.drift import Drift
 from carmen_seq2seq.training.loop import Loop
 from carmen_seq2seq.training.objective import Objective, can_pack
 from carmen_seq2seq.training.saving import save_checkpoint
@@ -22,22 +23,31 @@ from carmen_seq2seq.training.start import start_of
 from carmen_seq2seq.training.workspace import Workspace
 
 
-def train(settings: TrainingOptions, *, began: float | None = None) -> None:
-    """Train, or resume, and write the checkpoint. A time budget counts from `began`, by `time.monotonic`."""
+def train(settings: TrainingOptions, *, began: float | None = None, allow_forgetting: bool = False) -> None:
+    """Train, or resume, and write the checkpoint. A time budget counts from `began`, by `time.monotonic`.
+
+    Without `allow_forgetting`, a model that has lost what its parent knew is not written.
+    """
     began = time.monotonic() if began is None else began
     workspace = Workspace(settings.output)
     workspace.require_free()
     bf16 = not settings.cpu and torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
     accelerator = Accelerator(cpu=settings.cpu, mixed_precision="bf16" if bf16 else None)
     with no_progress_bars():
-        _run(settings, workspace, accelerator, began)
+        _run(settings, workspace, accelerator, began, allow_forgetting)
     # The wrapped model must go before the process group. Were it to hold the last reference, torch
     # would stop the group's threads while holding the GIL, and now and then wait for them for ever.
     accelerator.free_memory()
     accelerator.end_training()
 
 
-def _run(settings: TrainingOptions, workspace: Workspace, accelerator: Accelerator, began: float) -> None:
+def _run(
+    settings: TrainingOptions,
+    workspace: Workspace,
+    accelerator: Accelerator,
+    began: float,
+    allow_forgetting: bool,
+) -> None:
     processes, on_gpu = accelerator.num_processes, accelerator.device.type == "cuda"
 
     data = read_data(settings)
@@ -85,6 +95,11 @@ def _run(settings: TrainingOptions, workspace: Workspace, accelerator: Accelerat
                 calibration=start.parent.calibration if start.parent else None,
                 card=model_card(settings, start, data, preset, loop.position, scores),
             )
+            if start.parent:
+                drift = Drift.between(start.parent.folder, folder, data.table or (), accelerator.device.type)
+                loop.say(drift.report())
+                if not allow_forgetting:
+                    drift.require_the_world()
         if data.kind == "corrections" and data.table:
             loop.say(unlearnt(list(data.table), settings.output))
         loop.say(f"wrote {settings.output} after {time.monotonic() - began:.0f} s")
