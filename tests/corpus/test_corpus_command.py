@@ -152,8 +152,8 @@ def test_a_damaged_or_newer_corpus_is_refused(build):
     table.write_bytes(table.read_bytes()[:-20])
     with pytest.raises(InputError, match=r"train\.jsonl\.gz is damaged"):
         list(corpus.rows("train"))
-    (corpus.folder / "corpus.json").write_text('{"format_version": 2}')
-    with pytest.raises(InputError, match="format version 2"):
+    (corpus.folder / "corpus.json").write_text('{"format_version": 99}')
+    with pytest.raises(InputError, match="format version 99"):
         Corpus.open(corpus.folder)
 
 
