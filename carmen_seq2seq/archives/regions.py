@@ -1,7 +1,7 @@
 """Records and accounts added up by country, state, county or city."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from operator import attrgetter
 from typing import Any
 
@@ -31,7 +31,7 @@ def _country_id(entry: Entry) -> int:
     return places.ids[places.country_row[entry.row]]
 
 
-REGION_OF = {
+REGION_OF: dict[str, Callable[[Entry], int | None]] = {
     "country": _country_id,
     "state": attrgetter("state_id"),
     "county": attrgetter("county_id"),

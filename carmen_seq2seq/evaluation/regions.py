@@ -34,7 +34,7 @@ def errors_by_county(truths: Answers, answers: Answers) -> list[RegionErrors]:
 
 def _state(place: Answer) -> int | None:
     state = gazetteer().admin(place.country, place.admin) if place.admin else None
-    return state and state.id
+    return state.id if state else None
 
 
 def _county(place: Answer) -> int | None:

@@ -143,9 +143,15 @@ class CollectionTables:
         located, counted = (
             sum(row[unit] for row in self.within(level, country_code)) for level in ("country", by)
         )
-        return f"{counted:,} of {located:,} located {unit} have a {by}" + (
-            "; the rest are left out" if counted < located else ""
-        )
+        text = f"{counted:,} of {located:,} located {unit} have a {by}"
+        if counted < located:
+            text += "; the rest are left out"
+        # New York City spans five counties, and so has none.
+        if city := next(
+            (row for row in self.within("city", country_code) if row[unit] and not row[by]), None
+        ):
+            text += f", among them {city[unit]:,} in {city['city']}"
+        return text
 
     def unresolved(self) -> Table:
         caption = "Commonest unresolved strings"

@@ -48,7 +48,9 @@ def _main_country(tables: CollectionTables) -> dict[str, list[Block]]:
     if not (rows := tables.within(by, code)):
         return {}
     maps = county_maps(rows, unit) if by == "county" else [state_map(code, rows, unit)]
-    note = f"{tables.left_out(by, code)}. Rates per head in small places rest on few {unit}."
+    note = f"{tables.left_out(by, code)}."
+    if any(row["population"] for row in rows):
+        note += f" Rates per head in small places rest on few {unit}."
     rankings = (
         tables.ranking(level, code, per_head=per_head)
         for level in dict.fromkeys((by, "state"))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import plotly.graph_objects as go
@@ -20,17 +21,12 @@ def world_map(countries: Sequence[Region], key: str, cities: Sequence[Region] = 
     """Countries shaded by the column `key`, and cities as circles with area to match."""
     by_code = {country["country_code"]: country for country in countries}
     shading, traces = parts.Shading(countries, key), []
-    # Large countries first, so that enclaves are drawn over them.
-    shapes = sorted(
-        outlines().items(), key=lambda item: -max(np.ptp(ring, axis=0).prod() for ring in item[1])
-    )
-    for code, rings in shapes:
-        if code != "AQ":
-            country = by_code.get(code)
-            traces.append(parts.filled((_project(*ring.T) for ring in rings), _GRID, shading.colour(country)))
-            if country:
-                text = parts.hover_text(country["country"], country, key)
-                traces[-1].update(text=text, hoveron="fills", hoverinfo="text")
+    for code, rings in _shapes():
+        country = by_code.get(code)
+        traces.append(parts.filled(rings, _GRID, shading.colour(country)))
+        if country:
+            text = parts.hover_text(country["country"], country, key)
+            traces[-1].update(text=text, hoveron="fills", hoverinfo="text")
     if cities := [city for city in cities if city["latitude"] is not None]:
         points = _project([city["longitude"] for city in cities], [city["latitude"] for city in cities])
         values, texts = [city[key] for city in cities], [parts.hover_text(c["city"], c, key) for c in cities]
@@ -47,6 +43,17 @@ def world_map(countries: Sequence[Region], key: str, cities: Sequence[Region] = 
         f"{parts.measure_name(key)}, by country", [*traces, *shading.legend()], key, 460
     )
     return figure.update_layout(xaxis_range=[-2.45, 2.75], yaxis_range=[-1.1, 1.33])
+
+
+@cache
+def _shapes() -> list[tuple[str, list[parts.Points]]]:
+    """Each country's projected rings. Large countries come first, so that enclaves are drawn over them."""
+    shapes = []
+    for code, rings in outlines().items():
+        if code != "AQ":
+            ends = np.cumsum([len(ring) for ring in rings])
+            shapes.append((code, np.split(_project(*np.concatenate(rings).T), ends[:-1])))
+    return sorted(shapes, key=lambda shape: -np.ptp(max(shape[1], key=len), axis=0).prod())
 
 
 def _project(longitude: ArrayLike, latitude: ArrayLike) -> NDArray[np.float64]:

@@ -36,6 +36,11 @@ def test_counties_count_homes_beside_records(command, tweets):
     assert status == 0 and "4 of 5 located users have a county; the rest are left out" in err
 
 
+def test_a_city_in_no_one_county_is_named(command, tmp_path):
+    path = write_tweets(tmp_path / "a.jsonl", [tweet(1, "New York City, NY"), tweet(2, "Chicago, IL")])
+    assert "left out, among them 1 in New York City" in command("stats", path, "--by", "county").err
+
+
 def test_each_level_agrees_with_users(command, tweets, tmp_path):
     homes = table_rows(command("users", tweets).out)
     for by in ("country", "state", "city"):
