@@ -36,7 +36,8 @@ _COLUMNS = {
     "text": "VARCHAR",
     "normalised": "VARCHAR",
 }
-_LINE_RECORDS = 1024
+_LINE_RECORDS = 32
+"""DuckDB parses 2,048 lines at a time, so longer lines would need more memory."""
 _LONGEST_LINE = 16_000_000
 """DuckDB reads no longer line of JSON."""
 _SCALE = 10_000
@@ -96,7 +97,7 @@ class Sightings:
             for start in range(0, len(tweets), _LINE_RECORDS)
         ]
         if max(map(len, lines), default=0) > _LONGEST_LINE:  # Every other text has been cut short.
-            raise InputError("the user ids are thousands of characters long, so they cannot be ids")
+            raise InputError("the user ids are far too long, so they cannot be ids")
         return b"".join(lines)
 
     @contextmanager

@@ -35,7 +35,7 @@ def scratch_database(folder: Path, memory_mb: int) -> Iterator[Any]:
     except duckdb.IOException as error:
         raise Seq2SeqError(f"cannot keep working files in {folder}: {error}") from error
     except RuntimeError as error:
-        if isinstance(error.__cause__, KeyboardInterrupt):  # DuckDB wraps a Ctrl-C during a query.
+        if str(error) == "Query interrupted":  # DuckDB raises this for a Ctrl-C during a query.
             raise KeyboardInterrupt from None
         raise
 
