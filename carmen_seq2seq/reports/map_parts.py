@@ -34,16 +34,18 @@ def hover_text(name: str, region: Region, key: str) -> str:
 
 
 class Shading:
-    """Colours for the values of one column, in classes that hold about equally many regions."""
+    """Colours for one column. Rates are cut into fifths of the regions, and counts on a log scale."""
 
     def __init__(self, regions: Iterable[Region], key: str) -> None:
         self._key, values = key, [region[key] for region in regions]
         self._has_unknown = None in values
         positive = sorted(filter(None, values))
-        # Most counts are small, so classes of distinct values tell more of the large ones apart.
-        spread = positive if "per" in key else sorted(set(positive))
-        starts = {float(f"{spread[len(spread) * n // CLASSES]:.2g}") for n in range(1, CLASSES) if spread}
-        self._starts = sorted(start for start in starts if start > positive[0])
+        steps = range(1, CLASSES) if positive else ()
+        if "per" in key:
+            starts = {float(f"{positive[len(positive) * step // CLASSES]:.2g}") for step in steps}
+        else:
+            starts = {float(f"{positive[-1] ** (step / CLASSES):.1g}") for step in steps}
+        self._starts = sorted(start for start in starts if positive[0] < start <= positive[-1])
         classes = len(self._starts) + bool(positive)
         self._colours = sample_colorscale(
             _BLUES, np.linspace(0, 1, classes).tolist() if classes > 1 else [0.5]

@@ -68,9 +68,11 @@ def test_us_counties(follow):
         ]
         assert counties.first.locator(".legendtext").all_text_contents() == [
             "None",
-            "1 to 4",
-            "5 to 12",
-            "13",
+            "1",
+            "2",
+            "3 to 4",
+            "5 to 7",
+            "8 to 13",
         ]
         for said in (
             "Sangamon County",

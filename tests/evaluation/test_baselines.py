@@ -14,6 +14,7 @@ def rules():
     return CarmenRules()
 
 
+@pytest.mark.slow
 def test_both_of_carmen_s_databases_answer_in_geonames_codes(rules):
     ids = dict(carmen.get_resolver(order=["profile"]).location_id_to_location)
     for system in (rules, CarmenRules(legacy=True)):
@@ -22,6 +23,7 @@ def test_both_of_carmen_s_databases_answer_in_geonames_codes(rules):
     assert carmen.get_resolver(order=["profile"]).location_id_to_location == ids
 
 
+@pytest.mark.slow
 def test_the_bound_reads_entries_points_and_bare_countries(rules):
     truths = [CHICAGO, Answer("US", "IL", None, 41.9, -87.7), Answer("FR", None, None), None]
     assert [answer and answer[:3] for answer in rules.bound(truths)] == [
