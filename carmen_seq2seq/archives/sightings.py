@@ -64,7 +64,8 @@ class Sightings:
         accounts = [tweet.user_id for tweet in tweets]
         if not (self.for_review or any(accounts)):
             return b""
-        profiles, geotags, is_gps = list(locations), [None] * len(tweets), [None] * len(tweets)
+        profiles, is_gps = list(locations), [False] * len(tweets)
+        geotags: list[int | None] = [None] * len(tweets)
         tagged = {row: at for row, at in enumerate(locations) if at and at.resolution_method != "profile"}
         # A geotag hides the profile of a tweet, but both bear on its author's home.
         hidden = replace(locator, use="profile").locate([tweets[row] for row in tagged]) if tagged else []

@@ -86,7 +86,7 @@ class Provenance:
             and f"This located {figures['located']:,} records ({percent(figures['located'], records)}).",
             users and self._homes(figures, bool(uses_geotags)),
         ]
-        return " ".join(filter(None, sentences))
+        return " ".join(sentence for sentence in sentences if sentence)
 
     def _homes(self, figures: Figures, uses_geotags: bool) -> str:
         rule = "An account's home is the place that its profile named in the most calendar months."

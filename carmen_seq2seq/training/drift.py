@@ -96,7 +96,9 @@ def _well_known_names() -> dict[str, int | None]:
 
 
 def _probes(truths: Mapping[str, int | None], models: Sequence[Geolocator]) -> list[Probe]:
-    before, after = ([match and match.id for match in model.locate_many(list(truths))] for model in models)
+    before, after = (
+        [match.id if match else None for match in model.locate_many(list(truths))] for model in models
+    )
     return list(map(Probe, truths, truths.values(), before, after))
 
 
