@@ -1,4 +1,4 @@
-"""The pass that `resolve` and `stats` share: inputs to batches, batches to locations."""
+"""The pass that `resolve`, `stats` and `users` share: inputs to batches, batches to locations."""
 
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from carmen_seq2seq.archives.locator import TweetLocator
+from carmen_seq2seq.archives.outputs import refuse_inputs_as_outputs
 from carmen_seq2seq.archives.progress import Summary, report
 from carmen_seq2seq.archives.workers import in_order
 from carmen_seq2seq.errors import InputError
@@ -19,7 +20,7 @@ from carmen_seq2seq.tweets.location import Location
 from carmen_seq2seq.tweets.read import Origin, Part, read_input
 
 Made = TypeVar("Made")
-Make = Callable[[Batch, Sequence[Location | None]], Made]
+Make = Callable[[Batch, Sequence[Location | None], TweetLocator], Made]
 
 
 @dataclass
@@ -42,6 +43,12 @@ class Run:
 
     def inputs(self, paths: Iterable[str | Path], *, avoid: Path | None = None) -> list[Input]:
         return find_inputs(paths, self.reading, on_note=report, avoid=avoid)
+
+    def protect_inputs(self, inputs: Sequence[Input], outputs: Iterable[Path | None]) -> None:
+        """Refuse an output that is an input or the table of overrides. None is standard output."""
+        overrides = self.locator.geolocator.options["overrides"]
+        table = [Input(overrides.path)] if overrides and overrides.path else []
+        refuse_inputs_as_outputs([*inputs, *table], outputs)
 
     def each_batch(
         self, inputs: Sequence[Input], make: Make[Made], summary: Summary, advance: Callable[[int], object]
@@ -106,4 +113,4 @@ def _do(make: Make[Made], locator: TweetLocator, part: Part) -> Done[Made]:
         len(found.faults),
         failed_files=len(found.unread),
     )
-    return Done(part.origin, batch.header, make(batch, locations), batch.paused, summary, found)
+    return Done(part.origin, batch.header, make(batch, locations, locator), batch.paused, summary, found)

@@ -64,7 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     printed.add_argument("--markdown", action="store_true", help="print the tables as Markdown")
     parser.add_argument("--report", type=Path, metavar="OUT.html", help="also write a page with plots")
     parser.add_argument(
-        "--top", type=positive, default=10, metavar="N", help="countries and languages printed (default: 10)"
+        "--top", type=positive, default=10, metavar="N", help="rows in each ranking (default: 10)"
     )
     parser.add_argument("--no-intervals", action="store_true", help="leave the intervals out of the tables")
     add_force_option(parser)
@@ -129,6 +129,7 @@ def _evaluate(
         min_confidence=args.min_confidence,
         prefer=args.prefer and ",".join(args.prefer).split(","),
         min_population=args.min_population,
+        overrides=args.overrides,
         model=args.model,
         device=args.device,
         ablation_rows=args.ablation_rows or (ABLATION_ROWS if args.ablation or args.other_order else 0),

@@ -2,14 +2,15 @@
 
 import argparse
 
-from carmen_seq2seq.cli.archive_options import add_archive_options, input_paths, run_from
+from carmen_seq2seq.cli.archive_options import STANDARD_OUTPUT, add_archive_options, input_paths, run_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        help="a file, compressed as its name says, or a folder for one output per input (default: stdout)",
+        help="a file, compressed as its name says, or a folder for one output per input (default: stdout); "
+        "JSON becomes a table if the name ends in .csv, .tsv or .parquet",
     )
     add_archive_options(parser)
     parser.epilog = (
@@ -20,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from carmen_seq2seq.archives.resolve import resolve
 
-    output = None if args.output in ("-", "/dev/stdout") else args.output
+    output = None if args.output in STANDARD_OUTPUT else args.output
     job = run_from(args)
     summary = resolve(job, input_paths(args), output, force=args.force)
     job.report_summary(summary)

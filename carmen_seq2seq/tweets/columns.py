@@ -7,12 +7,10 @@ from typing import Any
 
 from carmen_seq2seq.files.tables import column_key, find_column
 from carmen_seq2seq.tweets import values
-from carmen_seq2seq.tweets.layouts import LAYOUTS, TABLE_PROFILES
+from carmen_seq2seq.tweets.layouts import LAYOUTS
 from carmen_seq2seq.tweets.location import added_columns
-from carmen_seq2seq.tweets.tweet import Point, Tweet, TweetPlace, as_id, as_text, as_year
+from carmen_seq2seq.tweets.tweet import Detail, Point, Tweet, TweetPlace, as_id, as_text, as_year
 
-PROFILE = ("author.location", "user_location", *TABLE_PROFILES.split())
-"""The usual names of a column of profile text."""
 POINT_ROLES = ("lon_lat", "lat_lon", "lat", "lon", "rough_lon_lat", "rough_lat", "rough_lon")
 PLACE_ROLES = ("type", "name", "full_name", "country", "sides", "ring", "lons_lats")
 _TWEET_NAMES = ("text", "full_text", "tweet", "status_id", "tweet_id")
@@ -43,6 +41,8 @@ class TweetColumns:
         ours = added_columns(names)
         self._names = ["" if name in ours else name for name in names]
         self.paths = self._paths_by_role()
+        if not is_json:  # A table is written back whole, so its id and text need not be read.
+            self.paths.update(id=[], text=[])
         if chosen:
             self.paths["profile"] = [path for paths in self.chosen.values() for path in paths]
         self.paths["stated_country"] = self._matches(names, prefer) if prefer else []
@@ -50,7 +50,7 @@ class TweetColumns:
         name = "" if not profile else profile[0][0] if is_json else names[profile[0][0]]
         if (
             column_key(name) == "location"
-            and self._has("username", "screen_name")
+            and self._has("username", "screen_name", "login")
             and not self._has(*_TWEET_NAMES)
         ):
             # These are accounts, whose date and language are no tweet's.
@@ -70,8 +70,8 @@ class TweetColumns:
         """Whether the records can hold a profile location or a point, and have every chosen column."""
         return all(self.chosen.values()) and any(self.paths[role] for role in ("profile", *POINT_ROLES))
 
-    def tweet(self, row: Any, where_only: bool = False) -> Tweet:
-        """`row` has the first item of every path. `where_only` leaves out the user, language and year."""
+    def tweet(self, row: Any, detail: Detail = "usual") -> Tweet:
+        """`row` has the first item of every path."""
         paths, point, place = self.paths, None, None
         for key in self._geotag_keys:
             if row[key]:
@@ -79,13 +79,17 @@ class TweetColumns:
                 break
         profile = self._joined(row) if self._is_chosen else self._profile_text(_first(row, paths["profile"]))
         stated = as_text(_first(row, paths["stated_country"])) if paths["stated_country"] else None
-        if where_only:
+        if detail == "where":
             return Tweet(None, profile, point, place, None, None, stated)
-        user, language = (
-            values.as_user_id(_first(row, paths["user"])),
-            self._text(_first(row, paths["language"])),
-        )
-        return Tweet(user, profile, point, place, language, as_year(_first(row, paths["date"])), stated)
+        user, time = values.as_user_id(_first(row, paths["user"])), _first(row, paths["date"])
+        if detail == "who":
+            return Tweet(user, profile, point, place, None, None, stated, time)
+        usual = user, profile, point, place, self._text(_first(row, paths["language"])), as_year(time), stated
+        if detail == "usual":
+            return Tweet(*usual)
+        text = _first(row, paths["text"])
+        identifier = values.as_tweet_id(_first(row, paths["id"]))
+        return Tweet(*usual, time, identifier, text if isinstance(text, str) else None)
 
     def point_fault(self, row: Any, tweet: Tweet) -> str | None:
         """What is wrong with a row's latitude and longitude, if they hold digits and gave no point."""
