@@ -1,6 +1,5 @@
 """The pass that `stats` and `users` share: records are counted, and noted for grouping by account."""
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -38,22 +37,11 @@ def measured(
 ) -> Iterator[Measured]:
     """Read every input. The working files, which only this user can open, last as long as the block."""
     check_memory(memory_mb)
-    with TemporaryDirectory(prefix="carmen-seq2seq-") as folder, _fewer_collections():
+    with TemporaryDirectory(prefix="carmen-seq2seq-") as folder:
         sightings = Sightings(Path(folder), for_stats, for_review)
         tally, summary = _measure(run, inputs, sightings)
         with sightings.database(memory_mb) as database:
             yield Measured(tally, summary, database)
-
-
-@contextmanager
-def _fewer_collections() -> Iterator[None]:
-    """Each batch makes many tuples and no cycles. Searching them for cycles takes a sixth of the time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _measure(run: Run, inputs: Sequence[Input], sightings: Sightings) -> tuple[Tally, Summary]:

@@ -28,7 +28,10 @@ def is_own_output(path: Path) -> bool:
     """Whether a table's last columns, or the last field of each of the first tweets, are ours."""
     with suppress(InputError, OSError), Source(path) as source:
         if source.binary_format == "parquet":
-            return _ends_with_added_columns(_parquet_columns(source))
+            require_extra("parquet", "pyarrow")
+            from carmen_seq2seq.files.parquet import column_names
+
+            return _ends_with_added_columns(column_names(source))
         if not source.head.strip():
             return source.damage is None
         if is_text(source):
@@ -39,16 +42,6 @@ def is_own_output(path: Path) -> bool:
 def _ends_with_added_columns(names: Sequence[str]) -> bool:
     added = added_columns(names)
     return len(added) > 1 and added[-1] == names[-1]
-
-
-def _parquet_columns(source: Source) -> list[str]:
-    require_extra("parquet", "pyarrow")
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    with suppress(pa.ArrowException), source.seekable() as (file, _):
-        return pq.read_schema(file).names
-    return []
 
 
 def _has_added_fields(source: Source) -> bool:

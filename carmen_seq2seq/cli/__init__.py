@@ -6,10 +6,12 @@ Only the chosen one is imported, and it imports what is heavy inside ``run``.
 
 import argparse
 import errno
+import gc
 import importlib
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from carmen_seq2seq import __version__
 from carmen_seq2seq.errors import Seq2SeqError
@@ -30,7 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     _replace_closed_streams()
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
-        status: int = args.run(args)
+        with _fewer_collections():
+            status: int = args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:  # The reader has gone, as with `| head`.
         status = 141
@@ -45,6 +48,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError:  # Python would print a traceback when it flushes the same bytes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return status
+
+
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """Each batch makes many tuples and no cycles. Searching them for cycles takes a sixth of the time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _replace_closed_streams() -> None:
