@@ -51,6 +51,8 @@ def test_inference_imports_no_extra():
     heavy = {
         "torch",
         "scipy",
+        "shapely",
+        "tzfpy",
         "transformers",
         "pandas",
         "pyarrow",

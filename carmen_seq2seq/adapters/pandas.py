@@ -57,6 +57,8 @@ def _other_frame(series: Any, geolocator: Geolocator, countries: Any, prefix: st
     require_extra("pandas", "narwhals")
     import narwhals as nw
 
+    if (pa := nw.dependencies.get_pyarrow()) and isinstance(series, pa.Array):
+        series = pa.chunked_array([series])
     if not nw.dependencies.is_into_series(series):
         raise InputError(f'expected one column, such as frame["location"], not a {type(series).__name__}')
     column = nw.from_native(series, series_only=True)

@@ -40,7 +40,8 @@ class Seq2SeqProfileResolver(AbstractResolver):
 
     def add_location(self, location: Location) -> None:
         if location.country:  # not Earth
-            self._loaded.setdefault(location.id, location)
+            # Carmen's file repeats some ids. Its own resolvers keep the later row.
+            self._loaded[location.id] = location
             self._translation = None
 
     def resolve_tweet(self, tweet: Any) -> Resolution:

@@ -67,7 +67,7 @@ def _generate(args: argparse.Namespace, folder: Path) -> dict[str, int]:
 
 def _gather(args: argparse.Namespace, folder: Path) -> tuple[dict[str, int], int, int]:
     """The rows of each split, and how many faults and unreadable files the input has."""
-    require_extra("corpus", "duckdb", "pyarrow")
+    require_extra("corpus", "pyarrow")
     from tqdm import tqdm
 
     from carmen_seq2seq.archives.progress import report

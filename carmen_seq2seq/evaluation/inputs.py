@@ -95,7 +95,7 @@ class EvaluationInputs:
 
     def _users(self, paths: Sequence[Path]) -> Iterator[Example]:
         """One example for each user, exactly as in a corpus."""
-        require_extra("corpus", "duckdb", "pyarrow")
+        require_extra("corpus", "pyarrow")
         from carmen_seq2seq.corpus.geotagged import Splitting, write_geotagged
 
         tweets = read_tweets(paths, column=self.columns, encoding=self.encoding, on_fault=self.on_fault)

@@ -137,6 +137,8 @@ def annotate(text: str, index: NameIndex, preferred: Set[int] = frozenset()) -> 
 def _deserves_hint(span: Span) -> bool:
     if not span.readings or span.qualifies:
         return False
+    if span.role == Role.POSTCODE and span.before_word and not span.name.is_phrase:
+        return False  # Many countries write five digits before the town, and the US does not.
     if span.wordiness <= 1 or (span.is_qualified and span.length > 2):
         return True
     return span.wordiness < HINTED_WORDS and not (span.before_word or span.after_word)

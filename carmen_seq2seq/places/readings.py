@@ -26,7 +26,7 @@ PREFERRED_GAIN = 300.0
 PREFERRED_FAME = 8.0
 """A preferred country's towns are taken to be this much better known, against everyday words."""
 REGION_GAIN, COUNTRY_GAIN, SAME_PLACE_GAIN = 2e6, 1e5, 2e3
-NEAR_GAIN, SAME_ADMIN_GAIN, SAME_COUNTRY_GAIN = 5e3, 60.0, 12.0
+NEAR_GAIN, SAME_ADMIN_GAIN, SAME_COUNTRY_GAIN = 3e4, 60.0, 12.0
 LOOSE_SHARE = 0.002
 """What remains of a gain where other words, or the sign of a list, stand between the two names."""
 LEADING_POWER = 0.7
@@ -159,7 +159,7 @@ def _nearby(
         for area, strength in areas.items():
             if level[row] < level[area] or level[row] == COUNTRY:
                 continue  # A region gains nothing from a town in it: the town is what is meant.
-            kilometres = _kilometres(places, row, area) if level[area] >= COUNTY else math.inf
+            kilometres = kilometres_between(places, row, area) if level[area] >= COUNTY else math.inf
             is_town = level[area] == CITY
             if kilometres > NEAR_KM or not (is_later or not is_town or population[area] > population[row]):
                 gain = SAME_ADMIN_GAIN if admin[area] == admin[row] else SAME_COUNTRY_GAIN
@@ -177,7 +177,7 @@ def _is_quarter(people: int, city_people: int, kilometres: float) -> bool:
     return city_people > 4 * people and kilometres < float(city_radius_km(city_people)) + 2
 
 
-def _kilometres(places: Gazetteer, one: int, other: int) -> float:
+def kilometres_between(places: Gazetteer, one: int, other: int) -> float:
     """The distance between two near places."""
     latitude, other_latitude = places.latitude[one], places.latitude[other]
     if NO_COORDINATE in (latitude, other_latitude):

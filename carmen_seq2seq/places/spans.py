@@ -16,10 +16,10 @@ CUT_LENGTHS = (29, 30)
 """Twitter cut the location field at 30 characters for most of its history."""
 COMMON_WORD, OBSCURE_USERS = 1e4, 50
 """The users who write a word that is in any sentence, and those of a name that hardly anyone writes."""
-SENTENCE_GAIN = 10
+SENTENCE_GAIN = 15
 """A name that two words follow, as in "reading a book", is this much likelier to be a word itself."""
 PHRASE_SHARE = 0.05
-"""A phrase of everyday words is written this often, beside the rarest of those words."""
+"""Each everyday word added to the rarest word of a phrase leaves this share of its users."""
 
 
 class Backing(IntEnum):
@@ -97,8 +97,9 @@ def find_spans(text: str, index: NameIndex) -> list[Span]:
         is_word = not is_number and (name is None or name.is_word)
         if previous and not _ends_address(spans, name, is_number):
             _continue_as_sentence(spans, previous, is_word or is_after_word)
-        elif is_word and is_after_word and spans and spans[-1].end == found[at - 2].end():
-            spans[-1].wordiness *= SENTENCE_GAIN
+        if is_word and is_after_word:
+            for earlier in spans[-2:]:
+                earlier.wordiness *= SENTENCE_GAIN if earlier.end == found[at - 2].end() else 1
         may_be_code = name and name.as_code and (previous or not (is_after_word and name.as_code.is_word))
         meant, previous = name.as_code if name and may_be_code else name, None
         if meant and meant.holders:
@@ -153,7 +154,7 @@ def _is_one_name(words: list[str], name: Name, index: NameIndex) -> bool:
     has_initial = min(map(len, words)) == 1
     if not name.is_phrase:
         return not (has_initial or any(each.word > COMMON_WORD for each in alone))
-    is_doubtful = has_initial or name.holders[0].role != Role.OWN
+    is_doubtful = (has_initial and len(words) == 2) or name.holders[0].role != Role.OWN
     return not (is_doubtful and any(not each.is_word and each.holders[0].users > 1e4 for each in alone))
 
 
@@ -199,4 +200,4 @@ def _as_phrase(words: list[str], index: NameIndex) -> float:
         if name is None or not name.is_word or word >= "\u0e00":  # Single characters say nothing.
             return 0.0
         rarest = min(rarest, name.word)
-    return PHRASE_SHARE * rarest
+    return PHRASE_SHARE ** (len(words) - 1) * rarest

@@ -66,6 +66,11 @@ def test_shuffled_repeats_agree_with_the_geolocator():
     assert found.to_dict("records") == [asdict(m) if m else nothing for m in geolocator.locate_many(texts)]
 
 
+@pytest.mark.parametrize("column", [pa.array(TEXTS), pa.chunked_array([TEXTS])])
+def test_an_arrow_column_gives_an_arrow_table(column):
+    assert locate_series(column)["geo_country_code"].to_pylist() == ["US", None, "DE", None, "US", "JP"]
+
+
 def test_a_polars_series_gives_a_typed_polars_frame():
     found = locate_series(pl.Series(TEXTS))
     assert found["geo_country_code"].to_list() == ["US", None, "DE", None, "US", "JP"]

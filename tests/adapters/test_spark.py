@@ -98,6 +98,13 @@ def test_prefer_is_a_code_or_a_column(spark):
         ] == codes
 
 
+def test_executors_need_no_file_of_overrides(spark, tmp_path):
+    (table := tmp_path / "fixes.csv").write_text("text,place\nthe loop,4887398\n")
+    located = with_location(spark.sql("SELECT 'The Loop' AS text"), "text", overrides=table)
+    table.unlink()
+    assert located.first().geo_location.id == 4887398
+
+
 def test_mistakes_stop_the_driver(tweets):
     with pytest.raises(OptionError, match="already a column named 'USER'"):
         with_location(tweets, "user.location", output="USER")

@@ -65,7 +65,7 @@ def test_pairs_are_normalised_and_labelled(pairs):
         assert country in LABELS.nowhere
         assert place is None or (gazetteer()[place].country_code == country)
     assert sum(MIX.values()) == pytest.approx(1)
-    assert 0.1 < sum(pair.place is None for pair in pairs) / len(pairs) < 0.25
+    assert 0.2 < sum(pair.place is None for pair in pairs) / len(pairs) < 0.3
 
 
 def test_the_seed_decides_the_pairs(generator, pairs):

@@ -29,7 +29,7 @@ def test_either_kind_of_loss_is_refused(drift):
 def test_a_ruined_model_is_written_only_on_request(tmp_path, capsys):
     (table := tmp_path / "fixes.csv").write_text(f"text,place\nzorblet,{CHICAGO}\n")
     arguments = ["train", str(table), "-o", str(tmp_path / "model"), "--cpu"]
-    arguments += ["--steps", "3", "--batch-size", "4", "--learning-rate", "1"]
+    arguments += ["--steps", "3", "--batch-size", "4", "--learning-rate", "30"]
     assert main(arguments) == 1
     assert "other answers that moved" in (err := capsys.readouterr().err) and "not written" in err
     assert [path.name for path in (tmp_path / "model").iterdir()] == ["unfinished"]

@@ -12,7 +12,7 @@ from carmen_seq2seq.corpus.synthetic.mentions import code_rate
 from carmen_seq2seq.corpus.synthetic.namesakes import Namesakes
 from carmen_seq2seq.corpus.synthetic.noise import ABBREVIATIONS
 from carmen_seq2seq.corpus.synthetic.postcodes import tells_country
-from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.places.gazetteer import CITY, gazetteer
 from carmen_seq2seq.places.names import (
     ACCENTED,
     BREAK,
@@ -25,12 +25,14 @@ from carmen_seq2seq.places.names import (
     is_well_known,
     lookup_key,
 )
+from carmen_seq2seq.places.readings import kilometres_between
 from carmen_seq2seq.text import UNSPACED, name_key
 
 VARIANT_SHARE = 0.3
 """How often a name is abbreviated or respelt, for each time that it is written in full."""
 SEAT_SHARE = 0.1
-"""Where a city and its admin have one name in English, the city's local names also stand for the admin."""
+"""An admin that is answered as its city, such as Tokyo, still holds its names, to qualify its other towns."""
+SLIP_SHARE = 0.03
 OTHER_ACCENTS_SHARE = 0.1
 """How often a name is written with accents that it does not have."""
 BARE_COUNTY_SHARE = 0.1
@@ -38,6 +40,7 @@ BARE_COUNTY_SHARE = 0.1
 WIDER_NAME_USERS = 50
 """Alone, a continent is no place, so as a word it outweighs the countries that it stands for."""
 MOST_VARIANTS = 12
+TWIN_KM = 5
 FLAG_USERS, ZIP_CODE_USERS, POSTCODE_USERS, ONE_CHARACTER_USERS = 3e4, 200, 2000, 1e6
 _EVERYDAY_CODES = {"US": ["usa", "us"], "GB": ["uk"], "ZA": ["sa", "rsa"]}
 _ROLES = {"admin": Role.OTHER, "county": Role.OTHER, "region": Role.AREA}
@@ -52,6 +55,7 @@ def build_index(knowledge: Knowledge) -> dict[str, np.ndarray]:
     words: dict[str, float] = {}
     phrases = {lookup_key(phrase) for phrase in knowledge.everyday if not phrase.isalnum()}
     standing = {subject: _standing(subject) for subject in knowledge.subjects}
+    _join_twins(standing)
 
     def hold(key: str, users: float, row: int, role: Role) -> None:
         known = holders[key].get(row)
@@ -71,8 +75,11 @@ def build_index(knowledge: Knowledge) -> dict[str, np.ndarray]:
             hold(key, users, row, Role.OWN if key == own_key else role)
             for variant in variants:
                 hold(variant, users * VARIANT_SHARE, row, role)
-            if name in subject.local and subject.admin and standing[subject.admin][1] == own_key != "":
-                hold(key, users * SEAT_SHARE, standing[subject.admin][0], Role.OTHER)
+            if subject.kind == "admin" and (admin := gazetteer().admin_row[row]) != row:
+                hold(key, users * SEAT_SHARE, admin, Role.OTHER)
+            for slip in _slips(key) if subject.kind == "country" and name in subject.main else ():
+                phrases.add(slip)
+                hold(slip, users * SLIP_SHARE, row, Role.OTHER)
     for subject, (row, _, _) in standing.items():
         for code in [*subject.short, *_EVERYDAY_CODES.get(subject.country, []) * (subject.kind == "country")]:
             codes[lookup_key(code)][row] = Holder(subject.weight * code_rate(subject) + 1, row, Role.CODE)
@@ -156,9 +163,29 @@ def _standing(subject: Subject) -> tuple[int, str, Role]:
     return entry.row, "", _ROLES.get(subject.kind, Role.PART)
 
 
+def _join_twins(standing: dict[Subject, tuple[int, str, Role]]) -> None:
+    """GeoNames lists some towns twice. The names of both then stand for the greater entry."""
+    places, namesakes = gazetteer(), defaultdict[tuple[int, str], list[int]](list)
+    for subject in sorted(standing, key=lambda subject: -subject.weight):
+        row, key, role = standing[subject]
+        if key and places.level[row] == CITY:
+            greater = namesakes[places.admin_row[row], key]
+            twin = next((other for other in greater if kilometres_between(places, row, other) < TWIN_KM), row)
+            standing[subject] = twin, key, role
+            greater.append(twin)
+
+
 def _is_too_short(key: str) -> bool:
     """One character of a script without spaces, or two of a syllabary, occur in any sentence."""
     return (len(key) == 1 and key >= "\u0e00") or (len(key) == 2 and "\u0e00" <= max(key) < "\u3400")
+
+
+def _slips(key: str) -> Iterator[str]:
+    """Misspellings of a country that `NameIndex.misspelt` cannot find: no final s, and l for a capital I."""
+    if len(key) > 8 and key.endswith("s"):
+        yield key[:-1]
+    if len(key) > 4 and key.startswith("i"):
+        yield f"l{key[1:]}"
 
 
 def _keys(name: str) -> list[str]:
