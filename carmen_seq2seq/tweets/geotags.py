@@ -128,9 +128,11 @@ def _by_name(place: TweetPlace) -> Entry | None:
         return admin
     if place.type in _SPOTS:
         return None
-    cities, counties = _named(name, place, "city"), _named(name, place, "county")
-    choices = (cities[0], counties[0], cities[1])
-    return next(filter(None, (_greatest_in(entries, place.box) for entries in choices)), None)
+    own = [entry for entry in entries_called(name) if _in_country(entry, place)]
+    for level in ("city", "county"):
+        if found := _greatest_in((entry for entry in own if entry.level == level), place.box):
+            return found
+    return _greatest_in(_named(name, place, "city")[1], place.box)
 
 
 def _by_full_name(place: TweetPlace, name: str, within: str) -> Entry | None:
