@@ -185,7 +185,7 @@ def race_geotags(cities: list[Entry], count: int) -> None:
         resolver.resolve_tweet(tweet)
     theirs = len(tweets[:500]) / (time.process_time() - start)
     print(f"Carmen's geocode resolver: {theirs:,.0f} GPS points a second")
-    for name, batch in (("GPS points, nearly each with a new Place,", tweets), ("distinct Places", places)):
+    for name, batch in (("GPS points", tweets), ("distinct Places", places)):
         start = time.process_time()
         geotags([read_tweet(tweet) or Tweet() for tweet in batch])
         ours = len(batch) / (time.process_time() - start)
