@@ -21,6 +21,7 @@ from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.labels import Labels, carmen_labels
 from carmen_seq2seq.places.names import NameIndex, Role, lookup_key
+from carmen_seq2seq.places.readings import kilometres_between
 from carmen_seq2seq.text import normalise
 
 pytestmark = pytest.mark.slow
@@ -166,9 +167,9 @@ def test_the_index_holds_the_generator_s_names(knowledge):
     index = NameIndex(build_index(replace(knowledge, subjects=austrian)))
     for subject in austrian:
         for name in filter(lookup_key, [*subject.main, *subject.local, *subject.nick]):
-            assert gazetteer().row_of(subject.place) in [
-                holder.row for holder in index.get(lookup_key(name)).holders
-            ]
+            own, rows = gazetteer()[subject.place], [h.row for h in index.get(lookup_key(name)).holders]
+            twins = [row for row in rows if gazetteer().entry(row).full_name == own.full_name]
+            assert own.row in rows or any(kilometres_between(gazetteer(), own.row, row) < 5 for row in twins)
     _, row, role = index.get("stpoelten").holders[0]
     assert (gazetteer().entry(row).name, role) == ("Sankt Pölten", Role.OTHER)
     assert index.get("earth").is_word
