@@ -20,10 +20,8 @@ from carmen_seq2seq.model.onnx_network import OnnxNetwork, can_run
 from carmen_seq2seq.places.annotation import Annotated
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.labels import NO_PLACE, Labels
+from carmen_seq2seq.places.readings import SHARPNESS
 from carmen_seq2seq.ranking import LEAST_SHARE, Candidate, rank
-
-SHARPNESS = 2.0
-"""People add a qualifier when they mean a lesser namesake, so a name favours its greatest by this power."""
 
 
 class Query(NamedTuple):

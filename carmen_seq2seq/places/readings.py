@@ -22,6 +22,8 @@ from carmen_seq2seq.places.names import KEPT_READINGS, LEAST_SHARE, Holder, Role
 from carmen_seq2seq.places.spans import Backing, Span
 from carmen_seq2seq.places.sphere import city_radius_km
 
+SHARPNESS = 2
+"""People add a qualifier when they mean a lesser namesake, so a name favours its greatest by this power."""
 PREFERRED_GAIN = 300.0
 PREFERRED_FAME = 8.0
 """A preferred country's towns are taken to be this much better known, against everyday words."""

@@ -41,7 +41,8 @@ def place_written(written: str) -> int | None:
 def entries_called(name: str) -> list[Entry]:
     """The entries that have this as their own name, in GeoNames or in Carmen's database."""
     entries = map(gazetteer().entry, places_called(normalise(name), Role.OWN, Role.OTHER, Role.CODE))
-    return [entry for entry in dict.fromkeys(entries) if name_key(name) in _spellings(entry, codes=False)]
+    key = name_key(name)
+    return [entry for entry in dict.fromkeys(entries) if key in _spellings(entry, codes=False)]
 
 
 def _named(names: list[str]) -> list[int]:
@@ -67,7 +68,7 @@ def _spellings(entry: Entry, *, codes: bool) -> set[str]:
 def _lies_in(entry: Entry, names: list[str]) -> bool:
     """Whether each name, in turn, is that of a still larger place around the entry."""
     above = gazetteer().ancestors(entry)
-    return all(any(name_key(name) in _spellings(larger, codes=True) for larger in above) for name in names)
+    return all(any(key in _spellings(larger, codes=True) for larger in above) for key in map(name_key, names))
 
 
 def describe(place: int | None) -> str:

@@ -4,10 +4,9 @@ import re
 
 from carmen_seq2seq.corpus.synthetic.knowledge import Knowledge, Subject
 from carmen_seq2seq.corpus.synthetic.sampling import Rng
+from carmen_seq2seq.places.readings import SHARPNESS
 from carmen_seq2seq.text import unaccent
 
-SHARPNESS = 2
-"""People add a qualifier when they mean a lesser namesake, so a bare name favours the greatest one."""
 _USUAL_BARE_RATE = 0.42
 _ROMANISED_IN_JAPAN = 0.2
 _CHANCE_USERS = {1: 1e5, 2: 3000, 3: 400, 4: 120, 5: 25, 6: 6}
