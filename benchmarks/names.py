@@ -9,8 +9,8 @@ from collections import Counter
 from importlib.resources import files
 
 from carmen_seq2seq import Geolocator
+from carmen_seq2seq.lookup.names import BREAK, lookup_key, name_index
 from carmen_seq2seq.places.gazetteer import gazetteer
-from carmen_seq2seq.places.names import BREAK, lookup_key, name_index
 from carmen_seq2seq.text import normalise
 
 TOWNS, LOCALITIES_A_COUNTRY = 20_000, 60

@@ -16,8 +16,8 @@ import shapely
 from numpy.typing import NDArray
 
 from carmen_seq2seq import Geolocator, Match
+from carmen_seq2seq.build.gazetteer import census, sources
 from carmen_seq2seq.places import nearest
-from carmen_seq2seq.places.build import census, sources
 from carmen_seq2seq.places.gazetteer import CITY, NO_ROW, STEPS_PER_DEGREE, Entry, gazetteer
 from carmen_seq2seq.places.nearest import entries_at
 from carmen_seq2seq.places.sphere import RADIUS_KM, city_radius_km

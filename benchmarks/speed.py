@@ -25,11 +25,11 @@ from resolve import make_tweet
 from strings import made_up_strings, real_strings, seconds
 
 from carmen_seq2seq import Geolocator
-from carmen_seq2seq.engine import Engine, Query
 from carmen_seq2seq.evaluation.generation import PaperDecoder
 from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.model.loaded import LoadedModel, Query
+from carmen_seq2seq.model.ranking import select
 from carmen_seq2seq.model.transformers_network import TransformersNetwork
-from carmen_seq2seq.ranking import select
 from carmen_seq2seq.text import normalise
 
 HERE = Path(__file__).absolute().parent
@@ -111,7 +111,7 @@ def memory(args: argparse.Namespace) -> None:
 def agreement(args: argparse.Namespace) -> None:
     texts, checkpoint = real_strings(args.folder), Checkpoint.open()
     queries = [Query(text) for text in map(normalise, texts) if text]
-    ours, theirs = Engine(checkpoint), Engine(checkpoint)
+    ours, theirs = LoadedModel(checkpoint), LoadedModel(checkpoint)
     theirs.network = TransformersNetwork(checkpoint.load_transformers())
     a, b = (
         [(chosen := select(ranking.candidates, 0.5)) and chosen.row for ranking in engine.rank(queries, 0.5)]

@@ -15,8 +15,8 @@ from carmen_seq2seq.match import Match
 from carmen_seq2seq.text import MAX_CHARACTERS, as_texts
 
 if TYPE_CHECKING:
-    from carmen_seq2seq.locating import Locator, Request
-    from carmen_seq2seq.overrides import Overrides
+    from carmen_seq2seq.locating import Request, Steps
+    from carmen_seq2seq.lookup.overrides import Overrides
 
 CACHE_SIZE = 160_000
 """The cache holds up to this many of the texts last asked for."""
@@ -57,11 +57,11 @@ class Geolocator:
         if model is not None and Path(model).is_dir():
             model = str(Path(model).absolute())  # a worker may start in another folder
         if prefer is not None:
-            from carmen_seq2seq.places.countries import country_codes
+            from carmen_seq2seq.lookup.countries import country_codes
 
             prefer = country_codes(prefer) or None
         if overrides is not None:
-            from carmen_seq2seq.overrides import Overrides
+            from carmen_seq2seq.lookup.overrides import Overrides
 
             overrides = Overrides.of(overrides)
         self._options: dict[str, Any] = {
@@ -92,13 +92,13 @@ class Geolocator:
 
     def load(self) -> None:
         """Load the model now instead of at the first text, and raise if it cannot be."""
-        self._locator.load()
+        self._steps.load()
 
     @cached_property
-    def _locator(self) -> "Locator":
-        from carmen_seq2seq.locating import Locator
+    def _steps(self) -> "Steps":
+        from carmen_seq2seq.locating import Steps
 
-        return Locator(**{name: value for name, value in self._options.items() if name != "threads"})
+        return Steps(**{name: value for name, value in self._options.items() if name != "threads"})
 
     def locate(self, text: object) -> Match | None:
         """The place that a text names. None if it names none, is blank, or is not text."""
@@ -106,7 +106,7 @@ class Geolocator:
             return None
         text = text[:MAX_CHARACTERS]
         match = self._cache.recent.get(text, MISSING)
-        return self._cache.get_many([text], self._locator.locate)[0] if match is MISSING else match
+        return self._cache.get_many([text], self._steps.locate)[0] if match is MISSING else match
 
     def locate_many(
         self, texts: Iterable[object], *, countries: Iterable[object] | None = None
@@ -131,17 +131,17 @@ class Geolocator:
     def candidates(self, text: object, limit: int = 5) -> list[Match]:
         """The places that a text may mean, likeliest first. Their confidences add up to at most 1."""
         limit = _whole_number("limit", limit, 1)
-        return self._locator.candidates(text)[:limit] if isinstance(text, str) else []
+        return self._steps.candidates(text)[:limit] if isinstance(text, str) else []
 
     def _locate_on_cores(self, requests: "list[Request]") -> list[Match | None]:
         chunks = [requests[start : start + CHUNK] for start in range(0, len(requests), CHUNK)]
         threads = min(len(chunks), self._options["threads"] or usable_cores(), MOST_THREADS)
         if threads == 1:
-            return list(chain.from_iterable(map(self._locator.locate, chunks)))
+            return list(chain.from_iterable(map(self._steps.locate, chunks)))
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(threads) as pool:
-            return list(chain.from_iterable(pool.map(self._locator.locate, chunks)))
+            return list(chain.from_iterable(pool.map(self._steps.locate, chunks)))
 
 
 def _whole_number(name: str, value: object, least: int) -> int:

@@ -5,19 +5,19 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from carmen_seq2seq.cache import RecentCache
-from carmen_seq2seq.decoding.beam import Reply
-from carmen_seq2seq.engine import Engine, Query, shared_engine
+from carmen_seq2seq.lookup.countries import country_called
+from carmen_seq2seq.lookup.names import Role, places_called
 from carmen_seq2seq.match import Match
+from carmen_seq2seq.model.beam import Reply
+from carmen_seq2seq.model.loaded import LoadedModel, Query, shared_model
+from carmen_seq2seq.model.ranking import alternatives, select, select_by_force
 from carmen_seq2seq.places.coordinates import TypedPoint, find_coordinates
-from carmen_seq2seq.places.countries import country_called
 from carmen_seq2seq.places.gazetteer import Entry, gazetteer
-from carmen_seq2seq.places.names import Role, places_called
 from carmen_seq2seq.places.sphere import miles
-from carmen_seq2seq.ranking import alternatives, select, select_by_force
 from carmen_seq2seq.text import normalise
 
 if TYPE_CHECKING:
-    from carmen_seq2seq.overrides import Overrides
+    from carmen_seq2seq.lookup.overrides import Overrides
 
 Request = str | tuple[str, str]
 """A text, or a text and the country to prefer for it."""
@@ -26,7 +26,7 @@ LEAST_ALTERNATIVE = 0.001
 SAME_TOWN_MILES = 25
 
 
-class Locator:
+class Steps:
     def __init__(
         self,
         *,
@@ -44,8 +44,8 @@ class Locator:
         self._replies: RecentCache[str, Reply] = RecentCache(CACHED_REPLIES)
 
     @cached_property
-    def _engine(self) -> Engine:
-        return shared_engine(self._model, self._device)
+    def _engine(self) -> LoadedModel:
+        return shared_model(self._model, self._device)
 
     def load(self) -> None:
         _ = self._engine

@@ -14,12 +14,12 @@ LAYERS = [
     ["__init__"],
     ["adapters", "archives", "training", "evaluation"],
     ["reports", "corpus"],
+    ["build"],
     ["tweets"],
     ["geolocator"],
     ["locating"],
-    ["engine", "overrides"],
-    ["ranking", "corrections"],
-    ["decoding", "model"],
+    ["model"],
+    ["lookup"],
     ["places", "files"],
     ["text", "match", "errors", "resources", "cache", "cores", "profile_columns"],
 ]
@@ -43,7 +43,7 @@ def test_each_part_imports_only_from_below():
         for path in PACKAGE.rglob("*.py")
         for imported in imported_parts(path)
     }
-    assert ("engine", "decoding") in edges
+    assert ("locating", "model") in edges
     assert [(a, b) for a, b in sorted(edges) if a != b and DEPTH[a] >= DEPTH[b]] == []
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from carmen.location import Location
 
+from carmen_seq2seq.lookup.names import Role, places_called
 from carmen_seq2seq.match import Level
 from carmen_seq2seq.places.gazetteer import Entry, gazetteer
-from carmen_seq2seq.places.names import Role, places_called
 from carmen_seq2seq.places.sphere import miles
 from carmen_seq2seq.text import core_name, normalise
 

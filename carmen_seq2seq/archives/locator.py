@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class TweetLocator:
+class RecordResolver:
     """Locates a tweet by its GPS point, else its Place, else its author's profile; or by profile alone."""
 
     geolocator: "Geolocator"

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from carmen_seq2seq.archives.locator import TweetLocator
+from carmen_seq2seq.archives.locator import RecordResolver
 from carmen_seq2seq.archives.progress import Summary, no_progress, progress_bar, report
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.archives.sightings import Sightings
@@ -62,7 +62,7 @@ def _measure(run: Run, inputs: Sequence[Input], sightings: Sightings) -> tuple[T
     return tally, summary
 
 
-def _in_worker(reading: Reading, sightings: Sightings, locator: TweetLocator, task: _Task) -> _Result:
+def _in_worker(reading: Reading, sightings: Sightings, locator: RecordResolver, task: _Task) -> _Result:
     return _measure_file(Run(locator, reading), sightings, task, no_progress)
 
 
@@ -82,7 +82,7 @@ def _measure_file(run: Run, sightings: Sightings, task: _Task, advance: Callable
 
 
 def _note(
-    sightings: Sightings, batch: Batch, locations: Sequence[Location | None], locator: TweetLocator
+    sightings: Sightings, batch: Batch, locations: Sequence[Location | None], locator: RecordResolver
 ) -> tuple[Tally, bytes]:
     tally = Tally.of(batch.tweets, locations) if sightings.for_stats else Tally()
     return tally, sightings.lines(batch.tweets, locations, locator)

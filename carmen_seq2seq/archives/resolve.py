@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from carmen_seq2seq import __version__
-from carmen_seq2seq.archives.locator import TweetLocator
+from carmen_seq2seq.archives.locator import RecordResolver
 from carmen_seq2seq.archives.outputs import member_output, names_a_folder, outputs_in
 from carmen_seq2seq.archives.own_outputs import is_own_output
 from carmen_seq2seq.archives.progress import Summary, counted, no_progress, progress_bar, report
@@ -78,7 +78,7 @@ def _write(batches: Iterable[Done[Any]], file: BinaryIO, named: str | None) -> N
                 file.flush()
 
 
-def _render(batch: Batch, locations: Sequence[Location | None], locator: TweetLocator) -> Any:
+def _render(batch: Batch, locations: Sequence[Location | None], locator: RecordResolver) -> Any:
     return batch.render(locations)
 
 
@@ -134,7 +134,7 @@ def _always(path: Path) -> bool:
     return True
 
 
-def _model_stamp(locator: TweetLocator) -> list[Any]:
+def _model_stamp(locator: RecordResolver) -> list[Any]:
     """Whatever decides the model's answers. A model that is trained again keeps its folder."""
     folder = Checkpoint.open(locator.geolocator.options["model"]).folder
     files = [stamp(path)[:3] for path in sorted(folder.iterdir()) if path.is_file()]
@@ -144,7 +144,7 @@ def _model_stamp(locator: TweetLocator) -> list[Any]:
 
 
 def _into_file(
-    run: Run, advance: Callable[[int], object], locator: TweetLocator, task: _FileTask
+    run: Run, advance: Callable[[int], object], locator: RecordResolver, task: _FileTask
 ) -> tuple[Path, Summary]:
     """Write one input. An archive's output is a folder, with a file for each member."""
     summary, taken = Summary(), set[Path]()

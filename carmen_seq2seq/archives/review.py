@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from carmen_seq2seq.archives.sightings import OWN_CONFIDENCE
-from carmen_seq2seq.corrections import OUR_ANSWER, place_cell, text_cell
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.files.formats import named_format
 from carmen_seq2seq.files.new_tables import Rows, open_table
 from carmen_seq2seq.geolocator import Geolocator
+from carmen_seq2seq.lookup.corrections import OUR_ANSWER, place_cell, text_cell
 from carmen_seq2seq.places.gazetteer import gazetteer
 
 RUNNERS_UP = 3

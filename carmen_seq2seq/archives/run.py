@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from carmen_seq2seq.archives.locator import TweetLocator
+from carmen_seq2seq.archives.locator import RecordResolver
 from carmen_seq2seq.archives.outputs import refuse_inputs_as_outputs
 from carmen_seq2seq.archives.progress import Summary, report
 from carmen_seq2seq.archives.workers import in_order
@@ -20,7 +20,7 @@ from carmen_seq2seq.tweets.location import Location
 from carmen_seq2seq.tweets.read import Origin, Part, read_input
 
 Made = TypeVar("Made")
-Make = Callable[[Batch, Sequence[Location | None], TweetLocator], Made]
+Make = Callable[[Batch, Sequence[Location | None], RecordResolver], Made]
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Done(Generic[Made]):
 
 @dataclass(frozen=True)
 class Run:
-    locator: TweetLocator
+    locator: RecordResolver
     reading: Reading
     jobs: int = 1
 
@@ -100,7 +100,7 @@ class Run:
             advance(max(0, one.size - position))
 
 
-def _do(make: Make[Made], locator: TweetLocator, part: Part) -> Done[Made]:
+def _do(make: Make[Made], locator: RecordResolver, part: Part) -> Done[Made]:
     batch = part.batch
     batch.parse()
     locations, found = locator.locate(batch.tweets), batch.findings

@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from carmen_seq2seq.archives.locator import TweetLocator
+from carmen_seq2seq.archives.locator import RecordResolver
 from carmen_seq2seq.archives.tally import STRING_LENGTH, language_code
 from carmen_seq2seq.corpus.user_ids import without_rounded_ids
 from carmen_seq2seq.errors import InputError
@@ -58,7 +58,7 @@ class Sightings:
         return self.folder / f"{number}.jsonl"
 
     def lines(
-        self, tweets: Sequence[Tweet], locations: Sequence[Location | None], locator: TweetLocator
+        self, tweets: Sequence[Tweet], locations: Sequence[Location | None], locator: RecordResolver
     ) -> bytes:
         """A batch as lines of JSON, each with a list for every column. That is quick to write and to read."""
         accounts = [tweet.user_id for tweet in tweets]

@@ -13,22 +13,22 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from carmen_seq2seq.archives.locator import TweetLocator
+from carmen_seq2seq.archives.locator import RecordResolver
 from carmen_seq2seq.cores import usable_cores
 from carmen_seq2seq.errors import Seq2SeqError
 from carmen_seq2seq.geolocator import Geolocator
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Work = Callable[[TweetLocator, Item], Result]
+Work = Callable[[RecordResolver, Item], Result]
 
-_locator: TweetLocator
+_locator: RecordResolver
 
 
 def in_order(
     work: Work[Item, Result],
     items: Iterable[Item],
-    locator: TweetLocator,
+    locator: RecordResolver,
     jobs: int,
     is_urgent: Callable[[Item], bool],
 ) -> Iterator[Result]:
@@ -50,7 +50,7 @@ def in_order(
 
 
 def as_done(
-    work: Work[Item, Result], items: Iterable[Item], locator: TweetLocator, jobs: int
+    work: Work[Item, Result], items: Iterable[Item], locator: RecordResolver, jobs: int
 ) -> Iterator[Result]:
     """`work` done on each item by `jobs` processes. A long item holds up no other."""
     with _pool(locator, jobs) as pool:
@@ -88,7 +88,7 @@ def _interrupts_delayed() -> Iterator[None]:
 
 
 @contextmanager
-def _pool(locator: TweetLocator, jobs: int) -> Iterator[ProcessPoolExecutor]:
+def _pool(locator: RecordResolver, jobs: int) -> Iterator[ProcessPoolExecutor]:
     # Forking is unsafe once a library has started threads.
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
@@ -104,7 +104,7 @@ def _pool(locator: TweetLocator, jobs: int) -> Iterator[ProcessPoolExecutor]:
         lifeline.close()
 
 
-def _start(locator: TweetLocator, threads: int, lifeline: Any) -> None:
+def _start(locator: RecordResolver, threads: int, lifeline: Any) -> None:
     global _locator
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(lifeline,), daemon=True).start()

@@ -100,7 +100,7 @@ def input_paths(args: argparse.Namespace) -> list[str]:
 
 
 def run_from(args: argparse.Namespace) -> "Run":
-    from carmen_seq2seq.archives.locator import TweetLocator
+    from carmen_seq2seq.archives.locator import RecordResolver
     from carmen_seq2seq.archives.run import Run
     from carmen_seq2seq.tweets.batches.batch import Reading
 
@@ -111,4 +111,4 @@ def run_from(args: argparse.Namespace) -> "Run":
         args.prefer_column,
         uses_geotags=args.use == "best",
     )
-    return Run(TweetLocator(geolocator_from(args), args.use), reading, args.jobs)
+    return Run(RecordResolver(geolocator_from(args), args.use), reading, args.jobs)

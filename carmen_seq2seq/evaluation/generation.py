@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 import torch
 
-from carmen_seq2seq.engine import checkpoint_trie
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.model.loaded import checkpoint_trie
 from carmen_seq2seq.text import normalise
 
 Method = Literal["greedy", "beam", "trie"]

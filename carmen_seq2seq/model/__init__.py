@@ -1,1 +1,1 @@
-"""Checkpoints, and the networks that run them."""
+"""Checkpoints, the networks that run them, the beam search in a trie of labels, ranking and calibration."""

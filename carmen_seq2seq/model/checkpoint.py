@@ -14,12 +14,12 @@ import orjson
 from tokenizers import Tokenizer
 
 from carmen_seq2seq.errors import CheckpointError, Seq2SeqError
+from carmen_seq2seq.lookup.hints import Annotated, annotate
+from carmen_seq2seq.lookup.names import NameIndex
+from carmen_seq2seq.lookup.taught_names import TaughtNames
 from carmen_seq2seq.model.calibration import Calibration, Curve
 from carmen_seq2seq.model.known_names import KnownNames
-from carmen_seq2seq.model.taught_names import TaughtNames
-from carmen_seq2seq.places.annotation import Annotated, annotate
 from carmen_seq2seq.places.labels import Labels, carmen_labels
-from carmen_seq2seq.places.names import NameIndex
 from carmen_seq2seq.resources import data_path
 
 FORMAT = 2

@@ -1,1 +1,1 @@
-"""Places: the database, its labels and names, and look-ups by coordinates or Twitter Place."""
+"""The gazetteer, its labels and codes, points and boundaries."""

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from carmen_seq2seq.corpus.pair import Pair
-from carmen_seq2seq.corrections import SHOWN_FAULTS, read_table
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.geolocator import Geolocator
+from carmen_seq2seq.lookup.corrections import SHOWN_FAULTS, read_table
+from carmen_seq2seq.lookup.written import describe
 from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.places.gazetteer import gazetteer
-from carmen_seq2seq.places.written import describe
 
 
 def read_corrections(path: Path) -> list[Pair]:

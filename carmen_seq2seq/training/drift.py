@@ -12,8 +12,8 @@ from carmen_seq2seq.corpus.pair import Pair
 from carmen_seq2seq.corpus.replay import read_replay
 from carmen_seq2seq.errors import Seq2SeqError
 from carmen_seq2seq.geolocator import Geolocator
+from carmen_seq2seq.lookup.written import describe
 from carmen_seq2seq.places.gazetteer import CITY, gazetteer
-from carmen_seq2seq.places.written import describe
 from carmen_seq2seq.text import normalise
 
 LARGEST_CITIES = 1000

@@ -8,10 +8,10 @@ from itertools import count, takewhile
 from torch.utils.data import DataLoader, Dataset
 
 from carmen_seq2seq.corpus.pair import Pair
-from carmen_seq2seq.decoding.trie import stored_sequences
-from carmen_seq2seq.engine import label_trie
-from carmen_seq2seq.model.taught_names import TaughtNames
-from carmen_seq2seq.places.annotation import annotate
+from carmen_seq2seq.lookup.hints import annotate
+from carmen_seq2seq.lookup.taught_names import TaughtNames
+from carmen_seq2seq.model.loaded import label_trie
+from carmen_seq2seq.model.trie import stored_sequences
 from carmen_seq2seq.places.labels import NO_PLACE
 from carmen_seq2seq.training.data import TrainingPlan
 from carmen_seq2seq.training.objective import can_pack

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from carmen_seq2seq.decoding.trie import LabelTrie
+from carmen_seq2seq.model.trie import LabelTrie
 from carmen_seq2seq.training.packing import IGNORED, PackedBatch
 from carmen_seq2seq.training.trie_loss import TrieLoss
 

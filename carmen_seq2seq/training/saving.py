@@ -6,12 +6,12 @@ from typing import Any
 import orjson
 from tokenizers import Tokenizer
 
-from carmen_seq2seq.decoding.trie import stored_sequences
+from carmen_seq2seq.lookup.taught_names import TaughtNames
 from carmen_seq2seq.model import checkpoint as files
 from carmen_seq2seq.model.calibration import Calibration
 from carmen_seq2seq.model.checkpoint import Checkpoint, no_progress_bars
 from carmen_seq2seq.model.known_names import KnownNames
-from carmen_seq2seq.model.taught_names import TaughtNames
+from carmen_seq2seq.model.trie import stored_sequences
 from carmen_seq2seq.places.labels import Labels
 
 

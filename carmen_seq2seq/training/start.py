@@ -12,9 +12,9 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 from carmen_seq2seq.corpus.synthetic import train_tokenizer
 from carmen_seq2seq.errors import CheckpointError, OptionError
 from carmen_seq2seq.files.atomic import atomic_write
+from carmen_seq2seq.lookup.taught_names import TaughtNames
 from carmen_seq2seq.model.checkpoint import TOKENIZER, Checkpoint
 from carmen_seq2seq.model.known_names import KnownNames
-from carmen_seq2seq.model.taught_names import TaughtNames
 from carmen_seq2seq.places.labels import PLACEHOLDERS, Labels, carmen_labels
 from carmen_seq2seq.training.architecture import new_model
 from carmen_seq2seq.training.data import Data

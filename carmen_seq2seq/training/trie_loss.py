@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from carmen_seq2seq.decoding.trie import ROOT, LabelTrie
+from carmen_seq2seq.model.trie import ROOT, LabelTrie
 from carmen_seq2seq.training.packing import IGNORED
 
 FULL_SOFTMAX_EVERY = 23

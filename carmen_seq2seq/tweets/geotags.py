@@ -6,13 +6,13 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from carmen_seq2seq.places.annotation import annotate
+from carmen_seq2seq.lookup.hints import annotate
+from carmen_seq2seq.lookup.names import Role, name_index, places_called
+from carmen_seq2seq.lookup.spans import Backing
+from carmen_seq2seq.lookup.written import entries_called
 from carmen_seq2seq.places.gazetteer import NO_COORDINATE, Entry, gazetteer
-from carmen_seq2seq.places.names import Role, name_index, places_called
 from carmen_seq2seq.places.nearest import entries_at, place_points
-from carmen_seq2seq.places.spans import Backing
 from carmen_seq2seq.places.sphere import miles
-from carmen_seq2seq.places.written import entries_called
 from carmen_seq2seq.text import normalise
 from carmen_seq2seq.tweets.location import Method
 from carmen_seq2seq.tweets.tweet import Box, Point, Tweet, TweetPlace

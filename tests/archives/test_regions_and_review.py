@@ -9,8 +9,8 @@ from made_up_tweets import CHICAGO, PARIS, table_rows, tweet, write_tweets
 from profiles import random_towns
 
 from carmen_seq2seq import Geolocator
-from carmen_seq2seq.corrections import place_cell, read_table
-from carmen_seq2seq.overrides import Overrides
+from carmen_seq2seq.lookup.corrections import place_cell, read_table
+from carmen_seq2seq.lookup.overrides import Overrides
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import normalise
 

@@ -4,10 +4,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from carmen_seq2seq.decoding.beam import BEAMS, search
-from carmen_seq2seq.decoding.trie import LabelTrie, stored_sequences
-from carmen_seq2seq.engine import checkpoint_trie
+from carmen_seq2seq.model.beam import BEAMS, search
 from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.model.loaded import checkpoint_trie
+from carmen_seq2seq.model.trie import LabelTrie, stored_sequences
 
 
 class Weights:

@@ -12,8 +12,8 @@ import pytest
 from profiles import random_towns
 
 from carmen_seq2seq import Geolocator
+from carmen_seq2seq.lookup.names import Role, places_called
 from carmen_seq2seq.places.gazetteer import gazetteer
-from carmen_seq2seq.places.names import Role, places_called
 from carmen_seq2seq.text import normalise
 
 CASES = [

@@ -11,8 +11,8 @@ import transformers
 from profiles import made_up_profiles
 
 from carmen_seq2seq import Geolocator
-from carmen_seq2seq.engine import Engine, Query
 from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.model.loaded import LoadedModel, Query
 from carmen_seq2seq.model.mt5_graphs import encoder_graph, step_graph
 from carmen_seq2seq.model.onnx_network import OnnxNetwork
 from carmen_seq2seq.model.transformers_network import TransformersNetwork
@@ -21,7 +21,7 @@ from carmen_seq2seq.text import normalise
 
 def test_the_shipped_model_ranks_as_transformers_does_whatever_the_host_has_set():
     queries = [Query(normalise(text)) for text in [*made_up_profiles(400), "very " * 40 + "long", "."]]
-    engine = Engine(Checkpoint.open())
+    engine = LoadedModel(Checkpoint.open())
     ours = [candidate for ranking in engine.rank(queries, 0.5) for candidate in ranking.candidates]
     torch.set_default_dtype(torch.float64)
     try:

@@ -1,8 +1,8 @@
 import pytest
 
 from carmen_seq2seq.model.calibration import Calibration, Curve, Support
+from carmen_seq2seq.model.ranking import alternatives, rank, select, select_by_force
 from carmen_seq2seq.places.gazetteer import gazetteer
-from carmen_seq2seq.ranking import alternatives, rank, select, select_by_force
 
 IDS = {"US": 6252001, "France": 3017382, "Illinois": 4896861, "Chicago": 4887398, "Peoria": 4905687}
 ROWS = {name: gazetteer().row_of(place) for name, place in IDS.items()}

@@ -5,8 +5,8 @@ from zoneinfo import available_timezones
 
 import pytest
 
+from carmen_seq2seq.lookup.written import place_written
 from carmen_seq2seq.places.gazetteer import NO_COORDINATE, gazetteer
-from carmen_seq2seq.places.written import place_written
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,12 @@ from collections import Counter
 import pytest
 from safetensors.numpy import load_file
 
-from carmen_seq2seq.places.build import sources
-from carmen_seq2seq.places.build.__main__ import build
+from carmen_seq2seq.build.gazetteer import sources
+from carmen_seq2seq.build.gazetteer.__main__ import build
+from carmen_seq2seq.lookup.written import place_written
 from carmen_seq2seq.places.gazetteer import FILE, LEVELS, NO_COORDINATE, Gazetteer, gazetteer
 from carmen_seq2seq.places.labels import Slots, carmen_labels
 from carmen_seq2seq.places.sphere import miles
-from carmen_seq2seq.places.written import place_written
 
 
 def test_every_entry_of_carmen_s_is_there_once_and_so_are_the_towns():

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
+from carmen_seq2seq.lookup.hints import annotate
+from carmen_seq2seq.lookup.names import Role, name_index, places_called
+from carmen_seq2seq.lookup.spans import find_spans
 from carmen_seq2seq.model.checkpoint import Checkpoint
-from carmen_seq2seq.places.annotation import annotate
 from carmen_seq2seq.places.gazetteer import gazetteer
-from carmen_seq2seq.places.names import Role, name_index, places_called
-from carmen_seq2seq.places.spans import find_spans
 from carmen_seq2seq.text import normalise
 
 LABELS = Checkpoint.open().labels

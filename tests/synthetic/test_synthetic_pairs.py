@@ -10,18 +10,18 @@ from itertools import islice
 import pytest
 
 from carmen_seq2seq import Geolocator
+from carmen_seq2seq.build.names.index import build_index
 from carmen_seq2seq.cli import main
 from carmen_seq2seq.corpus.generated import write_synthetic
 from carmen_seq2seq.corpus.store import Corpus
 from carmen_seq2seq.corpus.synthetic import Generator, Knowledge, build_knowledge, train_tokenizer
 from carmen_seq2seq.corpus.synthetic.generator import MIX
-from carmen_seq2seq.corpus.synthetic.name_index import build_index
 from carmen_seq2seq.errors import OptionError
+from carmen_seq2seq.lookup.names import NameIndex, Role, lookup_key
+from carmen_seq2seq.lookup.readings import kilometres_between
 from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.labels import Labels, carmen_labels
-from carmen_seq2seq.places.names import NameIndex, Role, lookup_key
-from carmen_seq2seq.places.readings import kilometres_between
 from carmen_seq2seq.text import normalise
 
 pytestmark = pytest.mark.slow
@@ -163,11 +163,11 @@ def test_the_tokenizer_writes_country_and_admin_as_one_token_each(generator, ord
 
 
 def test_the_index_holds_the_generator_s_names(knowledge):
-    austrian = [subject for subject in knowledge.subjects if subject.country == "AT"]
-    index = NameIndex(build_index(replace(knowledge, subjects=austrian)))
-    for subject in austrian:
-        for name in filter(lookup_key, [*subject.main, *subject.local, *subject.nick]):
-            own, rows = gazetteer()[subject.place], [h.row for h in index.get(lookup_key(name)).holders]
+    austrian = [named for named in knowledge.named_places if named.country == "AT"]
+    index = NameIndex(build_index(replace(knowledge, named_places=austrian)))
+    for named in austrian:
+        for name in filter(lookup_key, [*named.main, *named.local, *named.nick]):
+            own, rows = gazetteer()[named.place], [h.row for h in index.get(lookup_key(name)).holders]
             twins = [row for row in rows if gazetteer().entry(row).full_name == own.full_name]
             assert own.row in rows or any(kilometres_between(gazetteer(), own.row, row) < 5 for row in twins)
     _, row, role = index.get("stpoelten").holders[0]
@@ -178,9 +178,9 @@ def test_the_index_holds_the_generator_s_names(knowledge):
 def test_the_recipe_starts_and_continues_on_a_synthetic_corpus(knowledge, tmp_path, capsys):
     corpus, first, second = (tmp_path / name for name in ("corpus", "first", "second"))
     corpus.mkdir()
-    irish = [subject for subject in knowledge.subjects if subject.country == "IE"]
+    irish = [named for named in knowledge.named_places if named.country == "IE"]
     countries = {"IE": knowledge.countries["IE"]._replace(neighbours=[])}
-    write_synthetic(replace(knowledge, subjects=irish, countries=countries), corpus, pairs=100, seed=0)
+    write_synthetic(replace(knowledge, named_places=irish, countries=countries), corpus, pairs=100, seed=0)
     assert Corpus.open(corpus).counts == {"train": 100, "validation": 100, "test": 100}
 
     def train(output, *options):

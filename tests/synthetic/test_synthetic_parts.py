@@ -4,12 +4,13 @@ from collections import Counter
 
 import pytest
 
+from carmen_seq2seq.build.names import wordlists
+from carmen_seq2seq.build.names.knowledge import NamedPlace
+from carmen_seq2seq.build.names.namesakes import Namesakes
+from carmen_seq2seq.build.names.postcodes import templates_for
 from carmen_seq2seq.corpus.synthetic import Knowledge, build_knowledge
-from carmen_seq2seq.corpus.synthetic.knowledge import Subject
-from carmen_seq2seq.corpus.synthetic.namesakes import Namesakes
-from carmen_seq2seq.corpus.synthetic.postcodes import fill, templates_for
+from carmen_seq2seq.corpus.synthetic.noise import postal_code
 from carmen_seq2seq.corpus.synthetic.sampling import Rng, WeightedSampler
-from carmen_seq2seq.corpus.synthetic.sources import wordlists
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.places.labels import Labels
 
@@ -41,13 +42,13 @@ def test_a_prefix_fits_the_shapes_it_can_begin(prefix, shapes, templates):
 
 def test_filled_codes_keep_their_shape():
     rng = Rng(0)
-    assert all(re.fullmatch(r"m\d ?\d[a-z]{2}", fill(rng, "m# #@@")) for _ in range(200))
+    assert all(re.fullmatch(r"m\d ?\d[a-z]{2}", postal_code(rng, "m# #@@")) for _ in range(200))
 
 
 def test_namesakes_rank_by_weight_unless_qualified():
-    province = Subject(1, "AA", "admin", 2e5, {"alpha": 1})
-    capital = Subject(2, "AA", "city", 1e5, {"alpha": 1}, admin=province)
-    village = Subject(3, "BB", "town", 100, {"alpha": 1, "home": 1})
+    province = NamedPlace(1, "AA", "admin", 2e5, {"alpha": 1})
+    capital = NamedPlace(2, "AA", "city", 1e5, {"alpha": 1}, admin=province)
+    village = NamedPlace(3, "BB", "town", 100, {"alpha": 1, "home": 1})
     namesakes, rng = (
         Namesakes(Knowledge([province, capital, village], {}, {}, {"home": 1e5}, {}, [])),
         Rng(0),

@@ -3,7 +3,7 @@ from made_up_tweets import CHICAGO, PARIS
 
 from carmen_seq2seq.corpus.pair import Pair
 from carmen_seq2seq.errors import InputError
-from carmen_seq2seq.places.written import place_written
+from carmen_seq2seq.lookup.written import place_written
 from carmen_seq2seq.training.corrections import read_corrections
 
 ILLINOIS, FRANCE = 4896861, 3017382

@@ -5,7 +5,7 @@ import pytest
 import torch
 from transformers import BartConfig, BartForConditionalGeneration, MT5Config, MT5ForConditionalGeneration
 
-from carmen_seq2seq.decoding.trie import LabelTrie, stored_sequences
+from carmen_seq2seq.model.trie import LabelTrie, stored_sequences
 from carmen_seq2seq.training.objective import Objective, logits_of
 from carmen_seq2seq.training.packing import IGNORED, BatchShape, pack
 from carmen_seq2seq.training.trie_loss import TrieLoss

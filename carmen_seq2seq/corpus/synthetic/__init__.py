@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from carmen_seq2seq.build.names.knowledge import Knowledge
 from carmen_seq2seq.corpus.synthetic.generator import Generator
-from carmen_seq2seq.corpus.synthetic.knowledge import Knowledge
 from carmen_seq2seq.corpus.synthetic.tokenizer import train_tokenizer
 from carmen_seq2seq.errors import InputError, require_extra
 from carmen_seq2seq.places.labels import Labels
@@ -24,6 +24,6 @@ def build_knowledge(labels: Labels, cldr: Path | None) -> Knowledge:
     require_extra("synthetic", *_SOURCES.split())
     if cldr is not None and not (cldr / "subdivisions" / "en.xml").is_file():
         raise InputError(f"{cldr} is not CLDR's 'common' folder: it has no subdivisions/en.xml")
-    from carmen_seq2seq.corpus.synthetic.sources.gather import gather
+    from carmen_seq2seq.build.names.gather import gather
 
     return gather(set(labels.nowhere), cldr)

@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
+from carmen_seq2seq.build.names.index import build_index
 from carmen_seq2seq.corpus import replay, store
 from carmen_seq2seq.corpus.synthetic import Generator, Knowledge
-from carmen_seq2seq.corpus.synthetic.name_index import build_index
-from carmen_seq2seq.places import names
+from carmen_seq2seq.lookup import names
 from carmen_seq2seq.resources import write_arrays
 
 parser = argparse.ArgumentParser(prog="python -m carmen_seq2seq.corpus.synthetic", description=__doc__)

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from carmen_seq2seq.corpus.synthetic.atlas import Atlas
 from carmen_seq2seq.corpus.synthetic.sampling import Rng
+from carmen_seq2seq.corpus.synthetic.tables import SamplingTables
 
 _TRIES = 8
 _FEWEST_MODELS = 40
@@ -14,10 +14,10 @@ _TELLING = 8e3
 class Inventor:
     """A character chain: it follows one real name, then jumps to the same letters in another."""
 
-    def __init__(self, atlas: Atlas) -> None:
-        self._atlas = atlas
+    def __init__(self, tables: SamplingTables) -> None:
+        self._tables = tables
         names: dict[tuple[str, bool], list[str]] = defaultdict(list)
-        for town in atlas.towns.items:
+        for town in tables.towns.items:
             names[town.country, False].append(next(iter(town.main)))
             names[town.country, True].extend(town.local)
         self._models = {
@@ -39,11 +39,11 @@ class Inventor:
         return None
 
     def _is_new(self, name: str) -> bool:
-        namesakes = self._atlas.namesakes
+        namesakes = self._tables.namesakes
         if not (4 if name < "⺀" else 2) <= len(name) <= 26 or name in namesakes.holders:
             return False
         words = name.replace("-", " ").split()
-        if name in self._atlas.held_back or " ".join(words) in namesakes.holders:
+        if name in self._tables.held_back or " ".join(words) in namesakes.holders:
             return False
         return all(len(word) < 4 or namesakes.strength(word) < _TELLING for word in words)
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from carmen_seq2seq.corpus.synthetic.generator import Generator
 from carmen_seq2seq.errors import OptionError
-from carmen_seq2seq.places.annotation import HINT_TOKENS, annotate
+from carmen_seq2seq.lookup.hints import HINT_TOKENS, annotate
+from carmen_seq2seq.lookup.names import name_index
 from carmen_seq2seq.places.labels import NO_PLACE, POINTERS, Labels
-from carmen_seq2seq.places.names import name_index
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer

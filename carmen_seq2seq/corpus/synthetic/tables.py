@@ -1,0 +1,91 @@
+"""Knowledge arranged for drawing from. It holds no random state, so forked workers share one."""
+
+from collections import Counter, defaultdict
+from itertools import chain
+
+import numpy as np
+
+from carmen_seq2seq.build.names import wordlists
+from carmen_seq2seq.build.names.knowledge import Knowledge, NamedPlace
+from carmen_seq2seq.build.names.postcodes import tells_country
+from carmen_seq2seq.corpus.synthetic.meanings import Meanings
+from carmen_seq2seq.corpus.synthetic.sampling import WeightedSampler
+from carmen_seq2seq.text import normalise, unaccent
+
+KNOWN = 3e4
+"""The weight of a place that most of its country has heard of."""
+FAMOUS = 1e5
+"""The weight of a place whose name keeps its meaning whatever is written beside it."""
+
+
+class SamplingTables:
+    def __init__(self, knowledge: Knowledge) -> None:
+        held_back = [normalise(name) for name, _ in knowledge.held_back]
+        self.held_back = {*held_back, *map(unaccent, held_back)}
+        named_places = [s for s in knowledge.named_places if next(iter(s.main)) not in self.held_back]
+        self.countries, self.phrases = knowledge.countries, knowledge.phrases
+        self.everyday = knowledge.everyday
+        self.namesakes = Meanings(knowledge)
+        self.nations = {named.country: named for named in named_places if named.kind == "country"}
+
+        # Part true frequency, so that namesakes rank rightly; part flattened, so small places are learnt.
+        weight = np.array([named.weight for named in named_places])
+        share = 0.45 * weight / weight.sum() + 0.55 * weight**0.5 / (weight**0.5).sum()
+        self.any_place = WeightedSampler(named_places, share.tolist())
+        self.known = _by_weight([named for named in named_places if named.weight > KNOWN], 1)
+        self.famous_cities = _by_weight(
+            [s for s in self.known.items if s.kind == "city" and s.weight > FAMOUS], 0.5
+        )
+        self.containers = _by_weight(
+            [s for s in named_places if s.weight > 1e4 and s.kind not in ("town", "part")], 0.7
+        )
+        coded = [named for named in named_places if named.postcodes]
+        self.with_postcodes = WeightedSampler(coded, [s.weight**0.8 * _written_alone(s) for s in coded])
+        self.any_nation = _by_weight(list(self.nations.values()), 0.3)
+        self.admins = _by_weight([named for named in named_places if named.kind == "admin"], 0.8)
+        self.state_codes = {
+            code for admin in self.admins.items if admin.country == "US" for code in admin.short
+        }
+        self.towns = _by_weight([named for named in named_places if named.kind == "town"], 0.5)
+        names = (name for town in self.towns.items for name in town.main)
+        self.word_counts = Counter(word for name in names for word in name.split())
+        """In how many towns' names each word stands."""
+        phrases = chain(*self.phrases["around"].values(), *self.phrases["university"].values())
+        self.phrase_words = {word for phrase in phrases for word in phrase.split()}
+        """Words that leave a place what it is: north, greater, city."""
+
+        areas = defaultdict(list)
+        for named in named_places:
+            areas[named.country].append(named)
+        self.wider = [
+            (area, names)
+            for listed, names in self.phrases["wider"].items()
+            for area in listed.split("|")
+            if area[:2] in self.nations
+        ]
+        """Areas, each with the continents and informal regions that people write after its places."""
+        for area, _ in self.wider:
+            country, _, admin = area.partition("/")
+            if admin:
+                areas[area] = [s for s in areas[country] if s.admin and admin in s.admin.main]
+        self.within = {area: _by_weight(group, 1.3) for area, group in areas.items()}
+        """The subjects of each country, and of each "country/admin" that a phrase is tied to."""
+        self.words = {
+            language: WeightedSampler(words, ((np.arange(len(words)) + 30.0) ** -0.85).tolist())
+            for language, words in knowledge.words.items()
+        }
+
+    def phrases_for(self, purpose: str, language: str) -> list[str]:
+        """Phrases in this language, or else in English."""
+        by_language = self.phrases.get(purpose) or wordlists.phrases()[purpose]  # An older file lacks some.
+        return by_language.get(language) or by_language["en"]
+
+
+def _written_alone(named: NamedPlace) -> float:
+    if named.kind == "country":
+        return 0.3
+    return 1 if named.country == "US" else 3 if tells_country(named.postcodes[0]) else 0.15
+
+
+def _by_weight(named_places: list[NamedPlace], power: float) -> WeightedSampler[NamedPlace]:
+    return WeightedSampler(named_places, [named.weight**power for named in named_places])

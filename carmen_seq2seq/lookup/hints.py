@@ -1,0 +1,167 @@
+"""Writes what the look-up found into the text that the model reads, and reads the model's reply.
+
+    ross-on-wye      <1><TOWN_3>GB,
+    paris, tn        <1><TOWN_3><IN_REGION>US,
+    love in texas    love in <1><ADMIN_5>US,
+
+A *hint* has a number, the kind and fame of a name's likeliest place, what else speaks for or against that
+place, and its country. A name's letters stay only where they may be something else, and names that merely
+complete an address are dropped. The model replies ``<NAMED_1>`` to mean "what hint 1 names", so it need
+not know the name.
+"""
+
+from bisect import bisect
+from collections.abc import Sequence, Set
+from typing import NamedTuple
+
+from carmen_seq2seq.lookup.names import NameIndex, Role
+from carmen_seq2seq.lookup.readings import weigh
+from carmen_seq2seq.lookup.spans import Backing, Span, find_spans
+from carmen_seq2seq.places.gazetteer import ADMIN, CITY, LEVELS, gazetteer
+from carmen_seq2seq.places.labels import ADMIN_OF, MOST_HINTS, NAMED, POINTERS, Labels
+
+FAME = (15, 150, 1500, 1.5e4, 2e5)
+"""The digit in a hint is how many of these numbers the place's users reach."""
+HINTED_WORDS = 20
+"""A name that is a word this many times as often as a place gets no hint, even where it stands alone."""
+DOUBTFUL_WORDS = 0.1
+"""A name that is a word this often, for each time that it is the place, keeps its letters."""
+SHORT_NAME = 4
+SOLE_SHARE = 0.8
+
+# SEAT is a city whose admin has the same name. PART is something inside an entry.
+_KINDS = ("COUNTRY", "ADMIN", "COUNTY", "TOWN", "SEAT", "PART", "POSTCODE", "CODE")
+_SEAT, _PART, _POSTCODE, _CODE = range(len(LEVELS), len(_KINDS))
+_KIND_OF_ROLE: dict[int, int] = {
+    Role.AREA: _PART,
+    Role.PART: _PART,
+    Role.POSTCODE: _POSTCODE,
+    Role.CODE: _CODE,
+}
+_NUMBERS = [f"<{number}>" for number in range(1, MOST_HINTS + 1)]
+_HINT_OF_POINTER = {pointer: number % MOST_HINTS for number, pointer in enumerate(POINTERS)}
+_FAME_TOKENS = [[f"<{kind}_{fame}>" for fame in range(len(FAME) + 1)] for kind in _KINDS]
+_BACKINGS = ["", *(f"<{backing.name}>" for backing in list(Backing)[1:])]
+_WORD, _SHARED, _INEXACT = "<WORD>", "<SHARED>", "<INEXACT>"
+HINT_TOKENS = [
+    *_NUMBERS,
+    *(t for tokens in _FAME_TOKENS for t in tokens),
+    *_BACKINGS[1:],
+    _WORD,
+    _SHARED,
+    _INEXACT,
+]
+
+
+class Annotated(NamedTuple):
+    """What the model reads, the names in the text, and those of them that have a hint."""
+
+    text: str
+    spans: list[Span]
+    hinted: list[Span]
+
+    def readings(self, pointer: str) -> Sequence[tuple[float, int]]:
+        """The scores and rows of the places that a pointer stands for. Empty if there is no such hint."""
+        number = _HINT_OF_POINTER[pointer]
+        if number >= len(self.hinted):
+            return []
+        readings = self.hinted[number].readings
+        if len(readings) == 1 and pointer in NAMED:
+            return readings
+        admin = gazetteer().admin_row[readings[0][1]]
+        if pointer in ADMIN_OF:
+            return [(1, admin)]
+        return [readings[0], *(reading for reading in readings[1:] if reading[1] != admin)]
+
+    def label_for(self, place: int, labels: Labels) -> str:
+        """What the model should reply to mean a place, or the smallest one around it that it can express."""
+        places = gazetteer()
+        row = places.row_of(place)
+        while True:
+            firsts = [span.readings[0] for span in self.hinted]
+            for pointer, (_, first) in zip(NAMED, firsts, strict=False):
+                if places.reported_row(first) == places.reported_row(row):
+                    return pointer
+            for number, (_, first) in enumerate(firsts):
+                if any(other == row for _, other in self.hinted[number].readings):
+                    return (ADMIN_OF if places.admin_row[first] == row else NAMED)[number]
+            if label := labels.by_place.get(places.ids[row]):
+                return label
+            row = places.parent[row]
+
+    def evidence(self, text: str, country: int) -> tuple[set[int], float]:
+        """The ids of what the names can mean in a country, with their admins, and their share of the text."""
+        places, named, explained = gazetteer(), set(), 0
+        ids = places.ids
+        for span in self.spans:
+            is_explained = span.qualifies is not None
+            for _, row in span.readings:
+                if places.country_row[row] == country:
+                    is_explained = True
+                    named |= {
+                        ids[row],
+                        ids[places.parent[row]],
+                        ids[places.county_row[row]],
+                        ids[places.admin_row[row]],
+                    }
+            explained += is_explained * span.length
+        letters = sum(map(str.isalpha, text))
+        is_code = not named and letters < 6 and any(map(str.isdigit, text))
+        return named, 1.0 if is_code or explained >= letters else explained / letters
+
+
+def annotate(text: str, index: NameIndex, preferred: Set[int] = frozenset()) -> Annotated:
+    """`text` is normalised, and `preferred` holds the gazetteer's rows of some countries."""
+    spans = find_spans(text, index)
+    weigh(text, spans, preferred)
+    hinted = [span for span in spans if _deserves_hint(span)]
+    if len(hinted) > MOST_HINTS:
+        kept = sorted(hinted, key=lambda span: span.wordiness > 1)[:MOST_HINTS]
+        hinted = [span for span in hinted if span in kept]
+    written, at, was_leading = [], 0, False
+    for span in spans:
+        main = span.qualifies if span.qualifies in hinted else None
+        if main is None and span not in hinted:
+            continue
+        # The comma between a name and its qualifier is dropped with the qualifier.
+        gap, is_trailing = text[at : span.start], main is not None and main.start < span.start
+        if not (is_trailing or was_leading) or any(map(str.isalnum, gap)):
+            written.append(gap)
+        written.append(
+            " " if main else _NUMBERS[hinted.index(span)] + _hint(span, text[span.start : span.end])
+        )
+        at, was_leading = span.end, main is not None and not is_trailing
+    return Annotated(("".join(written) + text[at:]).strip(), spans, hinted)
+
+
+def _deserves_hint(span: Span) -> bool:
+    if not span.readings or span.qualifies:
+        return False
+    if span.role == Role.POSTCODE and span.before_word and not span.name.is_phrase:
+        return False  # Many countries write five digits before the town, and the US does not.
+    if span.wordiness <= 1 or (span.is_qualified and span.length > 2):
+        return True
+    return span.wordiness < HINTED_WORDS and not (span.before_word or span.after_word)
+
+
+def _hint(span: Span, letters: str) -> str:
+    places, (score, row) = gazetteer(), span.readings[0]
+    kind, rivals = _KIND_OF_ROLE.get(span.role, places.level[row]), 0.0
+    for rival_score, rival in span.readings[1:]:
+        if kind == CITY and rival == places.admin_row[row] and places.level[rival] == ADMIN:
+            kind = _SEAT
+        elif rival != places.county_row[row]:
+            rivals += rival_score
+    is_doubtful = span.wordiness > DOUBTFUL_WORDS or (span.length < SHORT_NAME and not span.backing)
+    return "".join(
+        (
+            _FAME_TOKENS[kind][bisect(FAME, span.users)],
+            _BACKINGS[span.backing],
+            _WORD * (span.wordiness > 1),
+            _SHARED * (score < SOLE_SHARE * (score + rivals)),
+            _INEXACT * span.is_inexact,
+            f"{letters} " if is_doubtful or span.is_inexact else "",
+            places.entry(places.country_row[row]).country_code,
+            ",",
+        )
+    )
