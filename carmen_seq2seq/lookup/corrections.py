@@ -30,7 +30,7 @@ _LIKE_A_NUMBER = re.compile(r"'*\d[\W\d]*")
 def read_table(path: Path) -> Corrections:
     """The corrections in a CSV, TSV or Excel file. Faults are reported together, each with its line."""
     rows = (
-        (line, _text_in(cells["text"]), unescaped(cells["place"]))
+        (line, text_in(cells["text"]), unescaped(cells["place"]))
         for line, cells in read_rows(path, _COLUMNS)
         if cells["place"] != cells.get(OUR_ANSWER)
     )
@@ -45,7 +45,7 @@ def checked(source: str, rows: Iterable[tuple[int, str, str]]) -> Corrections:
         try:
             if not (text := normalise(raw_text)):
                 raise InputError("the text is empty")
-            place = _place_in(written)
+            place = place_in(written)
             earlier, earlier_line = found.setdefault(text, (place, line))
             if earlier != place:
                 raise InputError(f"line {earlier_line} gives {raw_text!r} another place")
@@ -62,7 +62,8 @@ def text_cell(text: str) -> str:
     return f"'{text}" if _LIKE_A_NUMBER.fullmatch(text) else text
 
 
-def _text_in(cell: str) -> str:
+def text_in(cell: str) -> str:
+    """The text that `text_cell` wrote."""
     return cell.removeprefix("'") if _LIKE_A_NUMBER.fullmatch(cell) else unescaped(cell)
 
 
@@ -75,7 +76,8 @@ def place_cell(place: int) -> str:
     return describe(place)
 
 
-def _place_in(cell: str) -> int | None:
+def place_in(cell: str) -> int | None:
+    """The id in a cell that `place_cell` or a person wrote, or None for no place. Raises `InputError`."""
     described = _DESCRIBED.fullmatch(cell)
     # If the names were edited and the id was left, the id must not win.
     if described and (place := int(described[1])) in gazetteer() and describe(place) == cell:
