@@ -110,10 +110,12 @@ class Annotated(NamedTuple):
         return named, 1.0 if is_code or explained >= letters else explained / letters
 
 
-def annotate(text: str, index: NameIndex, preferred: Set[int] = frozenset()) -> Annotated:
-    """`text` is normalised, and `preferred` holds the gazetteer's rows of some countries."""
+def annotate(
+    text: str, index: NameIndex, preferred: Set[int] = frozenset(), within: Set[int] = frozenset()
+) -> Annotated:
+    """`text` is normalised, and `preferred` and `within` hold the gazetteer's rows of countries or admins."""
     spans = find_spans(text, index)
-    weigh(text, spans, preferred)
+    weigh(text, spans, preferred, within)
     hinted = [span for span in spans if _deserves_hint(span)]
     if len(hinted) > MOST_HINTS:
         kept = sorted(hinted, key=lambda span: span.wordiness > 1)[:MOST_HINTS]

@@ -8,8 +8,6 @@ from itertools import accumulate, takewhile
 from carmen_seq2seq.lookup.names import ACCENTED, BREAK, Name, NameIndex, Role, is_well_known, pieces
 from carmen_seq2seq.text import UNSPACED
 
-MOST_SPANS = 12
-"""Later names in a long text are left to the model."""
 MOST_GUESSES, LONGEST_GUESS = 4, 24
 """Misspellings are looked for at this many words of a text, and up to this many letters."""
 CUT_LENGTHS = (29, 30)
@@ -71,7 +69,7 @@ def find_spans(text: str, index: NameIndex) -> list[Span]:
     at, guesses, may_be_cut = 0, MOST_GUESSES, len(text) in CUT_LENGTHS
     is_after_word = False
     previous: Name | None = None  # The name of the last span, if that ends right before this word.
-    while at < count and len(spans) < MOST_SPANS:
+    while at < count:
         part = parts[at]
         if part == BREAK:
             at, is_after_word, previous = at + 1, False, None

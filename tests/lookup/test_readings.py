@@ -1,0 +1,68 @@
+"""Weighing the places that the names in a text could mean."""
+
+import pytest
+
+from carmen_seq2seq.lookup.names import name_index
+from carmen_seq2seq.lookup.readings import weigh
+from carmen_seq2seq.lookup.spans import find_spans
+from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.text import normalise
+
+
+def rows(*codes):
+    places = gazetteer()
+    return {(places.admin(*code.split("-")) if "-" in code else places.country(code)).row for code in codes}
+
+
+def read(text, preferred=(), within=()):
+    """The likeliest place of each name that does more than complete an address."""
+    text = normalise(text)
+    spans = find_spans(text, name_index())
+    weigh(text, spans, rows(*preferred), rows(*within))
+    named = [span for span in spans if span.readings and not span.qualifies and span.wordiness <= 1]
+    return [gazetteer().entry(span.readings[0][1]).full_name for span in named]
+
+
+def test_the_address_at_the_end_of_a_long_text_is_read():
+    assert read("Oslo / Lima / Quito / " * 17 + "Paris, TN")[-1] == "Paris, Tennessee, United States"
+
+
+def test_a_closing_country_qualifies_a_name_far_before_it():
+    assert read("London, Leeds, Quito, Lima, Oslo, Accra, Canada")[0] == "London, Ontario, Canada"
+
+
+@pytest.mark.parametrize(
+    ("text", "state", "place"),
+    [
+        ("Portland", "US-ME", "Portland, Maine, United States"),
+        ("Birmingham", "US-MI", "Birmingham, Michigan, United States"),
+        ("Birmingham", "US-HI", "Birmingham, Alabama, United States"),
+        ("Portland, OR", "US-ME", "Portland, Oregon, United States"),
+        ("Tokyo", "US-ME", "Tokyo, Tokyo, Japan"),
+    ],
+)
+def test_a_preferred_state_outranks_its_country_which_outranks_abroad(text, state, place):
+    assert read(text, preferred=[state]) == [place]
+
+
+@pytest.mark.parametrize(
+    ("text", "limit", "places"),
+    [
+        ("London", "CA", ["London, Ontario, Canada"]),
+        ("London, Ontario", "CA", ["London, Ontario, Canada"]),
+        ("Tokyo / Toronto", "CA", ["Toronto, Ontario, Canada"]),
+        ("Portland, USA", "US-ME", ["Portland, Maine, United States"]),
+        ("Tokyo", "CA", []),
+        ("London, UK", "CA", []),
+        ("France, Paris", "US", []),
+        ("Paris, Germany", "US", []),
+        pytest.param(
+            "Camden, London", "US", [], marks=pytest.mark.xfail(reason="the index lacks the borough")
+        ),
+        ("Brighton, Melbourne", "GB", []),
+        ("Atlanta, Georgia", "GE", []),
+        ("Portland, Oregon, USA", "US-ME", []),
+    ],
+)
+def test_no_reading_lies_outside_the_limit(text, limit, places):
+    assert read(text, within=[limit]) == places
