@@ -6,10 +6,10 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from carmen_seq2seq.model.mt5_graphs import encoder_graph, step_graph
+from carmen_seq2seq.model.onnx_runtime import session
 
 Ints = NDArray[np.int64]
 MAX_LENGTH = 128
@@ -26,7 +26,7 @@ class OnnxNetwork:
 
     def __init__(self, config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> None:
         self.start_token: int = config["decoder_start_token_id"]
-        self._encoder, self.step = (_session(graph(config, weights)) for graph in (encoder_graph, step_graph))
+        self._encoder, self.step = (session(graph(config, weights)) for graph in (encoder_graph, step_graph))
         self.table = weights["shared.weight"].astype(np.float32)
         has_own_table = "lm_head.weight" in weights  # as the published mT5 has
         self.output_table = weights["lm_head.weight"].astype(np.float32) if has_own_table else self.table
@@ -80,15 +80,6 @@ class OnnxDecoder:
             self._of_beams = {name: rows[parents] for name, rows in self._of_beams.items()}
         self._tokens = tokens[:, None]
         self._step += 1
-
-
-def _session(graph: bytes) -> Any:
-    options = onnxruntime.SessionOptions()
-    # A small model's operations are too short to split, so whole batches run side by side instead.
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_mem_pattern = False  # Shapes change with every call.
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 def _position_bias(config: Mapping[str, Any], weights: Mapping[str, np.ndarray], stack: str) -> np.ndarray:
