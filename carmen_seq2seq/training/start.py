@@ -111,5 +111,16 @@ def _load_base(name: str) -> tuple[Any, Tokenizer]:
         ) from error
     tokenizer.add_tokens([AddedToken(placeholder, normalized=False) for placeholder in PLACEHOLDERS])
     if tokenizer.get_vocab_size() > model.get_input_embeddings().num_embeddings:
-        model.resize_token_embeddings(tokenizer.get_vocab_size())
+        _grow_vocabulary(model, tokenizer.get_vocab_size())
     return model, tokenizer
+
+
+def _grow_vocabulary(model: Any, size: int) -> None:
+    """Resizing ties mT5's output layer to its input table, even where the model has learnt its own."""
+    learnt = model.get_output_embeddings().weight
+    is_own = learnt is not model.get_input_embeddings().weight
+    learnt = learnt.detach().clone()
+    model.resize_token_embeddings(size)
+    if is_own:
+        new_rows = learnt.mean(0).expand(size - len(learnt), -1)
+        model.get_output_embeddings().weight = torch.nn.Parameter(torch.cat([learnt, new_rows]))
