@@ -3,9 +3,9 @@
 from typing import Any
 
 import torch
+from torch.overrides import TorchFunctionMode
 
 from carmen_seq2seq.training.architecture import is_matrix, scale_of
-from carmen_seq2seq.training.muon import BatchedMuon
 from carmen_seq2seq.training.settings import Preset
 
 
@@ -33,8 +33,22 @@ def optimisers_for(model: Any, preset: Preset) -> list[torch.optim.Optimizer]:
         return [torch.optim.AdamW(groups(list(named), 0), betas=(0.9, 0.99), fused=fused)]
     matrices = [name for name, parameter in named.items() if is_matrix(name, parameter)]
     others = [name for name in named if name not in matrices]
+    muon = Float32Muon if model.device.type == "cpu" else torch.optim.Muon
     return [
-        BatchedMuon(groups(matrices, 0.02)),
+        muon(groups(matrices, 0.02), adjust_lr_fn="match_rms_adamw"),
         # Most rows of the token table are seldom read, so they take longer steps.
         torch.optim.AdamW(groups(others, 0.002, table_boost=10), betas=(0.9, 0.99), fused=fused),
     ]
+
+
+class Float32Muon(torch.optim.Muon):
+    """Muon without its cast to bf16, which many CPUs only emulate, at a fifteenth of the speed."""
+
+    def step(self, closure: Any = None) -> Any:
+        with _NoBfloat16():
+            return super().step(closure)
+
+
+class _NoBfloat16(TorchFunctionMode):
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return args[0].clone() if function is torch.Tensor.bfloat16 else function(*args, **kwargs or {})

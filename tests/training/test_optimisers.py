@@ -1,19 +1,19 @@
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from carmen_seq2seq.training.architecture import new_model
-from carmen_seq2seq.training.muon import BatchedMuon
-from carmen_seq2seq.training.optimisers import optimisers_for
+from carmen_seq2seq.training.optimisers import Float32Muon, optimisers_for
 from carmen_seq2seq.training.schedule import Position, Schedule
 from carmen_seq2seq.training.settings import RECIPE
 
 
-def test_batched_muon_takes_torchs_steps():
+def test_muon_takes_the_same_steps_in_float32():
     torch.manual_seed(0)
     before = [torch.randn(shape) for shape in [(16, 16), (40, 16), (16, 40), (16, 16), (40, 16)]]
     ours, theirs = ([matrix.clone().requires_grad_() for matrix in before] for _ in range(2))
     optimisers = (
-        BatchedMuon([{"params": ours, "lr": 0.01, "weight_decay": 0.5}]),
+        Float32Muon(ours, 0.01, weight_decay=0.5, adjust_lr_fn="match_rms_adamw"),
         torch.optim.Muon(theirs, 0.01, weight_decay=0.5, adjust_lr_fn="match_rms_adamw"),
     )
     for _ in range(4):
@@ -24,6 +24,23 @@ def test_batched_muon_takes_torchs_steps():
             optimiser.step()
     for start, one, other in zip(before, ours, theirs, strict=True):
         assert (one - other).norm() < 0.02 * (other - start).norm()
+
+
+def test_the_recipe_makes_no_bf16_tensor_on_a_cpu():
+    model, dtypes = new_model("small", 100), set()
+
+    class Watch(TorchDispatchMode):
+        def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+            result = function(*args, **kwargs or {})
+            dtypes.add(getattr(result, "dtype", None))
+            return result
+
+    for parameter in model.parameters():
+        parameter.grad = torch.ones_like(parameter)
+    with Watch():
+        optimisers_for(model, RECIPE)[0].step()
+    assert torch.float32 in dtypes
+    assert torch.bfloat16 not in dtypes
 
 
 def test_the_recipe_trains_every_parameter_once_and_at_its_own_scale():
