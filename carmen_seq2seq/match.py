@@ -10,8 +10,8 @@ Level = Literal["country", "admin", "county", "city"]
 class Match:
     """A place of GeoNames, and how sure we are of it.
 
-    Names below the match's level are None. `confidence` is that of its own level;
-    `admin_confidence` is None where the match has no first-level division.
+    Names below the match's level are None, but an admin that is one county gives that county too.
+    `confidence` is that of its own level; `admin_confidence` is None where the match has no admin.
     """
 
     id: int
@@ -37,11 +37,20 @@ class Match:
     """IANA's name. None for a place that spans several zones."""
     population: int | None = None
     """Of the place itself. None where no source counts its people."""
+    continent: str | None = None
+    """Its country's, as GeoNames has it, such as "North America"."""
+    county_code: str | None = None
+    """ISO 3166-2, such as "ES-SE", or in the United Kingdom the GSS code."""
+    metro: str | None = None
+    """The title of a US metropolitan or micropolitan area, such as "Chicago-Naperville-Elgin, IL-IN"."""
+    metro_code: str | None = None
+    """The five digits of that core-based statistical area (CBSA)."""
 
     @property
     def full_name(self) -> str:
         """Such as "Chicago, Illinois, United States"."""
-        return ", ".join(filter(None, (self.city or self.county, self.state, self.country)))
+        own = self.county if self.level == "county" else self.city
+        return ", ".join(filter(None, (own, self.state, self.country)))
 
     def confidence_in(self, level: Level) -> float | None:
         """The confidence in the part of this match that is at `level`. A city's county shares the city's."""

@@ -4,6 +4,8 @@ They are stored as columns, sorted by GeoNames id. Code that runs for every text
 its *row* in those columns, and builds an `Entry` only for the answer.
 """
 
+import math
+import zlib
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,13 +15,16 @@ from operator import attrgetter
 
 import numpy as np
 
+from carmen_seq2seq.errors import Seq2SeqError
 from carmen_seq2seq.match import FIELD_TYPES, Level, Match
+from carmen_seq2seq.places.sphere import RADIUS_KM
 from carmen_seq2seq.resources import read_arrays
 
 FILE = "gazetteer.safetensors"
 LEVELS: tuple[Level, ...] = ("country", "admin", "county", "city")
 COUNTRY, ADMIN, COUNTY, CITY = range(len(LEVELS))
 STEPS_PER_DEGREE = 100_000
+KM_PER_STEP = math.radians(RADIUS_KM) / STEPS_PER_DEGREE
 NO_COORDINATE = np.iinfo(np.int32).min
 NO_ROW = -1
 CACHED_ENTRIES = 1 << 14
@@ -40,7 +45,7 @@ class Entry(Match):
 
     @property
     def name(self) -> str:
-        return self.city or self.county or self.state or self.country
+        return (self.country, self.state, self.county, self.city)[LEVELS.index(self.level)] or ""
 
     def match(self, own: float = 1.0, country: float = 1.0, admin: float = 1.0) -> Match:
         """This entry as an answer, with the confidence in itself, in its country and in its admin."""
@@ -155,12 +160,38 @@ class Gazetteer(Mapping[int, Entry]):
             yield entry
 
     def reported_row(self, row: int, min_population: int = 0) -> int:
-        """The place to report for a place: a district's city, and the county of a town that is too small."""
-        if self.level[row] != CITY:
-            return row
+        """The place to report for a place: a district's city, or the nearest above that has enough people."""
+        row = self.current_row(row)
         if self.level[self.parent[row]] == CITY:
             row = self.parent[row]
-        return row if self.population[row] >= min_population else self.county_row[row]
+        while min_population and self._least_people[row] < min_population and self.level[row] != COUNTRY:
+            row = self.parent[row]
+        return row
+
+    def current_row(self, row: int) -> int:
+        """For a region that has been abolished, today's region that holds it. Any other place is itself."""
+        return row
+
+    @cached_property
+    def _least_people(self) -> memoryview:
+        """How many people an answer is sure to stand for.
+
+        A region without a count has at least those of the largest place in it. One whose coordinates are a
+        town's would point to that town, so it counts for no more.
+        """
+        level, parent, counted = (self.arrays[name] for name in ("level", "parent", "counted"))
+        people = counted.copy()
+        for inner in (CITY, COUNTY, ADMIN):
+            rows = np.flatnonzero((level == inner) & (counted[parent] == 0))
+            np.maximum.at(people, parent[rows], people[rows])
+        spots = (self.arrays["latitude"].astype(np.int64) << 32) + self.arrays["longitude"]
+        for inner in (ADMIN, COUNTY):
+            rows = np.flatnonzero((level == inner) & (self.arrays["latitude"] == NO_COORDINATE))
+            spots[rows] = spots[parent[rows]]
+        _, spot = np.unique(spots, return_inverse=True)
+        town_at = np.full(len(spot), -1)
+        np.maximum.at(town_at, spot[level == CITY], people[level == CITY])
+        return np.where(town_at[spot] < 0, people, np.minimum(people, town_at[spot])).data
 
     def reported(self, entry: Entry, min_population: int = 0) -> Entry:
         return self.entry(self.reported_row(entry.row, min_population))
@@ -175,6 +206,11 @@ class Gazetteer(Mapping[int, Entry]):
         return self._admins.get((country_code, state_code))
 
     @cached_property
+    def fingerprint(self) -> np.ndarray:
+        """Changes with the set of places. A file that refers to them stores it under "fingerprint"."""
+        return np.array([zlib.crc32(self.ids)], np.uint32)
+
+    @cached_property
     def _countries(self) -> dict[str, Entry]:
         return {entry.country_code: entry for entry in self.at_level("country")}
 
@@ -186,3 +222,14 @@ class Gazetteer(Mapping[int, Entry]):
 @cache
 def gazetteer() -> Gazetteer:
     return Gazetteer(read_arrays(FILE))
+
+
+def read_matching(file: str) -> dict[str, np.ndarray]:
+    """The arrays of a data file that refers to places, and so must have been built with this gazetteer."""
+    arrays = read_arrays(file)
+    if "fingerprint" in arrays and not np.array_equal(arrays["fingerprint"], gazetteer().fingerprint):
+        raise Seq2SeqError(
+            f"{file} was built for another {FILE}: reinstall carmen-seq2seq, "
+            "or rebuild its data with `python -m carmen_seq2seq.build`"
+        )
+    return arrays

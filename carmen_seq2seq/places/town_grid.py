@@ -8,10 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from carmen_seq2seq.places.gazetteer import STEPS_PER_DEGREE, gazetteer
-from carmen_seq2seq.places.sphere import RADIUS_KM
+from carmen_seq2seq.places.gazetteer import KM_PER_STEP, STEPS_PER_DEGREE, gazetteer
 
-_KM_PER_STEP = np.radians(RADIUS_KM) / STEPS_PER_DEGREE
 _BAND_WIDTH = 1 << 32
 """Keys of neighbouring bands lie this far apart, which is more than any span of longitude."""
 
@@ -42,7 +40,7 @@ class TownGrid:
     def __init__(self, rows: NDArray[np.intp], band_km: float) -> None:
         columns = gazetteer().arrays
         self._latitude, self._longitude = columns["latitude"], columns["longitude"]
-        self._band_steps = int(band_km / _KM_PER_STEP)
+        self._band_steps = int(band_km / KM_PER_STEP)
         keys = self._latitude[rows].astype(np.int64) // self._band_steps * _BAND_WIDTH + self._longitude[rows]
         order = keys.argsort()
         self._keys, self._rows = keys[order], rows[order].astype(np.int32)
@@ -50,7 +48,7 @@ class TownGrid:
     def within(self, points: NDArray[np.float64], kilometres: float) -> Pairs:
         """The towns this near each (latitude, longitude). The search does not cross the date line."""
         north, east = (points * STEPS_PER_DEGREE).round().astype(np.int64).T
-        shrink, reach = np.cos(np.radians(points[:, 0])).clip(min=0.01), int(kilometres / _KM_PER_STEP)
+        shrink, reach = np.cos(np.radians(points[:, 0])).clip(min=0.01), int(kilometres / KM_PER_STEP)
         point, band = _ranges((north - reach) // self._band_steps, (north + reach) // self._band_steps + 1)
         middle, width = band * _BAND_WIDTH + east[point], (reach / shrink).astype(np.int64)[point]
         strip, at = _ranges(self._keys.searchsorted(middle - width), self._keys.searchsorted(middle + width))
@@ -59,7 +57,7 @@ class TownGrid:
             self._latitude[town] - north[point],
             (self._longitude[town] - east[point]) * shrink[point],
         )
-        pairs = Pairs(point, town, np.sqrt(up * up + across * across) * _KM_PER_STEP)
+        pairs = Pairs(point, town, np.sqrt(up * up + across * across) * KM_PER_STEP)
         return pairs.where(pairs.kilometres <= kilometres)
 
 
