@@ -1,6 +1,7 @@
 """The boundaries that the package ships: US counties, and the admins of other countries."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
 from threading import Lock
@@ -10,8 +11,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from carmen_seq2seq.places.gazetteer import NO_ROW, STEPS_PER_DEGREE, gazetteer
-from carmen_seq2seq.resources import read_arrays
+from carmen_seq2seq.places.gazetteer import NO_ROW, STEPS_PER_DEGREE, gazetteer, read_matching
 
 US_FILE = "us_counties.safetensors"
 ADMINS_FILE = "admins.safetensors"
@@ -22,7 +22,7 @@ class Boundaries:
     """The polygons of a data file. Each is built when a point first comes near it, which saves memory."""
 
     def __init__(self, file: str) -> None:
-        arrays = read_arrays(file)
+        arrays = read_matching(file)
         self._corners = arrays["steps"].cumsum(axis=0, out=arrays["steps"])
         self._ring_starts, self._polygon_starts = arrays["ring_starts"], arrays["polygon_starts"]
         self.rows = np.repeat(gazetteer().rows_of(arrays["id"].tolist()), np.diff(arrays["shape_starts"]))
@@ -34,11 +34,14 @@ class Boundaries:
         self._boxes = shapely.STRtree(shapely.box(*low.T, *high.T))
         self._polygons = np.full(len(self.rows), None)
 
+    def polygon(self, number: int) -> shapely.Polygon:
+        starts = self._ring_starts[self._polygon_starts[number] : self._polygon_starts[number + 1] + 1]
+        shell, *holes = (self._corners[start:end] / STEPS_PER_DEGREE for start, end in pairwise(starts))
+        return shapely.Polygon(shell, holes)
+
     def polygons(self, numbers: NDArray[np.intp]) -> NDArray[np.object_]:
         for number in set(numbers[shapely.is_missing(self._polygons[numbers])].tolist()):
-            starts = self._ring_starts[self._polygon_starts[number] : self._polygon_starts[number + 1] + 1]
-            shell, *holes = (self._corners[start:end] / STEPS_PER_DEGREE for start, end in pairwise(starts))
-            self._polygons[number] = shapely.Polygon(shell, holes)
+            self._polygons[number] = self.polygon(number)
         return self._polygons[numbers]
 
     def rows_at(self, points: NDArray[np.float64], margin: float = 0) -> NDArray[np.intp]:
@@ -72,15 +75,25 @@ def admins() -> Boundaries:
     return Boundaries(ADMINS_FILE)
 
 
-def us_shapes(level: Literal["admin", "county"]) -> dict[int, shapely.Geometry]:
-    """The Census Bureau's boundaries of the 50 states and DC, or of their counties, by GeoNames id.
+def shapes(places: Iterable[int]) -> dict[int, shapely.Geometry]:
+    """The boundaries of admins and US counties, by GeoNames id. A place that has none is left out.
 
     x is the longitude and y the latitude. The western Aleutians lie beyond the date line, at x > 0.
     """
-    counties, members = Boundaries(US_FILE), defaultdict(list)
-    for row, polygon in zip(
-        counties.rows.tolist(), counties.polygons(np.arange(len(counties.rows))), strict=True
-    ):
-        if (county := gazetteer().entry(row)).country_code == "US":
-            members[county.state_id if level == "admin" else county.id].append(polygon)
-    return {place: shapely.union_all(polygons) for place, polygons in members.items() if place}
+    wanted, members = set(places), defaultdict(list)
+    ids, admin_row = gazetteer().ids, gazetteer().admin_row
+    for drawn in (us_counties(), admins()):
+        for number, row in enumerate(drawn.rows.tolist()):
+            for place in wanted & {ids[row], ids[admin_row[row]]}:
+                members[place].append(drawn.polygon(number))
+    return {place: shapely.union_all(polygons) for place, polygons in members.items()}
+
+
+def us_shapes(level: Literal["admin", "county"]) -> dict[int, shapely.Geometry]:
+    """The Census Bureau's boundaries of the 50 states and DC, or of their counties, by GeoNames id."""
+    counties = map(gazetteer().entry, set(us_counties().rows.tolist()))
+    return shapes(
+        county.state_id if level == "admin" else county.id
+        for county in counties
+        if county.country_code == "US" and county.state_id
+    )
