@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+import importlib_resources
+
 
 def data_path(name: str) -> Path:
     """The path of a file or folder in ``carmen_seq2seq/data``. Wheels are installed unpacked."""
-    return Path(__file__).with_name("data") / name
+    return Path(str(importlib_resources.files("carmen_seq2seq") / "data" / name))
 
 
 def read_arrays(name: str) -> dict[str, Any]:
