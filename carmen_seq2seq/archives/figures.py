@@ -1,97 +1,107 @@
-"""The figures of `stats`: the tally of records, with the accounts counted beside each."""
+"""The figures of `stats`, counted in SQL from the tables `records` and `homes`."""
 
-from collections import Counter
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from carmen_seq2seq.archives import regions
-from carmen_seq2seq.archives.homes import accounts
-from carmen_seq2seq.archives.progress import report
-from carmen_seq2seq.archives.sightings import require_exact_ids, storable
-from carmen_seq2seq.archives.tally import COUNTS, Answers, Tally, coverage
+from carmen_seq2seq.archives.homes import add_homes
+from carmen_seq2seq.archives.progress import Summary, report
+from carmen_seq2seq.archives.records import require_exact_ids
 from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.reports.collection import LEVELS, METHODS, SHARES, Figures
 
-_USER_COUNTS = ["users", *(f"users_{name}" for name in COUNTS[1:])]
-_WITH_EACH_BIT = ", ".join(f"count(*) FILTER (has & {1 << bit} > 0)" for bit in range(len(COUNTS) - 1))
-_BY_GROUP = f"""
-SELECT name, count(*), {_WITH_EACH_BIT}
-FROM (
-    SELECT {{group}} AS name, account, bit_or(has) AS has
-    FROM sightings WHERE account IS NOT NULL GROUP BY ALL
-) GROUP BY name
+FORMAT_VERSION = 1
+KEPT_LANGUAGES = 500
+STRING_LENGTH = 160
+"""Longer than Twitter's field."""
+
+_EVIDENCE = f"""
+CREATE TABLE evidence AS
+WITH kept AS (SELECT language FROM records GROUP BY ALL ORDER BY count(*) DESC, 1 LIMIT {KEPT_LANGUAGES})
+SELECT account, year, if(language IS NULL OR language IN (FROM kept), language, 'other') AS language,
+    count(*) AS records, count(*) FILTER (with_gps) AS with_gps, count(*) FILTER (with_place) AS with_place,
+    count(text) AS with_profile, count(coalesce(geotag, profile)) AS located
+FROM records GROUP BY 1, 2, 3
 """
-_LANGUAGE = """
-CASE WHEN language IS NULL OR language IN (SELECT unnest($named::VARCHAR[])) THEN language ELSE 'other' END
+_COUNTS = ("records", *SHARES)
+_OF_RECORDS = ", ".join(f"coalesce(sum({name}), 0) AS {name}" for name in _COUNTS)
+_OF_USERS = ", ".join(
+    f"if($has_users, count(account) FILTER ({name} > 0), NULL) AS {users}"
+    for name, users in zip(_COUNTS, ("users", *(f"users_{name}" for name in SHARES)), strict=True)
+)
+_COUNTED = f"""
+SELECT {{key}} {_OF_RECORDS}, {_OF_USERS}
+FROM (SELECT {{key}} account, {_OF_RECORDS} FROM evidence GROUP BY ALL) GROUP BY ALL
 """
-_BY_TEXT = """
-SELECT unresolved, count(DISTINCT account) FROM sightings
-WHERE unresolved IN (SELECT unnest($texts::VARCHAR[])) GROUP BY unresolved
+_UNRESOLVED = f"""
+SELECT left(text, {STRING_LENGTH}) AS text, count(*) AS records,
+    if($has_users, count(DISTINCT account), NULL) AS users
+FROM records WHERE text IS NOT NULL AND coalesce(geotag, profile) IS NULL
+GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $top
+"""
+_ANSWERS = """
+CREATE TABLE answers AS
+SELECT place, method, sum(records) AS records, sum(users) AS users FROM (
+    SELECT coalesce(geotag, profile) AS place, coalesce(method, 'profile') AS method, 1 AS records, 0 AS users
+    FROM records UNION ALL SELECT place, method, 0, 1 FROM homes
+) WHERE place IS NOT NULL GROUP BY ALL
 """
 _CITY_FIELDS = ("id", "city", "state", "country", "country_code", "latitude", "longitude")
 
 
 class Collection:
-    """A measured collection. `database` has its `sightings`, and must stay open."""
+    """A measured collection. `database` has its `records`, and must stay open."""
 
-    def __init__(self, tally: Tally, database: Any) -> None:
-        self._tally, self._database = tally, database
-        self._homes = self._count_homes()
-
-    def _count_homes(self) -> Answers | None:
+    def __init__(self, database: Any, summary: Summary) -> None:
+        self._database, self._summary = database, summary
         try:
-            require_exact_ids(self._database)
+            require_exact_ids(database)
         except InputError as error:
             report(f"users are not counted: {error}")
-            return None
-        homes, has_accounts = Answers(), False
-        for chunk in accounts(self._database):
-            has_accounts = True
-            homes.update((one.home.match.id, one.home.resolution_method) for one in chunk if one.home)
-        return homes if has_accounts else None
+            database.execute("UPDATE records SET account = NULL")
+        add_homes(database)
+        database.execute(_ANSWERS).execute(_EVIDENCE)
+        regions.add_regions(database)
+        (self.has_users,) = database.execute("SELECT count(*) > 0 FROM homes").fetchone()
 
     @cached_property
     def regions(self) -> dict[str, list[regions.Region]]:
         """Every region with a record or a home, by level."""
-        records = _by_place(self._tally.answers)
-        homes = None if self._homes is None else _by_place(self._homes)
-        return {by: regions.regions(by, records, homes) for by in regions.REGION_OF}
+        return {by: regions.regions(self._database, by, self.has_users) for by in regions.REGION_OF}
 
-    def as_json(self, top: int) -> dict[str, Any]:
+    def as_json(self, top: int) -> Figures:
         """The figures that `--json` prints. `top` cuts cities and strings. Rankings go by records."""
-        figures = self._tally.as_json(top)
-        figures["countries"] = self._ranking("country", ("country_code", "country"))
-        figures["cities"] = self._ranking("city", _CITY_FIELDS)[:top]
-        figures["user_coverage"] = None if self._homes is None else coverage(self._homes)
-        (figures["records_without_user"],) = self._database.execute(
-            "SELECT ? - count(account) FROM sightings", [figures["records"]]
-        ).fetchone()
-        named = [group["language"] for group in figures["languages"]]
-        self._add_users([figures], "NULL")
-        self._add_users(figures["years"], "year", "year")
-        self._add_users(figures["languages"], _LANGUAGE, "language", named=list(filter(None, named)))
-        texts = [storable(row["text"]) for row in figures["unresolved"]]
-        users = dict(self._database.execute(_BY_TEXT, {"texts": texts}).fetchall())
-        for row, text in zip(figures["unresolved"], texts, strict=True):
-            row["users"] = None if self._homes is None else users.get(text, 0)
-        return figures
+        (without_user,) = self._database.execute("SELECT count(*) - count(account) FROM records").fetchone()
+        totals, years, languages = (_COUNTED.format(key=key) for key in ("", "year,", "language,"))
+        return {
+            "format_version": FORMAT_VERSION,
+            **self._rows(totals)[0],
+            "records_without_user": without_user,
+            "years": self._rows(f"{years} ORDER BY year NULLS LAST"),
+            "languages": self._rows(f"{languages} ORDER BY 2 DESC, language NULLS FIRST"),
+            "coverage": self._coverage("records"),
+            "user_coverage": self._coverage("users") if self.has_users else None,
+            "countries": self._ranking("country", ("country_code", "country")),
+            "cities": self._ranking("city", _CITY_FIELDS)[:top],
+            "unresolved": self._rows(_UNRESOLVED, top=top),
+            "unresolved_undercount": 0,
+            "faults": self._summary.faults,
+            "unread_files": self._summary.failed_files,
+        }
 
-    def _ranking(self, by: str, fields: tuple[str, ...]) -> list[dict[str, Any]]:
+    def _rows(self, query: str, **values: Any) -> list[Figures]:
+        result = self._database.execute(query, {"has_users": self.has_users, **values})
+        names = [column[0] for column in result.description]
+        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+    def _coverage(self, unit: str) -> dict[str, dict[str, int]]:
+        counts = {method: dict.fromkeys(LEVELS, 0) for method in METHODS}
+        query = f"SELECT method, level, sum({unit}) FROM answers JOIN regions USING (place) GROUP BY ALL"
+        for method, level, count in self._database.execute(query).fetchall():
+            counts[method][level] = count
+        return counts
+
+    def _ranking(self, by: str, fields: tuple[str, ...]) -> list[Figures]:
         ranked = sorted(self.regions[by], key=lambda row: (-row["records"], row[fields[0]]))
         names = (*fields, "records", "users", "population", "users_per_100k")
         return [{name: row[name] for name in names} for row in ranked]
-
-    def _add_users(self, groups: Iterable[dict[str, Any]], sql: str, key: str = "", **values: Any) -> None:
-        """Count each group's accounts. `sql` gives a record's group, which a group has under `key`."""
-        rows = self._database.execute(_BY_GROUP.format(group=sql), values).fetchall()
-        counts = {name: rest for name, *rest in rows}
-        for group in groups:
-            for name, count in zip(_USER_COUNTS, counts.get(group.get(key), [0] * len(COUNTS)), strict=True):
-                group[name] = None if self._homes is None else count
-
-
-def _by_place(answers: Answers) -> Counter[int]:
-    counts: Counter[int] = Counter()
-    for (place, _), count in answers.items():
-        counts[place] += count
-    return counts

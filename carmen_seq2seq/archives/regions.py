@@ -1,10 +1,10 @@
 """Records and accounts added up by country, state, county or city."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
+from carmen_seq2seq.archives.records import add_table
 from carmen_seq2seq.match import FIELD_TYPES
 from carmen_seq2seq.places.gazetteer import Entry, gazetteer
 
@@ -40,34 +40,36 @@ REGION_OF: dict[str, Callable[[Entry], int | None]] = {
 """For each level, the id of the region that a place is or lies in. None if it is in no one region."""
 
 
-def regions(by: str, records: Mapping[int, int], homes: Mapping[int, int] | None) -> list[Region]:
-    """A row for each region with a record or a home, those with the most accounts first.
+def add_regions(database: Any) -> None:
+    """Make the table `regions`, with the level and the regions of each place in `answers`."""
+    places = database.execute("SELECT DISTINCT place FROM answers").fetchall()
+    entries = (gazetteer()[place] for (place,) in places)
+    rows = ((entry.id, entry.level, *(of(entry) for of in REGION_OF.values())) for entry in entries)
+    types = {"place": "INTEGER", "level": "VARCHAR"} | dict.fromkeys(REGION_OF, "INTEGER")
+    add_table(database, "regions", types, rows)
 
-    `records` and `homes` count by GeoNames id. `homes` is None if the collection has no user ids.
-    """
-    in_region, living = _added_up(by, records), _added_up(by, homes or {})
+
+def regions(database: Any, by: str, has_users: bool) -> list[Region]:
+    """A row for each region with a record or a home, those with the most accounts first."""
+    counts = database.execute(
+        f"SELECT {by}, sum(records), if(?, sum(users), NULL) FROM answers JOIN regions USING (place) "
+        f"WHERE {by} IS NOT NULL GROUP BY 1 ORDER BY 3 DESC, 2 DESC, 1",
+        [has_users],
+    )
     rows = []
-    for place in sorted(in_region | living, key=lambda place: (-living[place], -in_region[place], place)):
-        entry, users = gazetteer()[place], None if homes is None else living[place]
+    for place, records, users in counts.fetchall():
+        entry = gazetteer()[place]
         rows.append(
             {name: getattr(entry, name) for name in _PLACE_FIELDS}
             | {
-                "records": in_region[place],
+                "records": records,
                 "users": users,
                 "population": entry.population,
                 "users_per_100k": _per_head(users, entry.population),
-                "records_per_100k": _per_head(in_region[place], entry.population),
+                "records_per_100k": _per_head(records, entry.population),
             }
         )
     return rows
-
-
-def _added_up(by: str, counts: Mapping[int, int]) -> Counter[int]:
-    totals: Counter[int] = Counter()
-    for place, count in counts.items():
-        if region := REGION_OF[by](gazetteer()[place]):
-            totals[region] += count
-    return totals
 
 
 def _per_head(count: int | None, population: int | None) -> float | None:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from carmen_seq2seq.archives.sightings import OWN_CONFIDENCE
+from carmen_seq2seq.archives.records import OWN_CONFIDENCE
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.files.formats import named_format
 from carmen_seq2seq.files.new_tables import Rows, open_table
@@ -26,7 +26,7 @@ _TEXTS = f"""
 CREATE OR REPLACE TABLE texts AS
 SELECT normalised, count(DISTINCT account) + count(*) - count(account) AS users, count(*) AS records,
     1 - coalesce(min({OWN_CONFIDENCE}), 0) AS doubt
-FROM sightings WHERE normalised <> '' AND normalised NOT IN (SELECT unnest($settled::VARCHAR[]))
+FROM records WHERE normalised <> '' AND normalised NOT IN (SELECT unnest($settled::VARCHAR[]))
 GROUP BY normalised
 """
 # The commonest texts are looked at too, because a sure answer may be a retreat from several towns.
@@ -38,7 +38,7 @@ WITH shortlist AS (
 SELECT text, profile, users, records, confidence
 FROM shortlist JOIN (
     SELECT normalised, text, profile, min({OWN_CONFIDENCE}) AS confidence, count(*) AS uses
-    FROM sightings SEMI JOIN shortlist USING (normalised) GROUP BY normalised, text, profile
+    FROM records SEMI JOIN shortlist USING (normalised) GROUP BY normalised, text, profile
 ) USING (normalised)
 QUALIFY row_number() OVER (PARTITION BY normalised ORDER BY uses DESC, text, profile) = 1
 ORDER BY normalised

@@ -64,8 +64,8 @@ def stats(run: Run, paths: Sequence[str], asked: StatsOptions) -> Summary:
         page = enter(open_report(asked.report, force=asked.force)) if asked.report else None
         table = enter(open_table(asked.output, regions.COLUMNS, force=asked.force)) if asked.by else None
         review = enter(open_review(asked.review)) if asked.review else None
-        found = enter(measured(run, inputs, asked.memory, for_stats=True, for_review=bool(review)))
-        collection = Collection(found.tally, found.database)
+        found = enter(measured(run, inputs, asked.memory, "texts" if review else "counts"))
+        collection = Collection(found.database, found.summary)
         figures = collection.as_json(asked.top)
         tables = CollectionTables(figures, collection.regions, asked.top)
         if table and asked.by:

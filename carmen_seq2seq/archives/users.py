@@ -1,17 +1,21 @@
 """A table with one row for each account, and its home."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
-from carmen_seq2seq.archives.homes import accounts
+from carmen_seq2seq.archives.homes import add_homes
 from carmen_seq2seq.archives.measure import measured
 from carmen_seq2seq.archives.progress import Summary, counted, report
+from carmen_seq2seq.archives.records import profile_match, require_exact_ids
 from carmen_seq2seq.archives.run import Run
-from carmen_seq2seq.archives.sightings import require_exact_ids
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.new_tables import open_table
+from carmen_seq2seq.files.scratch import in_chunks
+from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.tweets.location import Location, Method
 from carmen_seq2seq.tweets.location_columns import LOCATION_COLUMNS, location_cells
 
 _EVIDENCE = {
@@ -24,7 +28,12 @@ _EVIDENCE = {
     "last_day": str,
 }
 COLUMNS = {"user_id": str, "records": int, **LOCATION_COLUMNS, **_EVIDENCE}
-"""The fields of `Account`, with the home spread out."""
+_ROWS = """
+SELECT account, records, place, method, confidences, evidence, home_records, home_months, months,
+    geotagged_records, (DATE '1970-01-01' + first_day)::VARCHAR, (DATE '1970-01-01' + last_day)::VARCHAR
+FROM homes ORDER BY length(account), account
+"""
+_BY_EVIDENCE = "SELECT evidence, count(*), sum(records) FROM homes GROUP BY 1 ORDER BY 2 DESC, 1"
 
 
 def write_homes(
@@ -34,25 +43,33 @@ def write_homes(
     run = replace(run, reading=run.reading._replace(detail="who"))
     inputs = run.inputs(paths)
     run.protect_inputs(inputs, [output])
-    homes: Counter[str | None] = Counter()
-    with open_table(output, COLUMNS, force=force) as write, measured(run, inputs, memory_mb) as found:
+    with (
+        open_table(output, COLUMNS, force=force) as write,
+        measured(run, inputs, memory_mb, "homes") as found,
+    ):
         require_exact_ids(found.database)
-        with_id = 0
-        for chunk in accounts(found.database):
-            write([(*one[:2], location_cells(one.home), *one[3:]) for one in chunk])
-            homes.update(one.evidence for one in chunk)
-            with_id += sum(one.records for one in chunk)
-        if found.summary.records and not with_id:
+        add_homes(found.database)
+        counts = found.database.execute(_BY_EVIDENCE).fetchall()
+        if found.summary.records and not counts:
             raise InputError(
                 "no record has a user id; in a table, name that column user_id. "
                 "If each record is one person, use resolve"
             )
+        for rows in in_chunks(found.database.execute(_ROWS)):
+            write([(row[0], row[1], _home_cells(*row[2:5]), *row[5:]) for row in rows])
     run.report_summary(found.summary)
-    if without_id := found.summary.records - with_id:
+    if without_id := found.summary.records - sum(records for _, _, records in counts):
         report(f"left out {counted(without_id, 'record')} with no user id")
-    by = ", ".join(f"{count:,} by {evidence}" for evidence, count in homes.most_common() if evidence)
-    report(
-        f"found a home for {homes.total() - homes[None]:,} of {counted(homes.total(), 'account')}"
-        + (f" ({by})" if by else "")
-    )
+    homes = {evidence: count for evidence, count, _ in counts if evidence}
+    accounts = counted(sum(count for _, count, _ in counts), "account")
+    by = ", ".join(f"{count:,} by {evidence}" for evidence, count in homes.items())
+    report(f"found a home for {sum(homes.values()):,} of {accounts}" + (f" ({by})" if by else ""))
     return found.summary
+
+
+@lru_cache(1 << 16)
+def _home_cells(place: int | None, method: Method, confidences: int | None) -> tuple[Any, ...]:
+    if place is None:
+        return location_cells(None)
+    match = gazetteer()[place] if confidences is None else profile_match(place, confidences)
+    return location_cells(Location(match, method))

@@ -154,11 +154,8 @@ class CollectionTables:
         return text
 
     def unresolved(self) -> Table:
-        caption = "Commonest unresolved strings"
-        if undercount := self.figures["unresolved_undercount"]:
-            caption += f" (counts of records may be up to {undercount:,} too low)"
         rows = [[*self._counts(row), row["text"]] for row in self.figures["unresolved"]]
-        return Table([*self._count_heads(), "Text"], rows, caption)
+        return Table([*self._count_heads(), "Text"], rows, "Commonest unresolved strings")
 
     def _counts(self, row: Figures) -> Sequence[Cell]:
         return [row[name.lower()] for name in self._count_heads()]

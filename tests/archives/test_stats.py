@@ -1,12 +1,9 @@
 import json
-import random
 
 import pytest
 from browser import open_page
 from fixtures.saving import saved
-
-from carmen_seq2seq.archives import tally
-from carmen_seq2seq.tweets.tweet import Tweet
+from made_up_tweets import write_tweets
 
 HOSTILE = [
     "<img src=https://example.invalid/a onerror=alert(1)>",
@@ -87,21 +84,16 @@ def test_the_report_never_replaces_an_input(command, fixtures, tmp_path):
     assert path.read_bytes() == (fixtures / "v1.jsonl").read_bytes()
 
 
-def test_unresolved_strings_stay_few_and_within_their_stated_error(monkeypatch):
-    monkeypatch.setattr(tally, "KEPT_STRINGS", 50)
-    rng, total, common = random.Random(0), tally.Tally(), 0
-    for _ in range(200):
-        texts = ["common" if rng.random() < 0.1 else str(rng.random()) for _ in range(40)]
-        common += texts.count("common")
-        total.add(tally.Tally.of([Tweet(profile=text, language=text) for text in texts], [None] * 40))
-        assert len(total.unresolved) <= 100
-    figures = total.as_json(1)
-    (top,) = figures["unresolved"]
-    assert (
-        top["text"] == "common"
-        and top["records"] <= common <= top["records"] + figures["unresolved_undercount"]
-    )
-    assert figures["records"] == 8000 and len(figures["languages"]) <= tally.KEPT_LANGUAGES + 1
+def test_rare_languages_are_one_group_and_strings_are_counted_exactly(command, tmp_path):
+    tweets = [{"lang": f"x{n}", "user": {"location": "she/her" if n % 3 else None}} for n in range(600)]
+    path = write_tweets(tmp_path / "a.jsonl", tweets + tweets[-500:])
+    figures = json.loads(command("stats", path, "--json").out)
+    assert [(one["language"], one["records"]) for one in figures["languages"][:2]] == [
+        ("other", 100),
+        ("x100", 2),
+    ]
+    assert len(figures["languages"]) == 501
+    assert figures["unresolved"] == [{"text": "she/her", "records": 734, "users": None}]
 
 
 @pytest.mark.slow

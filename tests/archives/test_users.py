@@ -142,8 +142,9 @@ def test_accounts_that_cannot_be_told_apart_are_refused(command, tmp_path, table
     assert status == 1 and complaint in err and not (tmp_path / "homes.csv").exists()
 
 
-def test_odd_ids_stay_text_and_no_working_file_is_left(command, tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(scratch := tmp_path / "it's here"))
+@pytest.mark.parametrize("folder", ["it's here", "[a]*b=é%20#"])
+def test_odd_ids_stay_text_and_no_working_file_is_left(command, tmp_path, monkeypatch, folder):
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch := tmp_path / folder))
     scratch.mkdir()
     lines = '{"user":{"id":"=1+1"}}\n{"user":{"id":"cut\\ud83d"}}\n{"user":{"location":"Oslo"}}\n{oops\n'
     status, out, err = command("users", saved(tmp_path, "a.jsonl", lines))

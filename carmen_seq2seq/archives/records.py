@@ -1,0 +1,187 @@
+"""The working table `records`, with a row for each record. `stats` and `users` count it in SQL."""
+
+import glob
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+import orjson
+
+from carmen_seq2seq.archives.locator import RecordResolver
+from carmen_seq2seq.corpus.user_ids import without_rounded_ids
+from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.files.scratch import scratch_database
+from carmen_seq2seq.match import Match
+from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.text import MAX_CHARACTERS, normalise
+from carmen_seq2seq.tweets.location import Location
+from carmen_seq2seq.tweets.times import as_day
+from carmen_seq2seq.tweets.tweet import Tweet
+
+Purpose = Literal["homes", "counts", "texts"]
+"""What the table is for. Each purpose needs the columns of those before it, and more."""
+
+_COLUMNS = {
+    "account": "VARCHAR",
+    "day": "INTEGER",  # The days since 1970.
+    "profile": "INTEGER",  # The GeoNames id of the place that the profile text names.
+    "confidences": "BIGINT",  # See `_packed`.
+    "geotag": "INTEGER",  # The GeoNames id of the geotag's place.
+    "method": "VARCHAR",  # The geotag's: geocode or place.
+    # For counts:
+    "with_gps": "BOOLEAN",
+    "with_place": "BOOLEAN",
+    "year": "INTEGER",
+    "language": "VARCHAR",
+    "text": "VARCHAR",  # The profile text. For counts alone, it is empty where the record has an answer.
+    # For texts:
+    "normalised": "VARCHAR",
+}
+_LINE_RECORDS = 32
+"""DuckDB parses 2,048 lines at a time, so longer lines would need more memory."""
+_LONGEST_LINE = 16_000_000
+"""DuckDB reads no longer line of JSON."""
+_SCALE = 10_000
+"""Confidences are kept to the four decimal places that outputs have."""
+_BASE = _SCALE + 1
+OWN_CONFIDENCE = f"confidences // {_BASE**2} / {_SCALE}"
+"""SQL for the confidence in the profile's place."""
+_RENAMED_LANGUAGES = {"in": "id", "iw": "he", "ji": "yi"}
+"""Twitter has used both the withdrawn and the current ISO 639 codes of these languages."""
+
+
+@dataclass(frozen=True)
+class RecordFiles:
+    """The folder of working files that the table is loaded from. Each worker writes its own."""
+
+    folder: Path
+    purpose: Purpose
+
+    def file(self, number: int) -> Path:
+        """The working file of the input with this number."""
+        return self.folder / f"{number}.jsonl"
+
+    def lines(
+        self, tweets: Sequence[Tweet], locations: Sequence[Location | None], locator: RecordResolver
+    ) -> bytes:
+        """A batch as lines of JSON, each with a list for every column. That is quick to write and to read."""
+        columns = _home_columns(tweets, locations, locator)
+        if self.purpose != "homes":
+            columns["with_gps"] = [bool(tweet.point) for tweet in tweets]
+            columns["with_place"] = [bool(tweet.place) for tweet in tweets]
+            columns["year"] = [tweet.year for tweet in tweets]
+            columns["language"] = [tweet.language and _language_code(tweet.language) for tweet in tweets]
+            columns["text"] = [
+                tweet.profile and ("" if at and self.purpose == "counts" else tweet.profile[:MAX_CHARACTERS])
+                for tweet, at in zip(tweets, locations, strict=True)
+            ]
+        if self.purpose == "texts":
+            columns["normalised"] = [text and _normalised(text) for text in columns["text"]]
+        lines = [
+            _line({name: values[start : start + _LINE_RECORDS] for name, values in columns.items()})
+            for start in range(0, len(tweets), _LINE_RECORDS)
+        ]
+        if max(map(len, lines), default=0) > _LONGEST_LINE:  # Every other text has been cut short.
+            raise InputError("the user ids are far too long, so they cannot be ids")
+        return b"".join(lines)
+
+    @contextmanager
+    def database(self, memory_mb: int) -> Iterator[Any]:
+        """A connection that has the table."""
+        self.file(0).touch()
+        names = list(_COLUMNS)
+        names = names[: names.index("with_gps")] if self.purpose == "homes" else names
+        cells = ", ".join(f'unnest("{name}") AS "{name}"' for name in names)
+        with scratch_database(self.folder, memory_mb) as connection:
+            connection.execute("SET preserve_insertion_order = false")
+            connection.execute(
+                f"CREATE TABLE records AS SELECT {cells} FROM read_json("
+                "$files, format = 'newline_delimited', columns = $types, hive_partitioning = false)",
+                {
+                    "files": f"{glob.escape(str(self.folder))}/*.jsonl",
+                    "types": {name: f"{_COLUMNS[name]}[]" for name in names},
+                },
+            )
+            yield connection
+
+
+def _home_columns(
+    tweets: Sequence[Tweet], locations: Sequence[Location | None], locator: RecordResolver
+) -> dict[str, list[Any]]:
+    profiles = list(locations)
+    geotags: list[Any] = [None] * len(tweets)
+    methods = geotags.copy()
+    tagged = {row: at for row, at in enumerate(locations) if at and at.resolution_method != "profile"}
+    # A geotag hides the profile of a tweet, but both bear on its author's home.
+    hidden = replace(locator, use="profile").locate([tweets[row] for row in tagged]) if tagged else []
+    for (row, at), profile in zip(tagged.items(), hidden, strict=True):
+        profiles[row], geotags[row], methods[row] = profile, at.match.id, at.resolution_method
+    return {
+        "account": [tweet.user_id for tweet in tweets],
+        "day": [as_day(tweet.time) for tweet in tweets],
+        "profile": [at and at.match.id for at in profiles],
+        "confidences": [at and _packed(at) for at in profiles],
+        "geotag": geotags,
+        "method": methods,
+    }
+
+
+_normalised = lru_cache(1 << 16)(normalise)
+
+
+@lru_cache(1 << 10)
+def _language_code(code: str) -> str:
+    code = code[:20].lower().encode(errors="replace").decode()
+    return _RENAMED_LANGUAGES.get(code, code)
+
+
+def _line(columns: dict[str, list[Any]]) -> bytes:
+    try:
+        return orjson.dumps(columns, option=orjson.OPT_APPEND_NEWLINE)
+    except orjson.JSONEncodeError:  # UTF-8 cannot hold the half of an emoji that is left where text was cut.
+        return _line(
+            {
+                name: [one.encode(errors="ignore").decode() if isinstance(one, str) else one for one in cells]
+                for name, cells in columns.items()
+            }
+        )
+
+
+@lru_cache(1 << 16)
+def _packed(location: Location) -> int:
+    """A match's three confidences as one number, which sorts by the match's own confidence."""
+    match = location.match
+    own, country, admin = (
+        round(round(value or 0, 4) * _SCALE)
+        for value in (match.confidence, match.country_confidence, match.admin_confidence)
+    )
+    return (own * _BASE + country) * _BASE + admin
+
+
+def profile_match(place: int, confidences: int) -> Match:
+    """The match that the columns `profile` and `confidences` were made from."""
+    rest, admin = divmod(confidences, _BASE)
+    own, country = divmod(rest, _BASE)
+    return gazetteer()[place].match(own / _SCALE, country / _SCALE, admin / _SCALE)
+
+
+def add_table(database: Any, name: str, types: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> None:
+    """Make a small table. DuckDB reads one JSON text far faster than as many Python values."""
+    values = orjson.dumps([dict(zip(types, row, strict=True)) for row in rows]).decode()
+    database.execute(
+        f"CREATE OR REPLACE TABLE {name} AS "
+        f"SELECT unnest(from_json(?, '{orjson.dumps([types]).decode()}'), max_depth := 2)",
+        [values],
+    )
+
+
+def require_exact_ids(database: Any) -> None:
+    """Raise `InputError` if a spreadsheet has rounded the accounts' ids."""
+    suspects = database.execute(
+        "SELECT DISTINCT account FROM records WHERE account LIKE '%000000000' OR account LIKE '%+%'"
+    )
+    for _ in without_rounded_ids(Tweet(account) for (account,) in iter(suspects.fetchone, None)):
+        pass
