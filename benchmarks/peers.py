@@ -9,9 +9,9 @@ import carmen
 from strings import real_strings, seconds
 
 from carmen_seq2seq import Geolocator
-from carmen_seq2seq.evaluation.examples import Answer, answer_of
 from carmen_seq2seq.evaluation.inputs import EvaluationInputs
-from carmen_seq2seq.evaluation.metrics import Judgement
+from carmen_seq2seq.scoring.examples import Answer, answer_of
+from carmen_seq2seq.scoring.metrics import Judgement
 
 SCORES = ("country", "admin", "city_within_25", "precision", "false_place")
 

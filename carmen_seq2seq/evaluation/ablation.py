@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from carmen_seq2seq.evaluation.baselines import first_answer
-from carmen_seq2seq.evaluation.examples import Answer, Answers, Dataset, answer_of
 from carmen_seq2seq.evaluation.generation import METHODS, PaperDecoder
-from carmen_seq2seq.evaluation.metrics import Judgement, Metrics
 from carmen_seq2seq.lookup.hints import Annotated
 from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.labels import NO_PLACE, POINTERS, Labels
+from carmen_seq2seq.scoring.examples import Answer, Answers, Dataset, answer_of
+from carmen_seq2seq.scoring.metrics import Judgement, Metrics
 from carmen_seq2seq.text import normalise
 
 

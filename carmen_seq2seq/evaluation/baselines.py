@@ -12,9 +12,9 @@ from typing import Any
 import carmen
 import orjson
 
-from carmen_seq2seq.evaluation.examples import Answer, Answers, Example, answer_of
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.nearest import entries_at
+from carmen_seq2seq.scoring.examples import Answer, Answers, Example, answer_of
 from carmen_seq2seq.text import name_key
 
 _CARMEN_DATA = Path(carmen.__file__).parent / "data"

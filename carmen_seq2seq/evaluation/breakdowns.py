@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 from babel.core import get_global
 
-from carmen_seq2seq.evaluation.intervals import Estimate, share, wilson_share
-from carmen_seq2seq.evaluation.metrics import Judgement
+from carmen_seq2seq.scoring.intervals import Estimate, share, wilson_share
+from carmen_seq2seq.scoring.metrics import Judgement
 
 # Twitter's codes for text with no language: undetermined, or only links, mentions, hashtags and the like.
 _NO_LANGUAGE = {"und", "zxx", "art", "qam", "qct", "qht", "qme", "qst"}

@@ -12,15 +12,15 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from carmen_seq2seq.evaluation.examples import Example, answers_of
 from carmen_seq2seq.evaluation.inputs import EvaluationInputs
-from carmen_seq2seq.evaluation.metrics import Judgement
 from carmen_seq2seq.model.calibration import EPSILON, Calibration, Curve, Support
 from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.model.loaded import LoadedModel, Query
 from carmen_seq2seq.model.ranking import select
 from carmen_seq2seq.places.coordinates import find_coordinates
 from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.scoring.examples import Example, answers_of
+from carmen_seq2seq.scoring.metrics import Judgement
 from carmen_seq2seq.text import normalise
 
 LEAST = 0.1

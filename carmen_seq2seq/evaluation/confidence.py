@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from carmen_seq2seq.evaluation.examples import LEVELS, Answers, answers_of
-from carmen_seq2seq.evaluation.intervals import Estimate, wilson_share
-from carmen_seq2seq.evaluation.metrics import Judgement
 from carmen_seq2seq.match import Match
+from carmen_seq2seq.scoring.examples import LEVELS, Answers, answers_of
+from carmen_seq2seq.scoring.intervals import Estimate, wilson_share
+from carmen_seq2seq.scoring.metrics import Judgement
 
 LOWEST_THRESHOLD = 0.01
 """Low enough to show the best guess at each level. At 0 the model would ignore "no place"."""

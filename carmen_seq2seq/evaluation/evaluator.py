@@ -11,14 +11,14 @@ from carmen_seq2seq.evaluation import breakdowns
 from carmen_seq2seq.evaluation.ablation import Ablation, Variant, variants
 from carmen_seq2seq.evaluation.baselines import CarmenRules, TrainingPairs, first_answer
 from carmen_seq2seq.evaluation.confidence import LOWEST_THRESHOLD, LevelConfidence, judge_confidence
-from carmen_seq2seq.evaluation.examples import Answers, Dataset, answers_of
-from carmen_seq2seq.evaluation.intervals import Estimate
-from carmen_seq2seq.evaluation.metrics import Judgement, Metrics
 from carmen_seq2seq.evaluation.regions import RegionErrors, errors_by_county, errors_by_state
 from carmen_seq2seq.evaluation.systems import SYSTEMS
 from carmen_seq2seq.geolocator import Geolocator
 from carmen_seq2seq.match import Match
 from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.scoring.examples import Answers, Dataset, answers_of
+from carmen_seq2seq.scoring.intervals import Estimate
+from carmen_seq2seq.scoring.metrics import Judgement, Metrics
 
 _CHUNK = 20_000
 

@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 
 from carmen_seq2seq.corpus import store
 from carmen_seq2seq.errors import InputError, OptionError, require_extra
-from carmen_seq2seq.evaluation.examples import Dataset, Example, truth_of
 from carmen_seq2seq.evaluation.labelled import TEXT, read_labelled
 from carmen_seq2seq.files.containers import is_container
 from carmen_seq2seq.files.source import STDIN, Source
 from carmen_seq2seq.files.tables import find_column, find_tables
 from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.scoring.examples import Dataset, Example, truth_of
 from carmen_seq2seq.tweets.batches.batch import Reading
 from carmen_seq2seq.tweets.columns import PLACE_ROLES, POINT_ROLES, TweetColumns
 from carmen_seq2seq.tweets.detect import input_format

@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from carmen_seq2seq.errors import InputError
-from carmen_seq2seq.evaluation.examples import Answer, Example, truth_of
 from carmen_seq2seq.files.tables import column_key, find_column, read_rows
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.profile_columns import PROFILE
+from carmen_seq2seq.scoring.examples import Answer, Example, truth_of
 from carmen_seq2seq.text import name_key
 from carmen_seq2seq.tweets.tweet import as_year
 

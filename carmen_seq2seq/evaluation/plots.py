@@ -6,9 +6,9 @@ from typing import Any
 import plotly.graph_objects as go
 
 from carmen_seq2seq.evaluation.evaluator import Result
-from carmen_seq2seq.evaluation.intervals import Estimate
 from carmen_seq2seq.evaluation.systems import SYSTEMS
 from carmen_seq2seq.evaluation.tables import MATCH, country_name, main_system
+from carmen_seq2seq.scoring.intervals import Estimate
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 _SYSTEM_COLOURS = dict(

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from carmen_seq2seq.evaluation.examples import Answer, Answers
 from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.scoring.examples import Answer, Answers
 
 
 @dataclass(frozen=True)

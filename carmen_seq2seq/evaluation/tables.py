@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from carmen_seq2seq.evaluation.evaluator import Result
-from carmen_seq2seq.evaluation.examples import LEVELS
-from carmen_seq2seq.evaluation.intervals import Estimate
-from carmen_seq2seq.evaluation.metrics import NEAR_MILES, RADII, Metrics
 from carmen_seq2seq.evaluation.systems import SYSTEMS
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.reports.tables import Cell, Table
+from carmen_seq2seq.scoring.examples import LEVELS
+from carmen_seq2seq.scoring.intervals import Estimate
+from carmen_seq2seq.scoring.metrics import NEAR_MILES, RADII, Metrics
 
 MATCH = {
     "coverage": "Coverage",

@@ -5,9 +5,9 @@ from transformers import MT5Config, MT5ForConditionalGeneration
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.evaluation.ablation import LabelReader
 from carmen_seq2seq.evaluation.evaluator import EvaluationOptions, Evaluator
-from carmen_seq2seq.evaluation.examples import Dataset, Example, answer_of
 from carmen_seq2seq.evaluation.generation import METHODS, PaperDecoder
 from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.scoring.examples import Dataset, Example, answer_of
 from carmen_seq2seq.training.saving import save_checkpoint
 
 

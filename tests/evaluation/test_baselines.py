@@ -4,7 +4,7 @@ import carmen
 import pytest
 
 from carmen_seq2seq.evaluation.baselines import CarmenRules, TrainingPairs
-from carmen_seq2seq.evaluation.examples import Answer, Example, answer_of
+from carmen_seq2seq.scoring.examples import Answer, Example, answer_of
 
 CHICAGO, HOUSTON, PARIS, TEXAS = map(answer_of, (4887398, 4699066, 2988507, 4736286))
 

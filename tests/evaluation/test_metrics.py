@@ -4,12 +4,14 @@ import math
 
 import numpy as np
 import pytest
+import scipy.stats
 
-from carmen_seq2seq.evaluation import breakdowns, intervals
+from carmen_seq2seq.evaluation import breakdowns
 from carmen_seq2seq.evaluation.confidence import calibration, judge_confidence
-from carmen_seq2seq.evaluation.examples import Answer, answer_of
-from carmen_seq2seq.evaluation.metrics import Judgement
 from carmen_seq2seq.match import Match
+from carmen_seq2seq.scoring import intervals
+from carmen_seq2seq.scoring.examples import Answer, answer_of
+from carmen_seq2seq.scoring.metrics import Judgement
 
 DEGREE = 69.09  # miles, along a meridian
 CHICAGO, HOUSTON, ILLINOIS = 4887398, 4699066, 4896861
@@ -156,3 +158,10 @@ def test_intervals_agree_with_plain_resampling(seed):
         found = estimator(values)
         assert math.isclose(found.value, statistic(values))
         assert (found.low, found.high) == pytest.approx((low, high), abs=0.08 * (high - low))
+
+
+@pytest.mark.parametrize(("hits", "rows"), [(0, 3), (3, 3), (1, 1), (17, 40), (190, 200)])
+def test_wilsons_interval_is_scipys(hits, rows):
+    estimate = intervals.wilson_share(np.arange(rows) < hits)
+    expected = scipy.stats.binomtest(hits, rows).proportion_ci(method="wilson")
+    assert (estimate.low, estimate.high) == pytest.approx(tuple(expected))

@@ -4,8 +4,8 @@ import pytest
 from made_up_tweets import CHICAGO, PARIS
 
 from carmen_seq2seq.cli import main
-from carmen_seq2seq.evaluation.examples import Answer, answer_of
 from carmen_seq2seq.evaluation.regions import errors_by_county, errors_by_state
+from carmen_seq2seq.scoring.examples import Answer, answer_of
 
 ILLINOIS, EVANSTON, LOS_ANGELES = 4896861, 4891382, 5368361
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from carmen_seq2seq.evaluation import intervals
-from carmen_seq2seq.evaluation.examples import LEVELS, Answer, Answers
-from carmen_seq2seq.evaluation.intervals import Estimate
 from carmen_seq2seq.places.sphere import miles
+from carmen_seq2seq.scoring import intervals
+from carmen_seq2seq.scoring.examples import LEVELS, Answer, Answers
+from carmen_seq2seq.scoring.intervals import Estimate
 
 NEAR_MILES = 25
 RADII = (10, 100, 1000)

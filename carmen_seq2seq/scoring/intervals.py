@@ -1,9 +1,13 @@
-"""Estimates with 95% percentile bootstrap intervals, at a cost that hardly grows with the rows."""
+"""Estimates with 95% percentile bootstrap intervals, at a cost that hardly grows with the rows.
 
+`wilson_share` needs no SciPy, which the default install lacks.
+"""
+
+import math
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
-from scipy.stats import binom, binomtest
 
 RESAMPLES = 2000
 _ENDS = (0.025, 0.975)
@@ -21,6 +25,8 @@ class Estimate:
 
 def share(hits: np.ndarray) -> Estimate | None:
     """The hits in a resample are binomial, so the bootstrap's percentiles are known without drawing."""
+    from scipy.stats import binom
+
     if not (rows := len(hits)):
         return None
     value = int(hits.sum()) / rows
@@ -32,13 +38,16 @@ def wilson_share(hits: np.ndarray) -> Estimate | None:
     """With Wilson's interval, for small groups: the bootstrap would call three hits in three a certainty."""
     if not (rows := len(hits)):
         return None
-    test = binomtest(int(hits.sum()), rows)
-    low, high = test.proportion_ci(method="wilson")
-    return Estimate(float(test.statistic), float(low), float(high), rows)
+    value, pull = int(hits.sum()) / rows, NormalDist().inv_cdf(_ENDS[1]) ** 2 / rows
+    centre, radius = value + pull / 2, math.sqrt(pull * value * (1 - value) + pull**2 / 4)
+    low, high = ((centre + side * radius) / (1 + pull) for side in (-1, 1))
+    return Estimate(value, low if value > 0 else 0.0, high if value < 1 else 1.0, rows)
 
 
 def median(values: np.ndarray) -> Estimate | None:
     """The number of a resample's values below any point is binomial too, which gives the ends by rank."""
+    from scipy.stats import binom
+
     if not (rows := len(values)):
         return None
     ordered = np.sort(values)

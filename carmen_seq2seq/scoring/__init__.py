@@ -1,0 +1,1 @@
+"""Answers judged against the truth, for `evaluate` and for `stats --checked`."""
