@@ -27,10 +27,8 @@ from strings import made_up_strings, real_strings, seconds
 from carmen_seq2seq import Geolocator
 from carmen_seq2seq.evaluation.generation import PaperDecoder
 from carmen_seq2seq.model.checkpoint import Checkpoint
-from carmen_seq2seq.model.loaded import LoadedModel, Query
-from carmen_seq2seq.model.ranking import select
+from carmen_seq2seq.model.loaded import LoadedModel
 from carmen_seq2seq.model.transformers_network import TransformersNetwork
-from carmen_seq2seq.text import normalise
 
 HERE = Path(__file__).absolute().parent
 SCRIPT_TWEETS, SCRIPT_STRINGS = 1_000_000, 150_000
@@ -110,17 +108,14 @@ def memory(args: argparse.Namespace) -> None:
 
 def agreement(args: argparse.Namespace) -> None:
     texts, checkpoint = real_strings(args.folder), Checkpoint.open()
-    queries = [Query(text) for text in map(normalise, texts) if text]
-    ours, theirs = LoadedModel(checkpoint), LoadedModel(checkpoint)
-    theirs.network = TransformersNetwork(checkpoint.load_transformers())
-    a, b = (
-        [(chosen := select(ranking.candidates, 0.5)) and chosen.row for ranking in engine.rank(queries, 0.5)]
-        for engine in (ours, theirs)
-    )
-    print(f"against fp32 transformers: {sum(x != y for x, y in zip(a, b, strict=True))} of {len(a):,} differ")
-    pairs = zip(Geolocator().locate_many(texts), map(Geolocator().locate, texts), strict=True)
-    differ = sum((one and one.id) != (other and other.id) for one, other in pairs)
-    print(f"single calls against one batch: {differ} of {len(texts):,} differ")
+    other = Geolocator()
+    other._steps.model = LoadedModel(checkpoint)
+    other._steps.model.network = TransformersNetwork(checkpoint.load_transformers())
+    ours = Geolocator().locate_many(texts)
+    differ = sum((a and a.id) != (b and b.id) for a, b in zip(ours, other.locate_many(texts), strict=True))
+    print(f"against fp32 transformers: {differ} of {len(texts):,} places differ")
+    differ = sum(a != b for a, b in zip(ours, map(Geolocator().locate, texts), strict=True))
+    print(f"single calls against one batch: {differ} of {len(texts):,} differ in any field")
 
 
 PARTS = {

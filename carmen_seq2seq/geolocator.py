@@ -30,8 +30,9 @@ class Geolocator:
     """Locates free-text profile locations. Safe across threads, and cheap to pickle.
 
     :param min_confidence: the answer is the deepest level that is this likely. 0 always answers.
-    :param prefer: a country's code, or several, to settle namesakes in favour of.
-    :param min_population: a town with fewer people is answered with its county.
+    :param prefer: a country or a state, such as "GB" or "US-MI", or several, to settle namesakes in favour of.
+    :param within: the same, as a hard limit: no answer lies outside them.
+    :param min_population: a place with fewer people is answered with a region around it that has as many.
     :param overrides: a table of corrections, or a dict of texts to places. These texts get these answers.
     :param model: a checkpoint's folder or hub name. The default is the shipped model.
     :param device: a torch device such as ``"cuda"``. The default is the CPU.
@@ -43,6 +44,7 @@ class Geolocator:
         *,
         min_confidence: float = 0.5,
         prefer: str | Iterable[str] | None = None,
+        within: str | Iterable[str] | None = None,
         min_population: int = 0,
         overrides: "str | os.PathLike[str] | Mapping[str, str | int | None] | Overrides | None" = None,
         model: str | os.PathLike[str] | None = None,
@@ -56,17 +58,14 @@ class Geolocator:
             raise OptionError(f"model must be a checkpoint's folder or hub name, not {model!r}")
         if model is not None and Path(model).is_dir():
             model = str(Path(model).absolute())  # a worker may start in another folder
-        if prefer is not None:
-            from carmen_seq2seq.lookup.countries import country_codes
-
-            prefer = country_codes(prefer) or None
         if overrides is not None:
             from carmen_seq2seq.lookup.overrides import Overrides
 
             overrides = Overrides.of(overrides)
         self._options: dict[str, Any] = {
             "min_confidence": float(min_confidence),
-            "prefer": prefer,
+            "prefer": _regions("prefer", prefer),
+            "within": _regions("within", within),
             "min_population": _whole_number("min_population", min_population, 0),
             "overrides": overrides,
             "model": model,
@@ -92,7 +91,11 @@ class Geolocator:
 
     def load(self) -> None:
         """Load the model now instead of at the first text, and raise if it cannot be."""
-        self._steps.load()
+        _ = self._steps.model
+
+    def allows(self, match: Match) -> bool:
+        """Whether a place lies `within` the limit, if there is one."""
+        return self._options["within"] is None or self._steps.allows(match)
 
     @cached_property
     def _steps(self) -> "Steps":
@@ -113,7 +116,7 @@ class Geolocator:
     ) -> list[Match | None]:
         """`locate` for each text, in order, and much faster.
 
-        `countries` gives each text a country of its own to prefer, as a code or a name. Where one is
+        `countries` gives each text a country or a state of its own to prefer, as a code or a name. Where one is
         missing or unknown, `prefer` holds.
         """
         requests: list[Request] = list(as_texts(texts))
@@ -142,6 +145,14 @@ class Geolocator:
 
         with ThreadPoolExecutor(threads) as pool:
             return list(chain.from_iterable(pool.map(self._steps.locate, chunks)))
+
+
+def _regions(name: str, value: object) -> tuple[str, ...] | None:
+    if value is None:
+        return None
+    from carmen_seq2seq.lookup.written import region_codes
+
+    return region_codes(name, value) or None
 
 
 def _whole_number(name: str, value: object, least: int) -> int:

@@ -1,16 +1,25 @@
-"""The steps from a raw text to its answer, under one geolocator's options."""
+"""The steps from a raw text to its answer: normalise, look up, ask the model, rank and select."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from carmen_seq2seq.cache import RecentCache
-from carmen_seq2seq.lookup.countries import country_called
+from carmen_seq2seq.lookup.lookup import Lookup
 from carmen_seq2seq.lookup.names import Role, places_called
+from carmen_seq2seq.lookup.written import region_called
 from carmen_seq2seq.match import Match
 from carmen_seq2seq.model.beam import Reply
-from carmen_seq2seq.model.loaded import LoadedModel, Query, shared_model
-from carmen_seq2seq.model.ranking import alternatives, select, select_by_force
+from carmen_seq2seq.model.loaded import LoadedModel, shared_model
+from carmen_seq2seq.model.ranking import (
+    RAW_SHARE,
+    Candidate,
+    alternatives,
+    chances,
+    rank,
+    select,
+    select_by_force,
+)
 from carmen_seq2seq.places.coordinates import TypedPoint, find_coordinates
 from carmen_seq2seq.places.gazetteer import Entry, gazetteer
 from carmen_seq2seq.places.sphere import miles
@@ -20,48 +29,75 @@ if TYPE_CHECKING:
     from carmen_seq2seq.lookup.overrides import Overrides
 
 Request = str | tuple[str, str]
-"""A text, or a text and the country to prefer for it."""
+"""A text, or a text and the region to prefer for it."""
 CACHED_REPLIES = 20_000
 LEAST_ALTERNATIVE = 0.001
 SAME_TOWN_MILES = 25
 
 
+class Query(NamedTuple):
+    """A normalised text, and the gazetteer's rows of the regions to prefer for it."""
+
+    text: str
+    preferred: frozenset[int]
+
+
 class Steps:
+    """The steps under one geolocator's options."""
+
     def __init__(
         self,
         *,
         min_confidence: float,
         prefer: Sequence[str] | None,
+        within: Sequence[str] | None,
         min_population: int,
         overrides: "Overrides | None",
         model: str | None,
         device: str | None,
     ) -> None:
         self._min_confidence, self._min_population = min_confidence, min_population
-        self._preferred = _rows_of(prefer or ())
+        self._preferred, self._within = _rows_of(prefer or ()), _rows_of(within or ())
         self._overrides = overrides.places if overrides else {}
-        self._model, self._device = model, device
+        self._checkpoint, self._device = model, device
         self._replies: RecentCache[str, Reply] = RecentCache(CACHED_REPLIES)
 
     @cached_property
-    def _engine(self) -> LoadedModel:
-        return shared_model(self._model, self._device)
-
-    def load(self) -> None:
-        _ = self._engine
+    def model(self) -> LoadedModel:
+        model = shared_model(self._checkpoint, self._device)
+        model.lookup.annotate("", self._preferred)  # A model that cannot prefer is refused here.
+        return model
 
     def locate(self, requests: Sequence[Request]) -> list[Match | None]:
         queries = list(map(self._query, requests))
-        if not self._overrides:
-            return self._locate(queries)
         found = iter(self._locate([query for query in queries if query.text not in self._overrides]))
-        return [self._overridden(text) if text in self._overrides else next(found) for text, _ in queries]
+        matches = [self._overridden(text) if text in self._overrides else next(found) for text, _ in queries]
+        return [m if m and self.allows(m) else None for m in matches] if self._within else matches
+
+    def candidates(self, text: str) -> list[Match]:
+        query = self._query(text)
+        if not query.text or query.text in self._overrides or find_coordinates(query.text):
+            return [match for match in self.locate([text]) if match]
+        [(ranked, _)] = self._ranked([query], RAW_SHARE * LEAST_ALTERNATIVE / 10, RecentCache(1))
+        return [match for match in alternatives(ranked) if match.confidence >= LEAST_ALTERNATIVE]
+
+    def allows(self, match: Match) -> bool:
+        return not self._within or self._is_within(gazetteer().row_of(match.id))
+
+    def _is_within(self, row: int) -> bool:
+        return gazetteer().admin_row[row] in self._within or gazetteer().country_row[row] in self._within
+
+    def _query(self, request: Request) -> Query:
+        if isinstance(request, str):
+            return Query(normalise(request), self._preferred)
+        return Query(normalise(request[0]), _rows_of(request[1:]) or self._preferred)
 
     def _overridden(self, text: str) -> Match | None:
         place, places = self._overrides[text], gazetteer()
         return None if place is None else places.reported(places[place], self._min_population).match()
 
     def _locate(self, whole: Sequence[Query]) -> list[Match | None]:
+        """Typed coordinates are taken out of a text, and compared with what the rest of it names."""
         queries = list(whole)
         points = {
             number: point for number, query in enumerate(queries) if (point := find_coordinates(query.text))
@@ -76,26 +112,30 @@ class Steps:
                     [matches[number]] = self._read([whole[number]])
         return matches
 
-    def candidates(self, text: str) -> list[Match]:
-        query = self._query(text)
-        if not query.text or query.text in self._overrides or find_coordinates(query.text):
-            return [match for match in self.locate([text]) if match]
-        [ranking] = self._engine.rank([query], LEAST_ALTERNATIVE / 10, self._min_population)
-        return [match for match in alternatives(ranking.candidates) if match.confidence >= LEAST_ALTERNATIVE]
-
-    def _query(self, request: Request) -> Query:
-        if isinstance(request, str):
-            return Query(normalise(request), self._preferred)
-        return Query(normalise(request[0]), _rows_of(request[1:]) or self._preferred)
-
     def _read(self, queries: Sequence[Query]) -> list[Match | None]:
         least, matches = self._min_confidence, dict[Query, Match | None]()
         if distinct := [query for query in dict.fromkeys(queries) if query.text]:
-            rankings = self._engine.rank(distinct, least, self._min_population, self._replies)
+            rankings = self._ranked(distinct, RAW_SHARE * least, self._replies)
             for query, (ranked, guesses) in zip(distinct, rankings, strict=True):
                 chosen = select(ranked, least) if least else select_by_force(ranked, guesses)
                 matches[query] = chosen and chosen.match()
         return [matches.get(query) for query in queries]
+
+    def _ranked(
+        self, queries: Sequence[Query], floor: float, cache: RecentCache[str, Reply]
+    ) -> Iterator[tuple[list[Candidate], dict[int, float]]]:
+        """Each text's places with a probability of `floor` or more, and its guesses at a country.
+
+        Many texts are the same once annotated, so `cache` keeps the model's replies, for one floor.
+        """
+        model = self.model
+        annotated = [model.lookup.annotate(text, preferred, self._within) for text, preferred in queries]
+        replies = cache.get_many([each.text for each in annotated], partial(model.replies, floor=floor))
+        for each, reply in zip(annotated, replies, strict=True):
+            probabilities, guesses = chances(reply, model.labels, each, self._min_population)
+            if self._within:
+                probabilities = {row: chance for row, chance in probabilities.items() if self._is_within(row)}
+            yield rank(probabilities, model.calibration, each.evidence, floor), guesses
 
     def _entries_at(self, points: Iterable[TypedPoint]) -> list[Entry | None]:
         from carmen_seq2seq.places.nearest import entries_at
@@ -104,8 +144,16 @@ class Steps:
         return [entry and gazetteer().reported(entry, self._min_population) for entry in entries]
 
 
-def _rows_of(countries: Iterable[str]) -> frozenset[int]:
-    return frozenset(entry.row for entry in map(country_called, countries) if entry)
+def lookup_alone(texts: Iterable[str]) -> list[Match | None]:
+    """A baseline without the model: each text gets the place of the hint that scores highest."""
+    lookup, places = Lookup(), gazetteer()
+    hinted = (lookup.annotate(normalise(text)).hinted for text in texts)
+    best = (max((span.readings[0] for span in spans), default=None) for spans in hinted)
+    return [reading and places.entry(places.reported_row(reading[1])).match() for reading in best]
+
+
+def _rows_of(regions: Iterable[str]) -> frozenset[int]:
+    return frozenset(entry.row for entry in map(region_called, regions) if entry)
 
 
 def _reconciled(point: TypedPoint, entry: Entry | None, named: Match | None) -> Match | None:

@@ -18,15 +18,21 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--prefer",
         action="append",
-        metavar="COUNTRY",
-        help="settle namesakes in favour of this country, such as GB, or of several, such as GB,IE",
+        metavar="REGION",
+        help="settle namesakes in favour of a country or a state, such as GB or US-MI, or of several: GB,IE",
+    )
+    parser.add_argument(
+        "--within",
+        action="append",
+        metavar="REGION",
+        help="give no answer outside this country or state, or these",
     )
     parser.add_argument(
         "--min-population",
         type=int,
         default=0,
         metavar="N",
-        help="answer a town of fewer people with its county (default: 0)",
+        help="answer a place of fewer people with a region around it that has as many (default: 0)",
     )
     parser.add_argument(
         "--overrides",
@@ -43,6 +49,7 @@ def geolocator_from(args: argparse.Namespace) -> "Geolocator":
     return Geolocator(
         min_confidence=args.min_confidence,
         prefer=args.prefer and ",".join(args.prefer),
+        within=args.within and ",".join(args.within),
         min_population=args.min_population,
         overrides=args.overrides,
         model=args.model,

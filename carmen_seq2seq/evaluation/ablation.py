@@ -7,6 +7,7 @@ from carmen_seq2seq.evaluation.baselines import first_answer
 from carmen_seq2seq.evaluation.generation import METHODS, PaperDecoder
 from carmen_seq2seq.lookup.hints import Annotated
 from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.model.plain_text import PlainText
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.labels import NO_PLACE, POINTERS, Labels
 from carmen_seq2seq.scoring.examples import Answer, Answers, Dataset, answer_of
@@ -32,7 +33,7 @@ class LabelReader:
         }
         self._admins = {(slots.country, slots.admin): place for slots, place in self._places.items()}
 
-    def read(self, label: str, annotated: Annotated | None = None) -> Answer | None:
+    def read(self, label: str, annotated: Annotated | PlainText | None = None) -> Answer | None:
         """`annotated` is the text that a label such as ``<NAMED_1>`` points into."""
         if NO_PLACE in label or not label.strip():
             return None
@@ -53,11 +54,11 @@ class Ablation:
     def __init__(self, checkpoint: Checkpoint, device: str | None = None) -> None:
         self.order = checkpoint.labels.order
         self._decoder = PaperDecoder(checkpoint, device=device)
-        self._reader, self._annotated = LabelReader(checkpoint.labels), checkpoint.annotated
+        self._reader, self._lookup = LabelReader(checkpoint.labels), checkpoint.lookup
 
     def answers(self, texts: Sequence[str]) -> Iterator[tuple[str, Answers]]:
         distinct = list(dict.fromkeys(texts))
-        annotated = [self._annotated(normalise(text)) for text in distinct]
+        annotated = [self._lookup.annotate(normalise(text)) for text in distinct]
         for method in METHODS:
             found = dict(
                 zip(

@@ -13,10 +13,11 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from carmen_seq2seq.evaluation.inputs import EvaluationInputs
-from carmen_seq2seq.model.calibration import EPSILON, Calibration, Curve, Support
+from carmen_seq2seq.lookup.hints import Evidence
+from carmen_seq2seq.model.calibration import EPSILON, Calibration, Curve
 from carmen_seq2seq.model.checkpoint import Checkpoint
-from carmen_seq2seq.model.loaded import LoadedModel, Query
-from carmen_seq2seq.model.ranking import select
+from carmen_seq2seq.model.loaded import LoadedModel
+from carmen_seq2seq.model.ranking import RAW_SHARE, chances, rank, select
 from carmen_seq2seq.places.coordinates import find_coordinates
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.scoring.examples import Example, answers_of
@@ -33,22 +34,25 @@ def fit(checkpoint: Checkpoint, examples: Sequence[Example]) -> Calibration:
     """Six parameters: four for the country, and one each for the admin and the city."""
     texts = [normalise(example.text) for example in examples]
     kept = [number for number, text in enumerate(texts) if text and not find_coordinates(text)]
-    engine = LoadedModel(checkpoint)
-    engine.calibration = Calibration()
+    model, floor = LoadedModel(checkpoint), RAW_SHARE * LEAST
+    annotated = [model.lookup.annotate(texts[number]) for number in kept]
     answers = [
-        select(ranking.candidates, LEAST) for ranking in engine.rank([Query(texts[n]) for n in kept], LEAST)
+        select(rank(chances(reply, model.labels, each, 0)[0], Calibration(), each.evidence, floor), LEAST)
+        for each, reply in zip(
+            annotated, model.replies([each.text for each in annotated], floor), strict=True
+        )
     ]
     matches = [answer and answer.match() for answer in answers]
     judged = Judgement([examples[number].truth for number in kept], answers_of(matches))
     is_right_city = np.where(judged.known["city"], judged.right["city"], judged.near_city)
     countries, admins, cities = [], [], []
-    for row, (number, match) in enumerate(zip(kept, matches, strict=True)):
+    for row, match in enumerate(matches):
         if match is None:
             continue
-        evidence = engine.support(texts[number], checkpoint.annotated(texts[number]))
-        support = evidence(gazetteer().country_row[gazetteer().row_of(match.id)]) or Support({match.id}, 1)
+        country_row = gazetteer().country_row[gazetteer().row_of(match.id)]
+        evidence = annotated[row].evidence(country_row) or Evidence({match.id}, 1)
         right = judged.right["country"][row]
-        countries.append((match.country_confidence, support.is_unnamed, 1 - support.share, right))
+        countries.append((match.country_confidence, evidence.is_unnamed, 1 - evidence.share, right))
         if not (right and match.admin_confidence and judged.known["admin"][row]):
             continue
         right = judged.right["admin"][row]

@@ -48,7 +48,9 @@ class PaperDecoder:
         """The best token sequence for each text, with its EOS. Texts of like length share a batch."""
         if method not in METHODS:
             raise OptionError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
-        inputs = self._checkpoint.encode([self._checkpoint.annotated(normalise(text)).text for text in texts])
+        inputs = self._checkpoint.encode(
+            [self._checkpoint.lookup.annotate(normalise(text)).text for text in texts]
+        )
         order = sorted(range(len(inputs)), key=lambda row: len(inputs[row]))
         outputs: dict[int, list[int]] = {}
         for start in range(0, len(order), self._batch_size):

@@ -53,10 +53,25 @@ HINT_TOKENS = [
 ]
 
 
+class Evidence(NamedTuple):
+    """What the known names in a text say for one country."""
+
+    places: set[int]
+    """The GeoNames ids of what they name there, and of the admins that hold those."""
+    share: float
+    """The share of the text's letters that they account for. Postal codes count as accounted for."""
+
+    @property
+    def is_unnamed(self) -> bool:
+        """Whether the text has words, and none of them names anything in the country."""
+        return not self.places and self.share < 1
+
+
 class Annotated(NamedTuple):
-    """What the model reads, the names in the text, and those of them that have a hint."""
+    """What the model reads, the text that it stands for, the names in that, and those that have a hint."""
 
     text: str
+    source: str
     spans: list[Span]
     hinted: list[Span]
 
@@ -89,9 +104,9 @@ class Annotated(NamedTuple):
                 return label
             row = places.parent[row]
 
-    def evidence(self, text: str, country: int) -> tuple[set[int], float]:
-        """The ids of what the names can mean in a country, with their admins, and their share of the text."""
-        places, named, explained = gazetteer(), set(), 0
+    def evidence(self, country: int) -> Evidence:
+        """What the names say for the country in a row."""
+        places, text, named, explained = gazetteer(), self.source, set(), 0
         ids = places.ids
         for span in self.spans:
             is_explained = span.qualifies is not None
@@ -107,7 +122,7 @@ class Annotated(NamedTuple):
             explained += is_explained * span.length
         letters = sum(map(str.isalpha, text))
         is_code = not named and letters < 6 and any(map(str.isdigit, text))
-        return named, 1.0 if is_code or explained >= letters else explained / letters
+        return Evidence(named, 1.0 if is_code or explained >= letters else explained / letters)
 
 
 def annotate(
@@ -133,7 +148,7 @@ def annotate(
             " " if main else _NUMBERS[hinted.index(span)] + _hint(span, text[span.start : span.end])
         )
         at, was_leading = span.end, main is not None and not is_trailing
-    return Annotated(("".join(written) + text[at:]).strip(), spans, hinted)
+    return Annotated(("".join(written) + text[at:]).strip(), text, spans, hinted)
 
 
 def _deserves_hint(span: Span) -> bool:

@@ -6,20 +6,6 @@ from typing import NamedTuple
 EPSILON = 1e-5
 
 
-class Support(NamedTuple):
-    """What the known names in a text say for one country."""
-
-    places: set[int]
-    """The GeoNames ids of what they name there, and of the admins that hold those."""
-    share: float
-    """The share of the text's letters that they account for. Postal codes count as accounted for."""
-
-    @property
-    def is_unnamed(self) -> bool:
-        """Whether the text has words, and none of them names anything in the country."""
-        return not self.places and self.share < 1
-
-
 class Curve(NamedTuple):
     """A logistic curve over the model's log-odds. The default leaves a probability as it is."""
 

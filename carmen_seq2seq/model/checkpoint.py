@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -14,19 +14,16 @@ import orjson
 from tokenizers import Tokenizer
 
 from carmen_seq2seq.errors import CheckpointError, Seq2SeqError
-from carmen_seq2seq.lookup.hints import Annotated, annotate
-from carmen_seq2seq.lookup.names import NameIndex
-from carmen_seq2seq.lookup.taught_names import TaughtNames
+from carmen_seq2seq.lookup.lookup import Lookup
 from carmen_seq2seq.model.calibration import Calibration, Curve
-from carmen_seq2seq.model.known_names import KnownNames
+from carmen_seq2seq.model.plain_text import KnownNames, NoLookup
 from carmen_seq2seq.places.labels import Labels, carmen_labels
 from carmen_seq2seq.resources import data_path
 
 FORMAT = 2
 """Format 2 may read annotated text, and has a checksum of its weights."""
 MANIFEST, CONFIG, WEIGHTS, TOKENIZER = "geolocator.json", "config.json", "model.safetensors", "tokenizer.json"
-LABELS, SEQUENCES, NAMES, CARD = "labels.tsv.gz", "sequences.npz", "names.npz", "README.md"
-TAUGHT = "taught.json"
+LABELS, SEQUENCES, CARD = "labels.tsv.gz", "sequences.npz", "README.md"
 SHARDS = f"{WEIGHTS}.index.json"
 MAX_TOKENS = 32
 """A text is cut to this many tokens."""
@@ -54,7 +51,7 @@ class Checkpoint:
         from huggingface_hub import snapshot_download
 
         try:
-            wanted = ["*.json", "*.safetensors", "*.model", "*.txt", LABELS, SEQUENCES, NAMES]
+            wanted = ["*.json", "*.safetensors", "*.model", "*.txt", LABELS, SEQUENCES, NoLookup.FILE]
             return cls(Path(snapshot_download(str(model), allow_patterns=wanted)))
         except Exception as error:
             raise CheckpointError(
@@ -109,27 +106,14 @@ class Checkpoint:
         with self.reading(LABELS) as path:
             return Labels.read(path, self.manifest["label_order"], has_pointers=self.manifest["annotated"])
 
-    def annotated(self, text: str, preferred: Set[int] = frozenset()) -> Annotated:
-        """A normalised text as this model reads it. One of format 1, or the paper's, reads it as it is."""
-        return annotate(text, self._index, preferred) if self._index else Annotated(text, [], [])
-
     @cached_property
-    def _index(self) -> NameIndex | None:
-        return self.taught_names.index() if self.manifest["annotated"] else None
-
-    @cached_property
-    def taught_names(self) -> TaughtNames:
-        if not (self.manifest["names"] and self.manifest["annotated"]):
-            return TaughtNames()
-        with self.reading(TAUGHT) as path:
-            return TaughtNames.load(path)
-
-    @cached_property
-    def known_names(self) -> KnownNames | None:
-        if not self.manifest["names"] or self.manifest["annotated"]:
-            return None
-        with self.reading(NAMES) as path:
-            return KnownNames.load(path)
+    def lookup(self) -> Lookup | NoLookup:
+        """The look-up that this model was trained with."""
+        is_hinted = self.manifest["annotated"]
+        if not self.manifest["names"]:
+            return Lookup() if is_hinted else NoLookup()
+        with self.reading(Lookup.FILE if is_hinted else NoLookup.FILE) as path:
+            return Lookup(orjson.loads(path.read_bytes())) if is_hinted else NoLookup(KnownNames.load(path))
 
     @cached_property
     def tokenizer(self) -> Tokenizer:

@@ -1,4 +1,4 @@
-"""From probabilities of places to an answer, in two steps: rank the candidates, then select one.
+"""From the model's reply to an answer: share its probability among places, rank them, and select one.
 
 Places are rows of the gazetteer.
 """
@@ -7,11 +7,16 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+from carmen_seq2seq.lookup.hints import Annotated, Evidence
+from carmen_seq2seq.lookup.readings import SHARPNESS
 from carmen_seq2seq.match import Match
-from carmen_seq2seq.model.calibration import Calibration, Support
+from carmen_seq2seq.model.beam import Reply
+from carmen_seq2seq.model.calibration import Calibration
+from carmen_seq2seq.model.plain_text import PlainText
 from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.places.labels import NO_PLACE, Labels
 
-LEAST_SHARE = 0.5
+RAW_SHARE = 0.5
 """Whatever the calibration says, the model itself must give an answer this share of `min_confidence`."""
 
 
@@ -33,15 +38,35 @@ class Candidate(NamedTuple):
         return gazetteer().entry(self.row).match(own, country.confidence, admin.confidence)
 
 
+def chances(
+    reply: Reply, labels: Labels, annotated: Annotated | PlainText, min_population: int
+) -> tuple[dict[int, float], dict[int, float]]:
+    """The probability of each place, and that of "no place, but if you must, this one" for each country."""
+    places, (rows, kinds) = gazetteer(), labels.meanings
+    probabilities: dict[int, float] = {}
+    guesses: dict[int, float] = {}
+    for number, probability in reply:
+        if (kind := kinds[number]) == NO_PLACE:
+            guesses[rows[number]] = probability
+            probabilities.setdefault(rows[number], 0)
+            continue
+        readings = annotated.readings(kind) if kind else [(1, rows[number])]
+        total = sum([score**SHARPNESS for score, _ in readings])
+        for score, row in readings:
+            row = places.reported_row(row, min_population)
+            probabilities[row] = probabilities.get(row, 0) + probability * score**SHARPNESS / total
+    return probabilities, guesses
+
+
 def rank(
     probabilities: Mapping[int, float],
     calibration: Calibration,
-    support: Callable[[int], Support | None],
+    evidence_for: Callable[[int], Evidence | None],
     floor: float,
 ) -> list[Candidate]:
     """Each place with a probability of `floor` or more, counting the places inside it. Surest first.
 
-    `support` gives the text's evidence for a country, or None where there is no list of names to go by.
+    `evidence_for` gives the text's evidence for a country, or None where there is no list of names to go by.
     """
     places = gazetteer()
     countries: dict[int, float] = {}
@@ -52,10 +77,10 @@ def rank(
         if admin != country:
             admins[admin] = admins.get(admin, 0) + probability
     ranked: dict[int, Candidate] = {}
-    evidence: dict[int, Support | None] = {}
+    evidence: dict[int, Evidence | None] = {}
     for row, probability in countries.items():
         if probability >= floor:
-            seen = evidence[row] = support(row)
+            seen = evidence[row] = evidence_for(row)
             confidence = calibration.country.confidence(
                 probability, *(seen.is_unnamed, 1 - seen.share) if seen else (False, 0)
             )
@@ -79,7 +104,7 @@ def select(
     """Go down from the world, or from `within`, to the surest place inside, while that is likely enough."""
     for candidate in ranked:  # A place is never surer than the one around it, so it comes later.
         if candidate.parent is within:
-            least = max(LEAST_SHARE * min_confidence, within.own_probability if within else 0)
+            least = max(RAW_SHARE * min_confidence, within.own_probability if within else 0)
             if candidate.confidence < min_confidence or candidate.probability < least:
                 break
             within = candidate

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from carmen_seq2seq import __version__
-from carmen_seq2seq.model.checkpoint import NAMES, TAUGHT
 from carmen_seq2seq.training.data import Data
 from carmen_seq2seq.training.objective import Score
 from carmen_seq2seq.training.schedule import Position
@@ -63,7 +62,6 @@ def model_card(
             *(f"| {name} | {score.loss:.3f} | {score.exact:.1%} |" for name, score in scores.items()),
         ]
     if data.table:
-        file = TAUGHT if start.labels.has_pointers else NAMES
-        listed = f", and `{file}` lists corrections and texts that several users share" if start.names else ""
-        lines.append(_PRIVACY.format(listed))
+        listed = f", and `{start.lookup.FILE}` lists corrections and texts that several users share"
+        lines.append(_PRIVACY.format(listed if start.lookup.settings["names"] else ""))
     return "\n".join(lines).rstrip() + "\n"

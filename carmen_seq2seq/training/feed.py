@@ -8,8 +8,6 @@ from itertools import count, takewhile
 from torch.utils.data import DataLoader, Dataset
 
 from carmen_seq2seq.corpus.pair import Pair
-from carmen_seq2seq.lookup.hints import annotate
-from carmen_seq2seq.lookup.taught_names import TaughtNames
 from carmen_seq2seq.model.loaded import label_trie
 from carmen_seq2seq.model.trie import stored_sequences
 from carmen_seq2seq.places.labels import NO_PLACE
@@ -24,7 +22,7 @@ class Batches(Dataset[PackedBatch]):
 
     def __init__(self, plan: TrainingPlan, start: Start, *, fixed_shape: bool) -> None:
         self._sampler, self._labels, self._encode = plan.sampler, start.labels, start.reader.encode
-        self._index = start.names.index() if isinstance(start.names, TaughtNames) else None
+        self._lookup = start.lookup
         self._start_token = start.model.config.decoder_start_token_id
         texts = start.labels.texts()
         tokens = [encoding.ids for encoding in start.reader.tokenizer.encode_batch_fast(texts)]
@@ -62,14 +60,10 @@ class Batches(Dataset[PackedBatch]):
     def _example(self, pair: Pair) -> tuple[str, str]:
         """What the model reads, and what it should write."""
         text, place, country = pair
-        annotated = annotate(text, self._index) if self._index else None
+        annotated = self._lookup.annotate(text)
         if place is None:
-            label = self._labels.nowhere.get(country, NO_PLACE)
-        else:
-            label = (
-                annotated.label_for(place, self._labels) if annotated else self._labels.target(place, country)
-            )
-        return annotated.text if annotated else text, label
+            return annotated.text, self._labels.nowhere.get(country, NO_PLACE)
+        return annotated.text, annotated.label_for(place, self._labels)
 
 
 def load(batches: Batches, first: int, stride: int, *, workers: int, pin: bool) -> Iterator[PackedBatch]:

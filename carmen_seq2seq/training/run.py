@@ -91,7 +91,7 @@ def _run(
                 model=start.model.half() if is_recipe else start.model,
                 tokenizer=start.reader.tokenizer,
                 labels=start.labels,
-                names=start.names,
+                lookup=start.lookup,
                 calibration=start.parent.calibration if start.parent else None,
                 card=model_card(settings, start, data, preset, loop.position, scores),
             )

@@ -6,11 +6,11 @@ from typing import Any
 import orjson
 from tokenizers import Tokenizer
 
-from carmen_seq2seq.lookup.taught_names import TaughtNames
+from carmen_seq2seq.lookup.lookup import Lookup
 from carmen_seq2seq.model import checkpoint as files
 from carmen_seq2seq.model.calibration import Calibration
 from carmen_seq2seq.model.checkpoint import Checkpoint, no_progress_bars
-from carmen_seq2seq.model.known_names import KnownNames
+from carmen_seq2seq.model.plain_text import NoLookup
 from carmen_seq2seq.model.trie import stored_sequences
 from carmen_seq2seq.places.labels import Labels
 
@@ -21,7 +21,7 @@ def save_checkpoint(
     model: Any,
     tokenizer: Tokenizer,
     labels: Labels,
-    names: KnownNames | TaughtNames | None,
+    lookup: Lookup | NoLookup,
     calibration: Calibration | None,
     card: str,
 ) -> None:
@@ -39,14 +39,11 @@ def save_checkpoint(
     }
     (folder / "tokenizer_config.json").write_bytes(orjson.dumps(settings, option=orjson.OPT_INDENT_2))
     labels.write(folder / files.LABELS)
-    if names:
-        names.save(folder / (files.TAUGHT if labels.has_pointers else files.NAMES))
+    if lookup.settings["names"]:
+        lookup.save_names(folder / lookup.FILE)
     (folder / files.CARD).write_text(card, encoding="utf-8")
     Checkpoint(folder).write_manifest(
-        label_order=labels.order,
-        annotated=labels.has_pointers,
-        names=bool(names),
-        calibration=calibration or Calibration(),
+        label_order=labels.order, calibration=calibration or Calibration(), **lookup.settings
     )
     saved = Checkpoint(folder)
     saved.save_sequences(stored_sequences(saved.label_tokens()))

@@ -12,9 +12,9 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 from carmen_seq2seq.corpus.synthetic import train_tokenizer
 from carmen_seq2seq.errors import CheckpointError, OptionError
 from carmen_seq2seq.files.atomic import atomic_write
-from carmen_seq2seq.lookup.taught_names import TaughtNames
+from carmen_seq2seq.lookup.lookup import Lookup
 from carmen_seq2seq.model.checkpoint import TOKENIZER, Checkpoint
-from carmen_seq2seq.model.known_names import KnownNames
+from carmen_seq2seq.model.plain_text import NoLookup
 from carmen_seq2seq.places.labels import PLACEHOLDERS, Labels, carmen_labels
 from carmen_seq2seq.training.architecture import new_model
 from carmen_seq2seq.training.data import Data
@@ -31,14 +31,14 @@ LEAST_USERS = 3
 class Start:
     """`reader` is a checkpoint that has only the tokenizer; `parent` is the one that is being continued.
 
-    `names` are the parent's, with those of the user's data added.
+    `lookup` is the parent's, with the names in the user's data added.
     """
 
     model: Any
     reader: Checkpoint
     labels: Labels
     parent: Checkpoint | None
-    names: KnownNames | TaughtNames | None
+    lookup: Lookup | NoLookup
 
 
 def start_of(settings: TrainingOptions, data: Data, workspace: Workspace) -> Start:
@@ -47,7 +47,9 @@ def start_of(settings: TrainingOptions, data: Data, workspace: Workspace) -> Sta
     checkpoint, order = Checkpoint.open(settings.model), settings.label_order or "reversed"
     if settings.base:
         model, tokenizer = _load_base(settings.base)
-        return Start(model, _kept(workspace, lambda: tokenizer), carmen_labels().in_order(order), None, None)
+        return Start(
+            model, _kept(workspace, lambda: tokenizer), carmen_labels().in_order(order), None, NoLookup()
+        )
     if not settings.from_scratch:
         labels = checkpoint.labels
         if settings.label_order not in (None, labels.order):
@@ -55,7 +57,13 @@ def start_of(settings: TrainingOptions, data: Data, workspace: Workspace) -> Sta
                 f"this model writes {labels.order} labels; another order needs --from-scratch or --base"
             )
         reader = _kept(workspace, lambda: checkpoint.tokenizer)
-        return Start(checkpoint.load_transformers(), reader, labels, checkpoint, _names(checkpoint, data))
+        return Start(
+            checkpoint.load_transformers(),
+            reader,
+            labels,
+            checkpoint,
+            checkpoint.lookup.with_names(_taught(data)),
+        )
     if (size := settings.vocabulary) is None:
         labels, reader = checkpoint.labels.in_order(order), _kept(workspace, lambda: checkpoint.tokenizer)
     elif (generator := data.generator) is None:
@@ -64,27 +72,14 @@ def start_of(settings: TrainingOptions, data: Data, workspace: Workspace) -> Sta
         labels = Labels.with_pointers(generator.well_known_cities(WELL_KNOWN_CITIES), order)
         reader = _kept(workspace, lambda: train_tokenizer(generator, labels, size))
     model = new_model(settings.size or "full", reader.tokenizer.get_vocab_size())
-    return Start(model, reader, labels, None, TaughtNames(_taught(data)))
-
-
-def _names(parent: Checkpoint, data: Data) -> KnownNames | TaughtNames | None:
-    if parent.labels.has_pointers:
-        return TaughtNames(parent.taught_names | _taught(data))
-    named = data.knowledge.names() if data.knowledge else _shared(data)
-    known, labelled = parent.known_names, parent.labels.labelled
-    return known and known.extended((text, labelled(place)) for text, place in named if place)
-
-
-def _shared(data: Data) -> dict[tuple[str, int | None], int]:
-    """The user's (text, place) pairs that may be listed, with their counts."""
-    least = 1 if data.kind == "corrections" else LEAST_USERS
-    users = Counter((text, place) for text, place, _ in data.table or ())
-    return {pair: count for pair, count in users.items() if count >= least}
+    return Start(model, reader, labels, None, Lookup(_taught(data)))
 
 
 def _taught(data: Data) -> dict[str, int | None]:
-    """The place that most of a text's users give it."""
-    shared = _shared(data)
+    """The user's texts that may be listed, each with the place that most of its users give it."""
+    least = 1 if data.kind == "corrections" else LEAST_USERS
+    pairs = Counter((text, place) for text, place, _ in data.table or ())
+    shared = {pair: count for pair, count in pairs.items() if count >= least}
     texts = {text for text, _ in shared}
     users = Counter(pair.text for pair in data.table or () if pair.text in texts)
     return {text: place for (text, place), count in shared.items() if 2 * count > users[text]}

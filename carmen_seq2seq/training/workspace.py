@@ -13,7 +13,7 @@ from carmen_seq2seq.files.atomic import atomic_folder
 from carmen_seq2seq.model.checkpoint import MANIFEST
 from carmen_seq2seq.training.settings import TrainingOptions
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _FREE_TO_CHANGE = ("data", "output", "compile", "cpu", "workers", "save_every")
 
 

@@ -12,22 +12,36 @@ from profiles import made_up_profiles
 
 from carmen_seq2seq import Geolocator
 from carmen_seq2seq.model.checkpoint import Checkpoint
-from carmen_seq2seq.model.loaded import LoadedModel, Query
+from carmen_seq2seq.model.loaded import LoadedModel
 from carmen_seq2seq.model.mt5_graphs import encoder_graph, step_graph
 from carmen_seq2seq.model.onnx_network import OnnxNetwork
+from carmen_seq2seq.model.ranking import chances, rank
 from carmen_seq2seq.model.transformers_network import TransformersNetwork
 from carmen_seq2seq.text import normalise
 
 
 def test_the_shipped_model_ranks_as_transformers_does_whatever_the_host_has_set():
-    queries = [Query(normalise(text)) for text in [*made_up_profiles(400), "very " * 40 + "long", "."]]
-    engine = LoadedModel(Checkpoint.open())
-    ours = [candidate for ranking in engine.rank(queries, 0.5) for candidate in ranking.candidates]
+    model = LoadedModel(Checkpoint.open())
+    texts = [*made_up_profiles(400), "very " * 40 + "long", "."]
+    annotated = [model.lookup.annotate(normalise(text)) for text in texts]
+
+    def candidates():
+        return [
+            candidate
+            for each, reply in zip(
+                annotated, model.replies([each.text for each in annotated], 0.25), strict=True
+            )
+            for candidate in rank(
+                chances(reply, model.labels, each, 0)[0], model.calibration, each.evidence, 0.25
+            )
+        ]
+
+    ours = candidates()
     torch.set_default_dtype(torch.float64)
     try:
         with torch.autocast("cpu"):
-            engine.network = TransformersNetwork(Checkpoint.open().load_transformers())
-            theirs = [candidate for ranking in engine.rank(queries, 0.5) for candidate in ranking.candidates]
+            model.network = TransformersNetwork(Checkpoint.open().load_transformers())
+            theirs = candidates()
     finally:
         torch.set_default_dtype(torch.float32)
     assert len(ours) > 500

@@ -1,6 +1,7 @@
 import pytest
 
-from carmen_seq2seq.model.calibration import Calibration, Curve, Support
+from carmen_seq2seq.lookup.hints import Evidence
+from carmen_seq2seq.model.calibration import Calibration, Curve
 from carmen_seq2seq.model.ranking import alternatives, rank, select, select_by_force
 from carmen_seq2seq.places.gazetteer import gazetteer
 
@@ -50,7 +51,7 @@ def test_a_forced_answer_counts_the_guess_at_the_country():
 )
 def test_an_answer_that_no_name_supports_backs_off(named, share, answer):
     doubting = Calibration(*[Curve(unnamed=-5)] * 3)
-    chosen = select(ranked(calibration=doubting, support=Support({IDS[name] for name in named}, share)), 0.3)
+    chosen = select(ranked(calibration=doubting, support=Evidence({IDS[name] for name in named}, share)), 0.3)
     assert (chosen and chosen.row) == ROWS.get(answer)
 
 

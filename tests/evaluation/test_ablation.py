@@ -7,6 +7,7 @@ from carmen_seq2seq.evaluation.ablation import LabelReader
 from carmen_seq2seq.evaluation.evaluator import EvaluationOptions, Evaluator
 from carmen_seq2seq.evaluation.generation import METHODS, PaperDecoder
 from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.model.plain_text import NoLookup
 from carmen_seq2seq.scoring.examples import Dataset, Example, answer_of
 from carmen_seq2seq.training.saving import save_checkpoint
 
@@ -27,7 +28,7 @@ def untrained_forward(shipped, tmp_path_factory):
         model=MT5ForConditionalGeneration(config),
         tokenizer=shipped.tokenizer,
         labels=shipped.labels.in_order("forward"),
-        names=None,
+        lookup=NoLookup(),
         calibration=None,
         card="Untrained.",
     )
@@ -48,7 +49,7 @@ def test_each_method_writes_the_label_in_the_order_of_the_texts(shipped):
 def test_an_invented_label_is_real_as_far_as_it_goes(shipped):
     read = LabelReader(shipped.labels).read
     assert read("US,Illinois,Chicago") == answer_of(4887398)
-    assert read("<NAMED_1>", shipped.annotated("windy city")) == answer_of(4887398)
+    assert read("<NAMED_1>", shipped.lookup.annotate("windy city")) == answer_of(4887398)
     assert read("<NONE>BR,") is None
     written = ["US,Illinois,Gotham", "US,Narnia,Chicago", "ZZ,Illinois,Chicago", "US,Illinois"]
     assert [(*read(label)[:3], read(label).real_levels) for label in written] == [

@@ -6,9 +6,9 @@ import pytest
 
 from carmen_seq2seq.build.names import wordlists
 from carmen_seq2seq.build.names.knowledge import NamedPlace
-from carmen_seq2seq.build.names.namesakes import Namesakes
 from carmen_seq2seq.build.names.postcodes import templates_for
 from carmen_seq2seq.corpus.synthetic import Knowledge, build_knowledge
+from carmen_seq2seq.corpus.synthetic.meanings import Meanings
 from carmen_seq2seq.corpus.synthetic.noise import postal_code
 from carmen_seq2seq.corpus.synthetic.sampling import Rng, WeightedSampler
 from carmen_seq2seq.errors import InputError
@@ -50,7 +50,7 @@ def test_namesakes_rank_by_weight_unless_qualified():
     capital = NamedPlace(2, "AA", "city", 1e5, {"alpha": 1}, admin=province)
     village = NamedPlace(3, "BB", "town", 100, {"alpha": 1, "home": 1})
     namesakes, rng = (
-        Namesakes(Knowledge([province, capital, village], {}, {}, {"home": 1e5}, {}, [])),
+        Meanings(Knowledge([province, capital, village], {}, {}, {"home": 1e5}, {}, [])),
         Rng(0),
     )
     meant = Counter(namesakes.meant(rng, village, "alpha") for _ in range(1000))

@@ -36,5 +36,5 @@ def test_corpus_train_evaluate_resolve(tmp_path, capsys):
 
     assert main(["train", corpus, "-o", model, "--steps", "30", "--batch-size", "16", "--cpu"]) == 0
     assert city_accuracy("--model", model) > 0.9
-    assert Checkpoint.open(model).taught_names == {text.lower(): place for text, place in PROFILES.items()}
+    assert Checkpoint.open(model).lookup.taught == {text.lower(): place for text, place in PROFILES.items()}
     assert resolved("Zorblet Town", model=model) == CHICAGO

@@ -1,16 +1,23 @@
-"""The names that a model of plain text (format 1) was taught, to check its answers against."""
+"""Models that read plain text, without hints: those of format 1, and those made by the paper's method.
+
+One of format 1 has a list of the names that it was taught, to check its answers against.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Set
 from itertools import accumulate, chain
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import marisa_trie
 import numpy as np
 
-from carmen_seq2seq.model.calibration import Support
+from carmen_seq2seq.errors import OptionError
+from carmen_seq2seq.lookup.hints import Evidence
+from carmen_seq2seq.lookup.lookup import TaughtNames
 from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.places.labels import Labels, carmen_labels
 from carmen_seq2seq.text import FLAGS, UNSPACED, fold, normalise
 
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+|{FLAGS}")
@@ -60,7 +67,7 @@ class KnownNames:
             numbers = arrays["planes"].T.copy().view("<i4")[:, 0]
             return cls(keys, arrays["counts"], arrays["ids"][numbers])
 
-    def support(self, text: str, country_code: str) -> Support:
+    def evidence(self, text: str, country_code: str) -> Evidence:
         """Find a country's names in a normalised text."""
         pieces = _words(text)
         joined = "".join(pieces)
@@ -80,7 +87,54 @@ class KnownNames:
                 explained += end - max(start, reached)
                 reached = end
             start = word_end
-        return Support(places, explained / len(joined) if joined else 0.0)
+        return Evidence(places, explained / len(joined) if joined else 0.0)
 
     def _places_of(self, number: int) -> memoryview:
         return self._places[self._starts[number] : self._starts[number + 1]]
+
+
+class PlainText(NamedTuple):
+    """Stands in for `Annotated`."""
+
+    text: str
+    names: KnownNames | None
+
+    def readings(self, pointer: str) -> Sequence[tuple[float, int]]:
+        return []
+
+    def label_for(self, place: int, labels: Labels) -> str:
+        return labels.by_place[labels.labelled(place)]
+
+    def evidence(self, country: int) -> Evidence | None:
+        return self.names and self.names.evidence(self.text, gazetteer().entry(country).country_code)
+
+
+class NoLookup:
+    """Stands in for `Lookup`."""
+
+    FILE = "names.npz"
+
+    def __init__(self, names: KnownNames | None = None) -> None:
+        self._names = names
+
+    def annotate(
+        self, text: str, preferred: Set[int] = frozenset(), within: Set[int] = frozenset()
+    ) -> PlainText:
+        if preferred:
+            raise OptionError(
+                "this model reads plain text, so it cannot prefer a region: "
+                "leave the option out, or use the shipped model or one that was trained from it"
+            )
+        return PlainText(text, self._names)
+
+    def with_names(self, taught: TaughtNames) -> "NoLookup":
+        named = ((text, carmen_labels().labelled(place)) for text, place in taught.items() if place)
+        return NoLookup(self._names and self._names.extended(named))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"annotated": False, "names": self._names is not None}
+
+    def save_names(self, path: Path) -> None:
+        assert self._names is not None
+        self._names.save(path)
