@@ -30,7 +30,7 @@ class Geolocator:
     """Locates free-text profile locations. Safe across threads, and cheap to pickle.
 
     :param min_confidence: the answer is the deepest level that is this likely. 0 always answers.
-    :param prefer: a country or a state, such as "GB" or "US-MI", or several, to settle namesakes in favour of.
+    :param prefer: a country or a state, such as "GB" or "US-MI", or several, to favour among namesakes.
     :param within: the same, as a hard limit: no answer lies outside them.
     :param min_population: a place with fewer people is answered with a region around it that has as many.
     :param overrides: a table of corrections, or a dict of texts to places. These texts get these answers.
@@ -116,8 +116,8 @@ class Geolocator:
     ) -> list[Match | None]:
         """`locate` for each text, in order, and much faster.
 
-        `countries` gives each text a country or a state of its own to prefer, as a code or a name. Where one is
-        missing or unknown, `prefer` holds.
+        `countries` gives each text a country or a state of its own to prefer, as a code or a name. Where one
+        is missing or unknown, `prefer` holds.
         """
         requests: list[Request] = list(as_texts(texts))
         if countries is not None:

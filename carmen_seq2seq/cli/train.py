@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
 
     options = {field.name: getattr(args, field.name) for field in fields(TrainingOptions)}
     settings = TrainingOptions(**options)
-    require_extra("train", "accelerate")
+    require_extra("train", "torch", "transformers", "accelerate", "scipy", "babel")
     from carmen_seq2seq.training.run import train
 
     train(settings, began=began, allow_forgetting=args.allow_forgetting)

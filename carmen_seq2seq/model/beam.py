@@ -17,7 +17,7 @@ Reply = list[tuple[int, float]]
 def search(
     network: Network, trie: LabelTrie, inputs: Sequence[list[int]], floor: float, *, exhaustive: bool = False
 ) -> list[Reply]:
-    """How the model spreads its probability over the labels, for token sequences that are sorted by length.
+    """How the model spreads its probability over the labels, for each sequence of tokens.
 
     The softmax runs over the trie's children only. A prefix less likely than `floor` is not followed, and
     its probability goes to the label that covers its parent, if there is one. Below LOWEST_FLOOR each beam

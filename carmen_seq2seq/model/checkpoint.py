@@ -11,12 +11,12 @@ from typing import Any
 import marisa_trie
 import numpy as np
 import orjson
-from tokenizers import Tokenizer
 
-from carmen_seq2seq.errors import CheckpointError, Seq2SeqError
+from carmen_seq2seq.errors import CheckpointError, Seq2SeqError, require_extra
 from carmen_seq2seq.lookup.lookup import Lookup
 from carmen_seq2seq.model.calibration import Calibration, Curve
 from carmen_seq2seq.model.plain_text import KnownNames, NoLookup
+from carmen_seq2seq.model.tokenizer_file import read_tokenizer, token_ids
 from carmen_seq2seq.places.labels import Labels, carmen_labels
 from carmen_seq2seq.resources import data_path
 
@@ -116,26 +116,18 @@ class Checkpoint:
             return Lookup(orjson.loads(path.read_bytes())) if is_hinted else NoLookup(KnownNames.load(path))
 
     @cached_property
-    def tokenizer(self) -> Tokenizer:
-        """Neither pads nor cuts."""
+    def tokenizer(self) -> Any:
         with self.reading(TOKENIZER) as path:
-            tokenizer = Tokenizer.from_file(str(path))
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        return tokenizer
+            return read_tokenizer(path)
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         """The token ids of normalised texts, each cut to MAX_TOKENS and ending with its EOS."""
-        if len(texts) == 1:  # waking the tokenizer's threads would take longer
-            encodings = [self.tokenizer.encode(texts[0])]
-        else:
-            encodings = self.tokenizer.encode_batch_fast(texts)
-        rows = (encoding.ids for encoding in encodings)
+        rows = token_ids(self.tokenizer, texts)
         return [row if len(row) <= MAX_TOKENS else [*row[: MAX_TOKENS - 1], row[-1]] for row in rows]
 
     def label_tokens(self) -> list[list[int]]:
         """The token ids of every label, in the order that numbers them."""
-        return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(self.labels.texts())]
+        return token_ids(self.tokenizer, self.labels.texts())
 
     def saved_sequences(self) -> marisa_trie.Trie | None:
         """The stored trie, unless the labels or the tokenizer have changed since."""
@@ -187,6 +179,7 @@ class Checkpoint:
 
     def load_transformers(self) -> Any:
         """The model as transformers runs it, in fp32. Neither pickles nor the checkpoint's code are run."""
+        require_extra("torch", "torch", "transformers")
         import torch
         from safetensors import safe_open
         from transformers import AutoModelForSeq2SeqLM

@@ -3,6 +3,7 @@
 import os
 import threading
 import weakref
+from collections import defaultdict
 from collections.abc import Sequence
 
 import marisa_trie
@@ -10,7 +11,7 @@ import numpy as np
 
 from carmen_seq2seq.model.beam import Reply, search
 from carmen_seq2seq.model.checkpoint import Checkpoint
-from carmen_seq2seq.model.network import Network
+from carmen_seq2seq.model.network import Network, padded
 from carmen_seq2seq.model.onnx_network import OnnxNetwork, can_run
 from carmen_seq2seq.model.trie import LabelTrie, stored_sequences
 from carmen_seq2seq.places.labels import NO_PLACE, Labels
@@ -26,18 +27,22 @@ class LoadedModel:
         self._encode([self.lookup.annotate("").text])
 
     def replies(self, texts: Sequence[str], floor: float) -> list[Reply]:
-        """How the model spreads its probability over the labels, down to `floor`."""
-        inputs = self._encode(texts)
-        order = sorted(range(len(inputs)), key=lambda number: len(inputs[number]))
+        """How the model spreads its probability over the labels, down to `floor`.
+
+        Texts share a batch only if they are padded alike, so that no reply depends on the other texts.
+        """
+        inputs, groups = self._encode(texts), defaultdict(list)
+        for number, tokens in enumerate(inputs):
+            groups[padded(len(tokens))].append(number)
         # A forward label names its country last, so many unlikely prefixes may add up to a likely country.
         beam_floor = floor / 2 if self.labels.order == "reversed" else 0
         replies: dict[int, Reply] = {}
-        while order:
-            size = max(1, self.network.batch_tokens // len(inputs[order[-1]]))
-            order, batch = order[:-size], order[-size:]
-            tokens = [inputs[number] for number in batch]
-            found = search(self.network, self.trie, tokens, beam_floor, exhaustive=not floor)
-            replies.update(zip(batch, found, strict=True))
+        for width, group in groups.items():
+            size = max(1, self.network.batch_tokens // width)
+            for batch in (group[start : start + size] for start in range(0, len(group), size)):
+                tokens = [inputs[number] for number in batch]
+                found = search(self.network, self.trie, tokens, beam_floor, exhaustive=not floor)
+                replies.update(zip(batch, found, strict=True))
         return [replies[number] for number in range(len(texts))]
 
 
@@ -46,9 +51,10 @@ def load_network(checkpoint: Checkpoint, device: str | None) -> Network:
         weights = checkpoint.load_weights()
         with checkpoint.needing_weights():
             return OnnxNetwork(checkpoint.config, weights)
+    model = checkpoint.load_transformers()
     from carmen_seq2seq.model.transformers_network import TransformersNetwork, usable_device
 
-    return TransformersNetwork(checkpoint.load_transformers().to(usable_device(device)))
+    return TransformersNetwork(model.to(usable_device(device)))
 
 
 def checkpoint_trie(checkpoint: Checkpoint) -> LabelTrie:

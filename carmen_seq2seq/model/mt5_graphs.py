@@ -90,8 +90,8 @@ def step_graph(config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> 
 
     It reads the encoder's outputs as `memory0`, `memory1` and so on, with `padding` (B, 1, 1, L), and the
     earlier steps' keys and values as `past0`, `past1` and so on, with `bias` (1, H, 1, S + 1). It gives
-    every beam's logits for the tokens `common`, the logit of each token `own` for the beam in `owners`,
-    and the keys and values with this step's added.
+    every beam's logits for the tokens `common` and a row of zeros, the logit of each token `own` for the
+    beam in `owners`, and the keys and values with this step's added.
     """
     graph = _Graph(config, weights)
     x = graph.op("Gather", graph.input("table", FLOAT, 2, config["d_model"]), graph.input("tokens", INT64, 2))
@@ -112,7 +112,9 @@ def step_graph(config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> 
         x = graph.feed_forward(x, f"{layer}.2")
     x = graph.op("Flatten", graph.norm(x, "decoder.final_layer_norm"))
     table = graph.input("output_table", FLOAT, 2, config["d_model"])
-    common = graph.op("Gemm", x, graph.op("Gather", table, graph.input("common", INT64, 1)), transB=1)
+    # A product with one row takes another kernel, which rounds differently, so a spare row is added.
+    spare = graph.op("Concat", x, graph.constant(np.zeros((1, config["d_model"]))), axis=0)
+    common = graph.op("Gemm", spare, graph.op("Gather", table, graph.input("common", INT64, 1)), transB=1)
     states = graph.op("Gather", x, graph.input("owners", INT64, 1))
     products = graph.op("Mul", states, graph.op("Gather", table, graph.input("own", INT64, 1)))
     own = graph.op("ReduceSum", products, graph.constant(np.array([1], np.int64)), keepdims=0)

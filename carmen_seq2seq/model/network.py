@@ -9,6 +9,12 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 
 
+def padded(length: int) -> int:
+    """The width that a text of so many tokens is padded to. There are few widths, so batches are full."""
+    step = 4 if length <= 16 else 16
+    return -(-length // step) * step
+
+
 class Decoder(Protocol):
     """The beams of one batch. At first there is one for each text."""
 
@@ -24,4 +30,4 @@ class Network(Protocol):
     """How many input tokens a batch should hold."""
 
     def start(self, inputs: Sequence[list[int]]) -> Decoder:
-        """Encode token sequences, which come sorted by length."""
+        """Encode token sequences."""

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carmen_seq2seq.model.mt5_graphs import encoder_graph, step_graph
+from carmen_seq2seq.model.network import Ints, padded
 from carmen_seq2seq.model.onnx_runtime import session
 
-Ints = NDArray[np.int64]
 MAX_LENGTH = 128
 _MASKED = np.float32(-1e9)
 _NO_TOKENS = np.zeros(0, np.int64)
@@ -39,7 +39,7 @@ class OnnxNetwork:
 
     def start(self, inputs: Sequence[list[int]]) -> "OnnxDecoder":
         lengths = list(map(len, inputs))
-        width = max(lengths)
+        width = padded(max(lengths))
         is_token = np.arange(width) < np.array(lengths)[:, None]
         tokens = np.zeros(is_token.shape, np.int64)
         tokens[is_token] = list(chain.from_iterable(inputs))
@@ -61,7 +61,7 @@ class OnnxDecoder:
 
     def logits(self, bounds: Ints, tokens: Ints) -> NDArray[np.float32]:
         network, beams = self._network, len(bounds) - 1
-        is_common = not self._step or beams == 1  # Every beam has the same choices.
+        is_common = not self._step  # At first every beam has the same choices.
         inputs = {
             "table": network.table,
             "output_table": network.output_table,
@@ -73,7 +73,7 @@ class OnnxDecoder:
         }
         common, own, *seen = network.step.run(None, inputs | self._of_beams)
         self._of_beams.update(zip(self._past, seen, strict=True))
-        return common.ravel() if is_common else own
+        return common[:-1].ravel() if is_common else own
 
     def advance(self, parents: Ints, tokens: Ints) -> None:
         if len(parents) > 1 or len(self._tokens) > 1:

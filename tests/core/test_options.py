@@ -41,7 +41,15 @@ def test_each_text_may_have_its_own_country():
 
 
 @pytest.mark.parametrize(
-    "options", [{"prefer": "XQ"}, {"prefer": 44}, {"prefer": [None]}, {"min_population": -1}, {"threads": 0}]
+    "options",
+    [
+        {"prefer": "XQ"},
+        {"prefer": 44},
+        {"within": "Narnia"},
+        {"prefer": [None]},
+        {"min_population": -1},
+        {"threads": 0},
+    ],
 )
 def test_a_bad_option_is_refused(options):
     with pytest.raises(OptionError, match=next(iter(options))):
@@ -83,3 +91,40 @@ def test_candidates_are_distinct_sorted_and_add_up_to_at_most_one(geolocator):
         assert len({match.id for match in found}) == len(found)
         if answer and answer.city and answer.confidence > 0.7:
             assert found[0].id == answer.id
+
+
+@pytest.mark.parametrize(
+    ("prefer", "state"), [("US-MI", "Michigan"), ("Maine", "Maine"), ("us-or", "Oregon")]
+)
+def test_a_state_can_be_preferred(prefer, state):
+    assert Geolocator(prefer=prefer).locate("Portland").state == state
+    assert Geolocator().locate_many(["Portland"], countries=[prefer])[0].state == state
+
+
+def test_within_is_a_hard_limit():
+    canadian = pickle.loads(pickle.dumps(Geolocator(within="CA", overrides={"home": "Tokyo, Tokyo, Japan"})))
+    assert states(canadian.locate_many(["London", "Toronto", "45.5017,-73.5673"])) == [
+        "Ontario",
+        "Ontario",
+        "Québec",
+    ]
+    assert canadian.locate_many(["Tokyo", "London, UK", "48.8566,2.3522", "France", "home"]) == [None] * 5
+    assert Geolocator(within="US-MI").locate_many(["USA", "Chicago, IL"]) == [None, None]
+
+
+@pytest.mark.parametrize("min_confidence", [0, 0.5])
+def test_no_answer_or_candidate_lies_outside_the_limit(min_confidence):
+    limited, texts = Geolocator(within=["US-TX", "FR"], min_confidence=min_confidence), made_up_profiles(600)
+    found = [
+        *limited.locate_many(texts),
+        *(match for text in texts[:60] for match in limited.candidates(text)),
+    ]
+    assert {m.state_iso if m.country_code == "US" else m.country_code for m in found if m} == {"US-TX", "FR"}
+
+
+@pytest.mark.parametrize("min_confidence", [0, 0.5])
+def test_an_answer_is_the_same_to_the_last_bit_in_any_batch(min_confidence):
+    texts = made_up_profiles(500)
+    together = Geolocator(min_confidence=min_confidence).locate_many(texts)
+    assert together == list(map(Geolocator(min_confidence=min_confidence).locate, texts))
+    assert together == Geolocator(min_confidence=min_confidence).locate_many(texts[::-1])[::-1]

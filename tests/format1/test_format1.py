@@ -11,6 +11,7 @@ from carmen_seq2seq import Geolocator
 from carmen_seq2seq.cli import main
 from carmen_seq2seq.corpus.store import KNOWLEDGE, Corpus, CorpusRow
 from carmen_seq2seq.corpus.synthetic import Generator, Knowledge
+from carmen_seq2seq.errors import OptionError
 
 HERE = Path(__file__).parent
 ANSWERS = json.loads((HERE / "answers.json").read_text("utf-8"))
@@ -26,6 +27,13 @@ def answers(model):
 def test_a_checkpoint_gives_the_answers_and_confidences_that_it_gave():
     found = answers(HERE / "checkpoint")
     assert found == {text: answer and pytest.approx(answer, abs=1e-3) for text, answer in ANSWERS.items()}
+
+
+def test_a_model_that_cannot_prefer_says_so():
+    with pytest.raises(OptionError, match="cannot prefer"):
+        Geolocator(model=HERE / "checkpoint", prefer="GB").load()
+    with pytest.raises(OptionError, match="cannot prefer"):
+        Geolocator(model=HERE / "checkpoint").locate_many(["Durham"], countries=["GB"])
 
 
 def test_a_corpus_of_tweets_is_read_whole():

@@ -8,6 +8,7 @@ from carmen_seq2seq.corpus.synthetic.generator import Generator
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.lookup.hints import HINT_TOKENS, annotate
 from carmen_seq2seq.lookup.names import name_index
+from carmen_seq2seq.model.tokenizer_file import untrained_tokenizer
 from carmen_seq2seq.places.labels import NO_PLACE, POINTERS, Labels
 
 if TYPE_CHECKING:
@@ -22,22 +23,13 @@ def train_tokenizer(
     generator: Generator, labels: Labels, size: int = 16384, pairs: int = 500_000
 ) -> "Tokenizer":
     """Byte-level BPE in which a label's country and admin are one token each, so answers take few steps."""
-    from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, normalizers, processors, trainers
+    from tokenizers import AddedToken, processors, trainers
     from tokenizers import pre_tokenizers as splitters
 
     slots = _slot_tokens(labels)
     if size < (least := len(slots) + _BYTES + len(_SPECIAL)):
         raise OptionError(f"a vocabulary of {size} is too small: these labels need at least {least} tokens")
-    tokenizer = Tokenizer(models.BPE())
-    tokenizer.normalizer = normalizers.Lowercase()
-    tokenizer.pre_tokenizer = splitters.Sequence(
-        [
-            splitters.Split(Regex(r"\s+"), "removed"),
-            splitters.Split(Regex(r"\d|[^\p{L}\p{M}\d]"), "isolated"),
-            splitters.ByteLevel(add_prefix_space=True, use_regex=False),
-        ]
-    )
-    tokenizer.decoder = decoders.ByteLevel()
+    tokenizer = untrained_tokenizer()
     sample = list(islice(generator.pairs(seed=0), pairs))
     answers = (labels.parse(labels.target(pair.place, pair.country)) for pair in sample[::2])
     texts = [pair.text for pair in sample]
