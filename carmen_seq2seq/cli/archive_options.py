@@ -89,7 +89,12 @@ def add_archive_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--prefer-column",
         metavar="COLUMN",
-        help="a column or JSON field with each record's country, as a code or a name, to settle namesakes",
+        help="a column or JSON field with each record's country or state, to settle namesakes",
+    )
+    parser.add_argument(
+        "--date-order",
+        choices=("dmy", "mdy", "ymd"),
+        help="how to read a date such as 10/11/2018 (default: the one order that fits the whole column)",
     )
 
 
@@ -109,6 +114,7 @@ def run_from(args: argparse.Namespace) -> "Run":
         tuple(args.column or ()),
         args.encoding,
         args.prefer_column,
+        date_order=args.date_order,
         uses_geotags=args.use == "best",
     )
     return Run(RecordResolver(geolocator_from(args), args.use), reading, args.jobs)

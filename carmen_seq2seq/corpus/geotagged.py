@@ -17,11 +17,11 @@ import pyarrow as pa
 
 from carmen_seq2seq.corpus import store
 from carmen_seq2seq.corpus.observations import USERS, Observation, observations
-from carmen_seq2seq.corpus.user_ids import without_rounded_ids
 from carmen_seq2seq.errors import InputError, OptionError
 from carmen_seq2seq.files.scratch import check_memory, in_chunks, scratch_database
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.tweets.tweet import Tweet
+from carmen_seq2seq.tweets.user_ids import id_fault
 
 T = TypeVar("T")
 CHUNK = 50_000
@@ -85,8 +85,10 @@ def write_geotagged(
         scratch = Path(stack.enter_context(TemporaryDirectory(dir=parent)))
         connection = stack.enter_context(scratch_database(scratch, memory_mb))
         connection.from_arrow(_SCHEMA.empty_table()).create("observations")
-        tweets = without_rounded_ids(tweets)
+        tweets = iter(tweets)
         while chunk := list(islice(tweets, CHUNK)):
+            if fault := id_fault(chunk):
+                raise InputError(fault)
             if found := observations(chunk, splitting.seed, tally):
                 table = pa.table(list(zip(*found, strict=True)), schema=_SCHEMA)
                 connection.from_arrow(table).insert_into("observations")

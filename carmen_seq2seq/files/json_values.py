@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import orjson
@@ -20,6 +21,17 @@ _LONGEST_TOKEN = 12
 PYTHON_REPR = re.compile(r"""\s*(\[?\{\s*u?'[^']*'\s*:|b'\{"|Status\(_api=)""")
 """How a tweet starts that Python printed as a dict, a list of dicts, bytes or tweepy's object."""
 
+_PREAMBLE = re.compile(
+    rb'((?![ \t]*(?:\[\s*[{\]]|"\{))[^{}\r\n]*(?:\r\n|\r(?!\n)|\n)){0,50}?(window\.[\w.]+ = )?'
+    rb'(?=[ \t]*(?:\[\s*)?(?:\{\s*"[^"\n]*"\s*:|"\{\\")|(?<= = )\[)'
+)
+
+
+def preamble(head: bytes) -> bytes:
+    """What stands before a file's JSON: title lines, or the assignment with which X's own export starts."""
+    found = _PREAMBLE.match(head)
+    return found[0] if found and found[0].strip() and b'":' not in found[0] else b""
+
 
 class Piece(NamedTuple):
     text: str
@@ -29,11 +41,13 @@ class Piece(NamedTuple):
 
 
 def split_values(source: Source, faults: list[str]) -> Iterator[Piece | None]:
-    """Values and the text around them, with None where a pipe pauses."""
+    """Values and the text around them after any preamble, with None where a pipe pauses."""
     decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
     scan = json.JSONDecoder().raw_decode
-    chunks = source.chunks()
-    text, line, depth, ended = "", 1, 0, False
+    chunks, before = source.chunks(), preamble(source.head)
+    if before:
+        chunks = chain([next(chunks)[len(before) :]], chunks)
+    text, line, depth, ended = "", 1 + before.count(b"\n"), 0, False
     while not ended:
         # The text that failed to parse is doubled, so that a long value is not scanned for every chunk.
         more, paused, wanted = [], False, len(text)

@@ -13,6 +13,7 @@ from typing import IO
 
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.encoding import Transcoder
+from carmen_seq2seq.files.folders import Partition
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
 from carmen_seq2seq.files.stream import Stream
 
@@ -40,6 +41,8 @@ class Source:
         self.head = b""
         self.member: tuple[str, ...] = ()
         """The names that lead from a file to this member of it. It is empty for the file itself."""
+        self.partition: Partition = {}
+        """The columns that folders such as ``lang=en/`` give this file."""
         self.is_sheet = False
         """Whether this is a workbook's sheet as CSV, in which text that looks like a formula is escaped."""
         self.encoding_error: InputError | None = None

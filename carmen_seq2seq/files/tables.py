@@ -1,20 +1,17 @@
-"""Tables by column name: finding a column, and reading a small table."""
+"""Tables by column name: finding one in a file, and reading a small one."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files import rows
 from carmen_seq2seq.files.cells import unescaped
+from carmen_seq2seq.files.column_names import column_key, find_column
 from carmen_seq2seq.files.containers import is_container, members
 from carmen_seq2seq.files.encoding import is_decoded
 from carmen_seq2seq.files.formats import require_text
 from carmen_seq2seq.files.source import Source
-
-_PUNCTUATION = re.compile(r"[\W_]+")
 
 
 class TableRow(NamedTuple):
@@ -22,23 +19,6 @@ class TableRow(NamedTuple):
 
     line: int
     cells: dict[str, str]
-
-
-@lru_cache(maxsize=4096)
-def column_key(name: str) -> str:
-    """A column's name whatever its case and punctuation: `User Location` is `user_location`."""
-    return _PUNCTUATION.sub("_", name.lower()).strip("_")
-
-
-def find_column(header: Sequence[str], names: Sequence[str]) -> int | None:
-    """The index of the first of `names` that the header has. An exact spelling beats a loose one."""
-    keys = [column_key(cell).replace("_", "") for cell in header]
-    for name in names:
-        if name in header:
-            return header.index(name)
-        if (key := column_key(name).replace("_", "")) and key in keys:
-            return keys.index(key)
-    return None
 
 
 def refuse_namesakes(input_name: str, header: Sequence[str], index: int, wanted: Sequence[str] = ()) -> None:

@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from carmen_seq2seq.files.tables import column_key, find_column
+from carmen_seq2seq.files.column_names import find_column
 from carmen_seq2seq.tweets import values
-from carmen_seq2seq.tweets.layouts import LAYOUTS
+from carmen_seq2seq.tweets.layouts import ACCOUNT, LAYOUTS
 from carmen_seq2seq.tweets.location import added_columns
-from carmen_seq2seq.tweets.tweet import Detail, Point, Tweet, TweetPlace, as_id, as_text, as_year
+from carmen_seq2seq.tweets.times import with_offset, year_and_day
+from carmen_seq2seq.tweets.tweet import Detail, Point, Tweet, TweetPlace, as_id, as_text
 
 POINT_ROLES = ("lon_lat", "lat_lon", "lat", "lon", "rough_lon_lat", "rough_lat", "rough_lon")
 PLACE_ROLES = ("type", "name", "full_name", "country", "sides", "ring", "lons_lats")
-_TWEET_NAMES = ("text", "full_text", "tweet", "status_id", "tweet_id")
 _NONZERO_DIGIT = re.compile("[1-9]")
 
 Path = tuple[Any, ...]
@@ -24,7 +24,8 @@ class TweetColumns:
     """Reads the records that have `names`: a table's columns or, if `is_json`, an object's keys.
 
     `chosen` names the columns whose text is joined to make the profile, in place of the usual one.
-    `prefer` names a column with each record's own country.
+    `prefer` names a column with each record's own country or state, and `group` one to count by.
+    `is_account` says that the records are accounts, where their names do not show it.
     """
 
     def __init__(
@@ -32,8 +33,10 @@ class TweetColumns:
         names: Sequence[str],
         chosen: Sequence[str] = (),
         prefer: str | None = None,
+        group: str | None = None,
         *,
         is_json: bool = False,
+        is_account: bool = False,
     ) -> None:
         self._is_json, self._is_chosen = is_json, bool(chosen)
         self.chosen = {name: self._matches(names, name) for name in chosen}
@@ -41,21 +44,22 @@ class TweetColumns:
         ours = added_columns(names)
         self._names = ["" if name in ours else name for name in names]
         self.paths = self._paths_by_role()
+        self.is_account = is_account or self._are_accounts()
+        """Whether each record is an account, whose date and language are no tweet's."""
+        if self.is_account:
+            self.paths.update(
+                {role: self._account_paths(role) for role in ACCOUNT.paths}, date=[], language=[]
+            )
+        elif any(len(path) == 1 for path in self.paths["user"]):
+            self.paths["username"] = []  # Taking the name where the id is empty would split an account.
         if not is_json:  # A table is written back whole, so its id and text need not be read.
             self.paths.update(id=[], text=[])
         if chosen:
             self.paths["profile"] = [path for paths in self.chosen.values() for path in paths]
         self.paths["stated_country"] = self._matches(names, prefer) if prefer else []
+        self.paths["group"] = self._matches(names, group) if group else []
         profile = self.paths["profile"]
         name = "" if not profile else profile[0][0] if is_json else names[profile[0][0]]
-        if (
-            column_key(name) == "location"
-            and self._has("username", "screen_name", "login")
-            and not self._has(*_TWEET_NAMES)
-        ):
-            # These are accounts, whose date and language are no tweet's.
-            user = next(filter(None, (self._matches(names, key) for key in ("user_id", "id_str", "id"))), [])
-            self.paths.update(user=user, date=[], language=[])
         # In an API's JSON, "NA" is what the user typed. In a table, even as JSON, it is an empty cell.
         self._is_table = not is_json or (len(profile) > 0 and len(profile[0]) == 1 and name != "location")
         self._text = values.cell_text if self._is_table else as_text
@@ -82,14 +86,24 @@ class TweetColumns:
         if detail == "where":
             return Tweet(None, profile, point, place, None, None, stated)
         user, time = values.as_user_id(_first(row, paths["user"])), _first(row, paths["date"])
-        if detail == "who":
-            return Tweet(user, profile, point, place, None, None, stated, time)
-        usual = user, profile, point, place, self._text(_first(row, paths["language"])), as_year(time), stated
+        name = values.as_username(_first(row, paths["username"])) if self.is_account or not user else None
+        if paths["utc_offset"] and isinstance(time, str) and time[-1:].isalpha():
+            time = with_offset(time, _first(row, paths["utc_offset"]))
+        year, day = year_and_day(time)
+        language = self._text(_first(row, paths["language"])) if paths["language"] else None
         if detail == "usual":
-            return Tweet(*usual)
+            return Tweet(user or name, profile, point, place, language, year, stated, username=user and name)
+        group = values.as_label(_first(row, paths["group"])) if paths["group"] else None
+        who = user or name, profile, point, place, language, year, stated, group, day, time, user and name
+        if detail == "who":
+            return Tweet(*who)
         text = _first(row, paths["text"])
         identifier = values.as_tweet_id(_first(row, paths["id"]))
-        return Tweet(*usual, time, identifier, text if isinstance(text, str) else None)
+        return Tweet(*who, identifier, text if isinstance(text, str) else None)
+
+    def profile(self, row: Any) -> str | None:
+        """The usual profile text alone."""
+        return self._profile_text(_first(row, self.paths["profile"]))
 
     def point_fault(self, row: Any, tweet: Tweet) -> str | None:
         """What is wrong with a row's latitude and longitude, if they hold digits and gave no point."""
@@ -114,14 +128,36 @@ class TweetColumns:
             for path in paths
         )
 
+    def _account_paths(self, role: str) -> list[Path]:
+        found = [path for name in ACCOUNT.paths[role].split() for path in self._matches(self._names, name)]
+        return found[:1] if role == "user" else found
+
+    def _are_accounts(self) -> bool:
+        """Whether the records have an account's own fields, and no text, id or date of a tweet."""
+
+        def flat(paths: list[Path]) -> set[Path]:
+            return {path for path in paths if len(path) == 1}
+
+        own = flat(self._account_paths("profile"))
+        return bool(
+            flat(self._account_paths("username"))
+            and (own or (self._is_chosen and not self.paths["profile"]))
+            and flat(self.paths["profile"]) <= own
+            and flat(self.paths["date"]) <= flat(self._account_paths("date"))
+            and not (flat(self.paths["text"]) or self._has("tweet_id", "status_id"))
+        )
+
     def _paths_by_role(self) -> dict[str, list[Path]]:
         """Every nested path that may apply, then the first flat one: two columns may differ in meaning."""
         nested: dict[str, list[Path]] = defaultdict(list)
         flat: dict[str, Path] = {}
+        meanings: dict[Path, str] = {}
         for layout in LAYOUTS.values():
             if all(map(self._has, layout.marks.split())):
                 for role, names in layout.paths.items():
                     for path in (path for name in names.split() for path in self._matches(self._names, name)):
+                        if role in POINT_ROLES and meanings.setdefault(path, role) != role:
+                            continue
                         if len(path) > 1:
                             nested[role].append(path)
                         else:

@@ -2,10 +2,13 @@
 
 A path such as ``user.location`` matches nested JSON, a Parquet struct, and a flattened key or column in any
 case and punctuation (``User Location``). Where several paths match, the earlier one wins.
+A point's path means what the first layout that names it says.
 
 The roles:
 
 - ``profile``, ``user``, ``language``, ``date``: the author's text and id; the tweet's language and date.
+- ``username``: the author's name, which tells accounts apart where there is no id.
+- ``utc_offset``: the collector's distance from UTC, which tells apart time zones of one name.
 - ``id``, ``text``: the tweet's own id and text.
 - ``lon_lat``, ``lat_lon``, or ``lat`` and ``lon``: the GPS point.
 - ``rough_lon_lat``, or ``rough_lat`` and ``rough_lon``: GPS, or else a point on the edge of the Place's box.
@@ -38,7 +41,7 @@ def _v1(prefix: str) -> dict[str, str]:
         "country": "place.country_code",
         "ring": "place.bounding_box.coordinates",
     }
-    return {role: prefix + path for role, path in paths.items()}
+    return {role: " ".join(prefix + path for path in names.split()) for role, names in paths.items()}
 
 
 def _v2_place(prefix: str) -> dict[str, str]:
@@ -59,6 +62,10 @@ LAYOUTS = {
     ),
     "API v1.1": Layout({"profile": "user.location", "user": "user.id_str user.id", **_v1("")}),
     "API v1.1's deprecated point, and Gnip's": Layout({"lat_lon": "geo.coordinates"}, marks="geo.type"),
+    # twscrape writes snscrape's fields and `id_str`, but never makes up a point from a Place.
+    "twscrape": Layout(
+        {"lat": "coordinates.latitude", "lon": "coordinates.longitude"}, marks="id_str rawContent"
+    ),
     "snscrape": Layout(
         {
             "text": "rawContent content",
@@ -88,22 +95,27 @@ LAYOUTS = {
         },
         marks="actor",
     ),
-    "Zeeschuimer, which keeps the web site's own objects": Layout(
+    "X's web site, as Zeeschuimer and scrapers save it": Layout(
         {
             "profile": f"{_GRAPHQL_USER}.location.location {_GRAPHQL_USER}.legacy.location",
-            "user": f"legacy.user_id_str {_GRAPHQL_USER}.rest_id",
-            **_v1("legacy."),
-            "id": "legacy.id_str rest_id",
-            "text": "note_tweet.note_tweet_results.result.text legacy.full_text",
-        },
-        marks="legacy",
+            "user": f"legacy.user_id_str user_id_str {_GRAPHQL_USER}.rest_id",
+            "id": "rest_id",
+            "text": "note_tweet.note_tweet_results.result.text",
+        }
     ),
+    "The web site's `legacy`, which is API v1.1": Layout(_v1("legacy."), marks="legacy"),
     "4CAT's JSON of API v2": Layout({"profile": "author_user.location", **_v2_place("geo.place.")}),
-    "4CAT's tables": Layout({"language": "language_guess", "lon_lat": "long_lat"}),
     "4CAT's tables from Zeeschuimer": Layout({"rough_lon_lat": "long_lat"}, marks="is_withheld"),
+    "4CAT's tables": Layout({"language": "language_guess", "lon_lat": "long_lat"}),
     # twint's `geo` and `near` are the search's options, and say nothing about a tweet.
     "twint": Layout(
-        {"lat_lon": "place.coordinates place", "full_name": "place", "text": "tweet"}, marks="tweet username"
+        {
+            "lat_lon": "place.coordinates place",
+            "full_name": "place",
+            "text": "tweet",
+            "utc_offset": "timezone",
+        },
+        marks="tweet username",
     ),
     "Hydrator and twarc 1": Layout(
         {"lon_lat": "coordinates", "full_name": "place"}, marks="tweet_url user_screen_name"
@@ -121,11 +133,26 @@ LAYOUTS = {
         {
             "profile": TABLE_PROFILES,
             "id": "tweet_id status_id",
-            "text": "tweet_text",
+            "username": "screen_name user.screen_name login handle username user.username author.username",
+            "text": "tweet_text tweet message post comment caption",
             "language": "language tweet_language",
-            "date": "tweet_created_at tweet_time date timestamp",
+            "date": "tweet_created_at tweet_time tweet_date datetime date timestamp posted_at published_at",
             "lat": "lat latitude",
             "lon": "lng lon long longitude",
         }
     ),
+    "Other tables of accounts' records": Layout({"date": "created time"}, marks="user_id"),
 }
+
+ACCOUNT = Layout(
+    {
+        "profile": "location.location legacy.location location",
+        "user": "user_id rest_id id_str id",
+        "username": "screen_name core.screen_name legacy.screen_name login username",
+        "date": "created_at legacy.created_at created",
+    }
+)
+"""A record that is an account, of the APIs, X's web site or GitHub. Its date is the day it was opened."""
+
+WRAPPERS = ("data", "tweet", "result", "user.result", "user_results", "tweet_results", "tweetResult")
+"""Where an object may hold its tweet or user. X's web site nests several of them."""

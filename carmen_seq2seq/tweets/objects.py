@@ -7,11 +7,13 @@ from functools import lru_cache
 from typing import Any
 
 from carmen_seq2seq.tweets.columns import TweetColumns
-from carmen_seq2seq.tweets.pages import Json
-from carmen_seq2seq.tweets.tweet import Detail, Tweet, included
+from carmen_seq2seq.tweets.layouts import WRAPPERS
+from carmen_seq2seq.tweets.pages import Json, page_items
+from carmen_seq2seq.tweets.tweet import Detail, Tweet, as_object, included
 
 _TWEET_KEYS = ("text", "full_text", "user", "author", "author_id", "place", "coordinates", "geo", "legacy")
-_USER_KEYS = ("screen_name", "username", "location")
+_USER_KEYS = ("screen_name", "username", "login", "location")
+_WRAPPERS = [(key, inner) for key, _, inner in (path.partition(".") for path in WRAPPERS)]
 _NOTICE_KEYS = (
     *("delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning"),
     *("errors", "meta", "info", "search_metadata", "__twarc"),
@@ -19,19 +21,38 @@ _NOTICE_KEYS = (
 
 
 def read_tweet(
-    record: Json, chosen: tuple[str, ...] = (), detail: Detail = "usual", prefer: str | None = None
+    record: Json,
+    chosen: tuple[str, ...] = (),
+    detail: Detail = "usual",
+    prefer: str | None = None,
+    group: str | None = None,
 ) -> Tweet | None:
     """What a tweet or user object says. None for anything else, such as a notice or a page."""
-    if "data" in record:
-        record = _with_data(record)
-    columns = _columns(tuple(record), chosen, prefer)
+    record, columns = _opened(record, chosen, prefer, group)
     return None if columns is None else columns.tweet(record, detail)
+
+
+def profile_text(record: Any) -> str | None:
+    """The profile text of a tweet, a user, or a page whose tweets have one author. Never raises."""
+    try:
+        if text := record["user"]["location"].strip():  # The commonest layout needs no look-up.
+            return text
+    except (AttributeError, LookupError, TypeError):
+        pass
+    if not isinstance(record, dict) or not all(isinstance(key, str) for key in record):
+        return None
+    fields, columns = _opened(record)
+    if columns:
+        return columns.profile(fields)
+    authors = {
+        tweet and (tweet.user_id, tweet.profile) for tweet in map(read_tweet, page_items(record) or ())
+    }
+    return author[1] if len(authors) == 1 and (author := authors.pop()) else None
 
 
 def has_field(record: Json, name: str) -> bool:
     """Whether a record has the field that a user chose, even if it is null."""
-    record = _with_data(record)
-    columns = _columns(tuple(record), (name,))
+    record, columns = _opened(record, (name,))
     for *parents, last in columns.chosen[name] if columns else ():
         value: Any = record
         for key in parents:
@@ -43,11 +64,11 @@ def has_field(record: Json, name: str) -> bool:
 
 def is_user(record: Json) -> bool:
     """Whether `location`, there or not, is the record's own field: a user's profile text, or Gnip's Place."""
-    if isinstance(record.get("user"), dict) or isinstance(record.get("author"), dict):
+    if _has_author(record):
         return False
-    if isinstance(data := record.get("data"), dict):
-        return data.keys().isdisjoint(_TWEET_KEYS)
-    if isinstance(record.get("location"), str) or "actor" in record:
+    if inner := _inner(record):
+        return is_user(_unwrapped(inner))
+    if isinstance(record.get("location"), str) or "actor" in record or _is_web_user(record):
         return True
     return record.keys().isdisjoint(_TWEET_KEYS) and not record.keys().isdisjoint(_USER_KEYS)
 
@@ -57,23 +78,65 @@ def is_notice(record: Json) -> bool:
     return all(key in _NOTICE_KEYS for key, value in record.items() if value != [])
 
 
-def _with_data(record: Json) -> Json:
-    """API v2 and Zeeschuimer keep the tweet in `data`. Its fields are raised to the top."""
-    data = record.get("data")
-    if not isinstance(data, dict) or isinstance(record.get("user"), dict):
-        return record
-    record = record | data
-    if "author_id" in data and "author" not in data:
-        record["author"] = included(record, "users", data["author_id"])
-    if isinstance(geo := data.get("geo"), dict):
-        record["geo"] = included(record, "places", geo.get("place_id")) | geo
+def _opened(
+    record: Json, chosen: tuple[str, ...] = (), prefer: str | None = None, group: str | None = None
+) -> tuple[Json, TweetColumns | None]:
+    """A record's fields, out of any wrappers, and their reader."""
+    columns, needs_a_look = _columns(tuple(record), chosen, prefer, group)
+    if needs_a_look:
+        record = _unwrapped(record)
+        columns, _ = _columns(tuple(record), chosen, prefer, group, _is_web_user(record))
+    return record, columns
+
+
+def _has_author(record: Json) -> bool:
+    user = record.get("user")
+    return "result" not in user if isinstance(user, dict) else isinstance(record.get("author"), dict)
+
+
+def _inner(record: Json) -> Json | None:
+    for key, inner in _WRAPPERS:
+        if key in record and (
+            found := as_object(as_object(record[key]).get(inner) if inner else record[key])
+        ):
+            return found
+    return None
+
+
+def _unwrapped(record: Json) -> Json:
+    """The record with the fields of what it wraps raised to the top, and API v2's `includes` joined."""
+    inner = record
+    while not _has_author(inner) and "rest_id" not in inner and (found := _inner(inner)):
+        inner = found
+        record = record | inner
+    if "includes" in record and inner is not record:
+        if "author_id" in inner and "author" not in inner:
+            record["author"] = included(record, "users", inner["author_id"])
+        if isinstance(geo := inner.get("geo"), dict):
+            record["geo"] = included(record, "places", geo.get("place_id")) | geo
     return record
+
+
+def _is_web_user(record: Json) -> bool:
+    """On X's web site a user has the same keys as a tweet, so only what they hold tells them apart."""
+    return "rest_id" in record and (
+        record.get("__typename") == "User"
+        or any("screen_name" in as_object(record.get(key)) for key in ("core", "legacy"))
+        or any("location" in as_object(record.get(key)) for key in ("location", "legacy"))
+    )
 
 
 @lru_cache(maxsize=4096)
 def _columns(
-    keys: tuple[str, ...], chosen: tuple[str, ...], prefer: str | None = None
-) -> TweetColumns | None:
-    columns = TweetColumns(keys, chosen, prefer, is_json=True)
+    keys: tuple[str, ...],
+    chosen: tuple[str, ...],
+    prefer: str | None,
+    group: str | None,
+    is_account: bool = False,
+) -> tuple[TweetColumns | None, bool]:
+    """The reader of objects with these keys, and whether their values may call for another."""
+    columns = TweetColumns(keys, chosen, prefer, group, is_json=True, is_account=is_account)
     is_record = not set(keys).isdisjoint((*_TWEET_KEYS, *_USER_KEYS)) or any(columns.chosen.values())
-    return columns if is_record or columns.has_evidence else None
+    # A tweet has `user` too, but beside other keys.
+    may_wrap = any(key in keys and not (inner and len(keys) > 1) for key, inner in _WRAPPERS)
+    return columns if is_record or is_account or columns.has_evidence else None, may_wrap or "rest_id" in keys

@@ -1,6 +1,7 @@
 """The batches of any input, archives included, and its tweets for commands that do not write them back."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,11 +13,13 @@ from carmen_seq2seq.files.json_values import describe, loads_exactly
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
 from carmen_seq2seq.files.new_tables import TABLE_FORMATS
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches.batch import Batch, Findings, Reading, no_profile
+from carmen_seq2seq.tweets.batches.batch import NO_OUTPUT, Batch, Findings, Reading, Writing, no_profile
+from carmen_seq2seq.tweets.date_column import DateColumn, common_orders
 from carmen_seq2seq.tweets.detect import content_of, input_format, read_batches
 from carmen_seq2seq.tweets.inputs import ACADEMICTWITTER_DATA, Input, find_inputs, left_out_note
 from carmen_seq2seq.tweets.layout_check import LayoutCheck
 from carmen_seq2seq.tweets.tweet import Tweet
+from carmen_seq2seq.tweets.user_ids import id_fault
 
 
 class Origin(NamedTuple):
@@ -36,12 +39,15 @@ class Part(NamedTuple):
     position: int = 0
 
 
-def read_input(one: Input, reading: Reading, *, go_on: bool = False) -> Iterator[Part]:
+def read_input(
+    one: Input, reading: Reading, writing: Writing = NO_OUTPUT, *, go_on: bool = False
+) -> Iterator[Part]:
     """An input's batches. One that cannot be read raises `InputError`, or with `go_on` is a finding."""
     try:
         try:
-            reading = reading._replace(partition=one.partition, includes=_includes(one, reading))
-            yield from _InputReader(one, reading).parts()
+            if reading.into or reading.shares_output:
+                writing = Writing(reading.into, reading.shares_output)
+            yield from _InputReader(one, reading, writing).parts()
         except OSError as error:
             raise InputError(f"{error.filename or one.path}: {error.strerror or error}") from None
     except InputError as error:
@@ -66,8 +72,8 @@ def _includes(one: Input, reading: Reading) -> Any:
 
 
 class _InputReader:
-    def __init__(self, one: Input, reading: Reading) -> None:
-        self._input, self._reading = one, reading
+    def __init__(self, one: Input, reading: Reading, writing: Writing) -> None:
+        self._input, self._reading, self._writing = one, reading, writing
         self._findings = Findings()
         self._members_read = 0
         self._unfinished: Origin | None = None
@@ -97,8 +103,11 @@ class _InputReader:
     def _pass(self, wanted: str) -> Generator[Part, None, bool]:
         """Read the input, or its members that hold what is `wanted`. Return whether it has members."""
         with Source(self._input.path, self._reading.encoding) as source:
+            source.partition = self._input.partition or {}
             batches = (
-                self._members(source, wanted) if is_container(source) else _batches(source, self._reading)
+                self._members(source, wanted)
+                if is_container(source)
+                else self._batches(source, self._writing)
             )
             for origin, batch in batches:
                 yield Part(origin, batch, source.position)
@@ -118,6 +127,7 @@ class _InputReader:
 
     def _member(self, member: Source, wanted: str) -> Iterator[tuple[Origin, Batch]]:
         reading, path = self._reading, Path(member.member[-1])
+        member.partition = (self._input.partition or {}) | partitions([path])[0]
         content = content_of(member, reading)
         if content == "container" and is_container(member):
             yield from self._members(member, wanted)
@@ -125,10 +135,10 @@ class _InputReader:
             if ACADEMICTWITTER_DATA.fullmatch(path.name) and b'"author_id"' in member.head:
                 raise InputError(f"{member.name}: its authors are in another file; unpack the archive first")
             # JSON arrays cannot follow one another in a file, but their items can, as lines.
-            if reading.shares_output and reading.into not in TABLE_FORMATS:
-                reading = reading._replace(into="jsonl")
-            reading = reading._replace(partition=(reading.partition or {}) | partitions([path])[0])
-            for origin, batch in _batches(member, reading, self._members_read):
+            writing = self._writing
+            if writing.is_shared and writing.into not in TABLE_FORMATS:
+                writing = writing._replace(into="jsonl")
+            for origin, batch in self._batches(member, writing):
                 self._unfinished = origin
                 yield origin, batch
             self._members_read, self._unfinished = self._members_read + 1, None
@@ -137,10 +147,40 @@ class _InputReader:
             if member.is_sheet and not self._sheet_error:
                 self._sheet_error = rows.no_such_column(member, no_profile(reading))
 
+    def _batches(self, source: Source, writing: Writing) -> Iterator[tuple[Origin, Batch]]:
+        one, reading = self._input, self._reading
+        origin = Origin(source.name, input_format(source, reading), source.member, self._members_read)
+        ahead = partial(_date_orders, one, reading, origin) if one.is_file else None
+        dates = DateColumn(source.name, reading.date_order, ahead)
+        for batch in read_batches(source, reading, writing, _includes(one, reading)):
+            if reading.detail == "who":
+                batch.settle = partial(_settle, source.name, dates)
+            yield origin, batch
 
-def _batches(source: Source, reading: Reading, number: int = 0) -> Iterator[tuple[Origin, Batch]]:
-    origin = Origin(source.name, input_format(source, reading), source.member, number)
-    return ((origin, batch) for batch in read_batches(source, reading))
+
+def _settle(name: str, dates: DateColumn, batch: Batch) -> None:
+    if fault := id_fault(batch.tweets):
+        batch.findings.id_fault = f"{name}: {fault}"
+    dates.fill_days(batch.tweets, batch.findings)
+
+
+_orders_found: dict[object, frozenset[str]] = {}
+
+
+def _date_orders(one: Input, reading: Reading, origin: Origin) -> frozenset[str]:
+    """Read a file again for the order of its dates. A worker does so once, however many batches it takes."""
+
+    def batches() -> Iterator[list[Tweet]]:
+        for part in read_input(one, reading._replace(detail="whole")):
+            if part.origin == origin:
+                part.batch.parse()
+                yield part.batch.tweets
+
+    status = one.path.stat()
+    if (key := (origin, reading, status.st_ino, status.st_size, status.st_mtime_ns)) not in _orders_found:
+        _orders_found.clear()
+        _orders_found[key] = common_orders(batches())
+    return _orders_found[key]
 
 
 def _stop(fault: str) -> None:

@@ -1,62 +1,164 @@
-"""The time of a tweet, from the spellings that cannot be misread."""
+"""One date or time, in any spelling. Nothing is filled in: what a value does not say is None."""
 
 import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
-from email.utils import parsedate_to_datetime
-from functools import lru_cache
-from typing import Any
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
-from carmen_seq2seq.tweets.tweet import as_year, days_since_1970, unwrapped
+from carmen_seq2seq.tweets.tweet import unwrapped
+from carmen_seq2seq.tweets.values import decoded
 
-EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
-_ISO = re.compile(
-    r"(\d{4})[-/](\d\d)[-/](\d\d)"
-    r"(?:[T ](\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)? ?(?:Z|UTC|([-+]\d\d):?(\d\d)?)?)?"
-)
-_API_V1_LENGTH = len("Wed Oct 10 20:19:24 +0000 2018")
+ORDERS = ("dmy", "mdy", "ymd")
+"""The ways to read a date such as 10/11/12."""
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+_DAY = 86_400
+_UTC_ENDS = ("Z", "+00:00", "UTC")
+_NUMBERS = re.compile(r"(?<![\d:])(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?(?:\s*([ap])\.?m\b\.?)?", re.I)
+# dateutil turns the sign of "GMT+1" round, and stops at the zone's name that JavaScript adds in brackets.
+_AROUND_OFFSET = re.compile(r"(?:GMT|UTC)(?=[-+]\d)|\(\D*\)$")
+_ZONE_NAME = re.compile(r"(?<=00:00) +([^\W\d_][^\d+-]*?)(?: ([-+]\d{4})$|(?= \d{4}$)|$)")
+_CJK_UNITS = str.maketrans("年月日", "-- ")
 
 
-def as_time(value: Any) -> datetime | None:
-    """A time in UTC, to the second, from ISO 8601, API v1.1's spelling, Unix time or a spreadsheet's day.
+class _Time(NamedTuple):
+    """`seconds` count from 1970. They are in UTC, unless the value names a zone that cannot be told."""
 
-    A time without a zone is taken as UTC. A date such as 10/11/2018 has two readings, and gives None.
-    """
-    value = unwrapped(value)
-    if (days := days_since_1970(value)) is not None:
-        return EPOCH + timedelta(seconds=int(days * 86_400 + 0.0005))
-    with suppress(ValueError, OverflowError, IndexError):
-        if found := _ISO.fullmatch(text := str(value).strip()):
-            year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
-            hours = found[7] or "+0"
-            offset = timedelta(hours=int(hours), minutes=int(hours[0] + (found[8] or "0")))
-            return datetime(year, month, day, hour, minute, second, tzinfo=timezone.utc) - offset
-        time = parsedate_to_datetime(text)
-        return time.replace(tzinfo=time.tzinfo or timezone.utc).astimezone(timezone.utc)
-    return None
+    year: int | None = None
+    seconds: int | None = None
+    is_utc: bool = True
+
+
+def year_and_day(value: Any, order: str | None = None) -> tuple[int | None, int | None]:
+    """The day is in UTC, counted from 1970. Without an `order`, a date such as 25/03/2018 has only a year."""
+    if isinstance(value, str):
+        # Without the time of day, the APIs' spellings have few distinct values, and each is parsed once.
+        if value[4:5] == "-" == value[7:8] and (value.endswith(_UTC_ENDS) or len(value) == 10):
+            return _of_date(value[:10])
+        if value[19:26] == " +0000 ":
+            return _of_date(value[4:11] + value[26:])
+    return _year_and_day(value, order) if value else (None, None)
 
 
 def as_day(value: Any) -> int | None:
-    """The date as it is written, in days since 1970. If only the year is clear, that year's first day."""
-    if isinstance(value, str):
-        # Without the time of day there are few distinct values, and each is parsed once.
-        if value[4:5] == "-":
-            return _day_of_text(value[:10])
-        if len(value) == _API_V1_LENGTH and value[13] == ":":
-            return _day_of_v1(value[4:10] + value[25:])
-    return _day(value) if value else None
+    return year_and_day(value)[1]
 
 
-def _day(value: Any) -> int | None:
-    if time := as_time(value):
-        return (time - EPOCH).days
-    year = as_year(value)
-    return year and (date(year, 1, 1) - EPOCH.date()).days
+def _year_and_day(value: Any, order: str | None = None) -> tuple[int | None, int | None]:
+    year, seconds, _ = _read(value, order)
+    return (year, None) if seconds is None else _of_day(seconds // _DAY)
 
 
-_day_of_text = lru_cache(1 << 14)(_day)
+_of_date = lru_cache(1 << 14)(_year_and_day)
 
 
 @lru_cache(1 << 14)
-def _day_of_v1(month_day_year: str) -> int | None:
-    return _day(f"{month_day_year} 00:00:00")
+def _of_day(day: int) -> tuple[int, int]:
+    return (_EPOCH + timedelta(day)).year, day
+
+
+def as_year(value: Any) -> int | None:
+    return year_and_day(value)[0]
+
+
+def as_time(value: Any, order: str | None = None) -> datetime | None:
+    """A time in UTC, to the second. One without a zone is taken as UTC."""
+    _, seconds, is_utc = _read(value, order)
+    return _EPOCH + timedelta(seconds=seconds) if is_utc and seconds is not None else None
+
+
+def with_offset(time: str, offset: Any) -> str:
+    """Add to a time that ends in a zone's name an offset, such as -0800, that tells which zone that is."""
+    try:
+        return f"{time} {int(offset):+05}"
+    except (TypeError, ValueError, OverflowError):
+        return time
+
+
+def orders_of(value: Any) -> frozenset[str]:
+    """The orders in which a date such as 25/03/2018 can be read. Any other value has none."""
+    found = _NUMBERS.search(value) if isinstance(value, str) else None
+    return frozenset(_readings(*found.group(1, 3, 4)) if found else ())
+
+
+@lru_cache(1 << 14)
+def _readings(first: str, second: str, third: str) -> dict[str, date]:
+    found = {}
+    for order in ORDERS:
+        spelling = " ".join(f"%{part}" for part in order).replace("y", "Y" if third[2:] else "y")
+        with suppress(ValueError):
+            found[order] = datetime.strptime(f"{first} {second} {third}", spelling).date()
+    # 28/03/18 could be a day in 2028, but no record is from the future.
+    return {order: day for order, day in found.items() if day <= date.today() + timedelta(1)} or found
+
+
+def _read(value: Any, order: str | None) -> _Time:
+    value = decoded(unwrapped(value))
+    if isinstance(value, str) and (clock := _CLOCK.search(value)):
+        hour = int(clock[1]) % 12 + 12 * (clock[4] in "pP") if clock[4] else int(clock[1])
+        year, midnight, is_utc = _of_text(f"{value[: clock.start()]}00:00{value[clock.end() :]}", order)
+        since = hour * 3600 + int(clock[2]) * 60 + int(clock[3] or 0)
+        return _Time(year, None if midnight is None else midnight + since, is_utc)
+    if isinstance(value, str | int | float):
+        try:
+            number = float(value.replace(",", ".") if isinstance(value, str) else value)
+        except (ValueError, OverflowError):
+            return _of_text(str(value), order)
+        # A spreadsheet's day, or Unix time in any unit from seconds to nanoseconds.
+        for seconds in ((number - 25_569) * _DAY, number, number / 1e3, number / 1e6, number / 1e9):
+            if 9_000 * _DAY < seconds < 30_000 * _DAY:  # This spans the years 1994 to 2052.
+                return _Time(None, int(seconds + 0.0005))
+        digits = f"{number:.0f}"
+        return _of_text(digits, order) if digits.isdigit() and len(digits) in (4, 8, 14) else _Time()
+    return _read(str(value), order) if isinstance(value, date) else _Time()
+
+
+@lru_cache(1 << 14)
+def _of_text(text: str, order: str | None) -> _Time:
+    from dateutil.parser import parse
+
+    if len(text) > 100:
+        return _Time()
+    text = _AROUND_OFFSET.sub("", text.translate(_CJK_UNITS)).strip()
+    if numbers := _NUMBERS.search(text):
+        readings = _readings(*numbers.group(1, 3, 4))
+        if order not in readings:
+            years = {day.year for day in readings.values()}
+            return _Time(years.pop() if len(years) == 1 else None)
+        text = text.replace(numbers[0], readings[order].isoformat())
+    if zone := _ZONE_NAME.search(text):
+        text = text.replace(zone[0], "")
+    try:
+        # dateutil takes what the text lacks from a default, so two defaults show what that is.
+        time, other = (
+            parse(text, default=datetime(*day), tzinfos=lambda name, offset: offset)
+            for day in ((2000, 1, 1), (2004, 3, 3))
+        )
+        if time != other or not 1900 <= time.year <= 2100:
+            return _Time(time.year if time.year == other.year and 1900 <= time.year <= 2100 else None)
+        seconds = int(time.replace(tzinfo=time.tzinfo or timezone.utc).timestamp())
+    except (ValueError, ArithmeticError):
+        return _Time()
+    offset = _offset(*zone.groups(), time.year) if zone else 0
+    return _Time(time.year, seconds - (offset or 0), offset is not None)
+
+
+def _offset(name: str, near: str | None, year: int) -> int | None:
+    """The seconds by which a zone is ahead of UTC. CST is Chicago's and China's; `near` can tell which."""
+    offsets = {0} if name.upper() in ("UTC", "GMT", "Z") else _zone_offsets(year).get(name.upper(), set())
+    if near and len(offsets) > 1:
+        offsets = {offset for offset in offsets if abs(offset / 36 - int(near)) <= 100}
+    return min(offsets) if len(offsets) == 1 else None
+
+
+@cache
+def _zone_offsets(year: int) -> dict[str, set[int]]:
+    from zoneinfo import ZoneInfo, available_timezones
+
+    offsets: dict[str, set[int]] = {}
+    for zone in map(ZoneInfo, available_timezones()):
+        for time in (datetime(year, month, day, tzinfo=zone) for month, day in ((1, 1), (7, 1), (12, 31))):
+            ahead = time.utcoffset() or timedelta()
+            offsets.setdefault(str(time.tzname()).upper(), set()).add(int(ahead.total_seconds()))
+    return offsets

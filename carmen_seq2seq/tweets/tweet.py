@@ -42,18 +42,24 @@ class Tweet(NamedTuple):
     year: int | None = None
     stated_country: str | None = None
     """The cell of the column that `--prefer-column` names."""
+    group: str | None = None
+    """The cell of the column that `--group` names."""
+    day: int | None = None
+    """The date in UTC, as days since 1970."""
     time: Any = None
-    """The date as the record holds it. This and the fields below are read only on request."""
+    """The date as the record holds it."""
+    username: str | None = None
+    """Read only where `id` is taken for the account's, so that this can be checked."""
     id: str | None = None
     text: str | None = None
 
 
-Detail = Literal["where", "who", "usual", "whole"]
+Detail = Literal["where", "usual", "who", "whole"]
 """How much of a `Tweet` to read. Each field costs time.
 
 - where: the profile, the geotags and the stated country.
-- who: those, the user and the time.
 - usual: every field up to the stated country.
+- who: every field but the tweet's id and text. Ids are checked, and dates must have one reading.
 - whole: every field.
 """
 
@@ -100,7 +106,8 @@ def as_id(value: Any) -> str | None:
     if isinstance(value, str):
         return value or None
     if isinstance(value, float):
-        return f"{value:.0f}" if value.is_integer() else None
+        # From 2**53 on a float has lost digits, which its exponent shows.
+        return f"{value:{'.0f' if value < 2**53 else '.14e'}}" if value.is_integer() else None
     return str(value) if isinstance(value, int) else None
 
 

@@ -3,13 +3,16 @@
 import json
 import re
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 from carmen_seq2seq.tweets.tweet import Box, Point, as_id, as_text, unwrapped
 
-_MISSING = frozenset(("NA", "NaN", "nan", "NULL", "null", "None", "<NA>"))
+_MISSING = frozenset(("NA", "NaN", "nan", "NULL", "null", "None", "<NA>", "NaT"))
 """How R, pandas and databases write an empty cell."""
 _NUMBER = re.compile(r"-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?")
+_FLOAT = re.compile(r"\d{1,30}(?:[.,]\d+)?[eE]\+?\d\d?|\d{1,30}[.,]0+")
+_THOUSANDS = re.compile(r"\d{1,3}([,.'’\s])\d{3}(?:\1\d{3})*")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -32,12 +35,47 @@ def twarc_text(cell: Any) -> str | None:
     return cell_text(cell.replace("\\n", "\n") if is_plain else cell)
 
 
+def is_missing(cell: Any) -> bool:
+    return (
+        not cell or cell != cell or (isinstance(cell, str) and cell_text(cell) in (None, "-", "N/A", "#N/A"))
+    )
+
+
+def as_label(cell: Any) -> str | None:
+    """Text, a number or a truth value as text."""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    cell = unwrapped(cell)
+    if isinstance(cell, str) or cell is None or isinstance(cell, dict | list):
+        return as_text(decoded(cell))
+    return (as_id(cell) or str(cell)) if cell == cell else None
+
+
 def as_user_id(value: Any) -> str | None:
+    """A number that has lost digits keeps an exponent, by which it is refused later."""
     if isinstance(value, str) and value.isdigit():
         return value
-    # pandas makes floats of ids with gaps, Gnip adds a prefix, and rtweet adds an x to stop rounding.
-    user = (cell_text(as_id(unwrapped(value))) or "").removesuffix(".0").removeprefix("id:twitter.com:")
-    return user[1:] if user[:1] == "x" and user[1:].isdigit() else user or None
+    if type(value) is int:
+        return str(value)
+    # Gnip adds a prefix, and rtweet adds an x to stop rounding.
+    user = (cell_text(as_label(value)) or "").removeprefix("id:twitter.com:")
+    if user[:1] in "x'" and user[1:].isdigit():
+        return user[1:]
+    if _THOUSANDS.fullmatch(user):
+        return "".join(filter(str.isdigit, user))
+    if _FLOAT.fullmatch(user):  # pandas makes floats of ids with gaps.
+        number = Decimal(user.replace(",", "."))
+        if number >= 2**53:
+            return user if "e" in user.lower() else as_id(float(number))
+        # R writes 100000 as 1e+05, because that is shorter.
+        if int(number.as_tuple().exponent) <= 0 or ("e" in user and len(user) <= number.adjusted() < 11):
+            return f"{number:.0f}"
+    return user or None
+
+
+def as_username(value: Any) -> str | None:
+    name = as_label(value)
+    return name and name.removeprefix("@").lower() if name not in _MISSING else None
 
 
 def as_tweet_id(value: Any) -> str | None:

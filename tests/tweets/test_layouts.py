@@ -10,9 +10,9 @@ import pytest
 from fixtures.saving import save_frame, save_workbook, saved
 
 from carmen_seq2seq.tweets.geotags import geotags
-from carmen_seq2seq.tweets.objects import read_tweet
+from carmen_seq2seq.tweets.objects import is_user, profile_text, read_tweet
 from carmen_seq2seq.tweets.read import read_tweets
-from carmen_seq2seq.tweets.tweet import TweetPlace
+from carmen_seq2seq.tweets.tweet import Tweet, TweetPlace
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -55,7 +55,9 @@ def _only_full_name(place):
         ("gnip.jsonl", lambda t: t),
         ("zeeschuimer.ndjson", lambda t: t),
         ("snscrape.jsonl", lambda t: t._replace(point=None, place=t.place and t.place._replace(box=None))),
-        ("4cat.csv", lambda t: t._replace(place=_only_full_name(t.place))),
+        ("twscrape.jsonl", lambda t: t._replace(place=t.place and t.place._replace(box=None))),
+        ("4cat.csv", lambda t: t._replace(profile=None, point=None, place=_only_full_name(t.place))),
+        ("tweets.js", lambda t: t._replace(user_id=None, profile=None)),
         ("tcat.csv", lambda t: t._replace(place=None)),
         ("information_operations.csv", lambda t: t._replace(place=None)),
         (
@@ -171,3 +173,65 @@ def test_lines_that_carmen_encoded_twice(name, v1, tmp_path):
 )
 def test_tables_with_latitude_and_longitude(content, tmp_path):
     assert [tweet.point for tweet in tweets(saved(tmp_path, "a.csv", content))] == [(41.88, -87.63), None]
+
+
+def test_4cat_tables_that_have_the_profile(tmp_path):
+    (tweet,) = tweets(saved(tmp_path, "a.csv", "id,body,author,author_id,author_location\n1,Hi,ann,7,Oslo\n"))
+    assert (tweet.user_id, tweet.profile) == ("7", "Oslo")
+
+
+WEB_USERS = [
+    {"__typename": "User", "id": "VXNlcjo3", "rest_id": "7", "core": {"screen_name": "ann"}}
+    | {"location": {"location": "Oslo"}, "legacy": legacy}
+    for legacy in ({"followers_count": 1}, None)
+] + [
+    {
+        "rest_id": "7",
+        "legacy": {"screen_name": "ann", "location": "Oslo", "created_at": "Wed Oct 10 20:19:24 +0000 2012"},
+    }
+]
+
+
+@pytest.mark.parametrize("user", WEB_USERS)
+def test_users_of_the_web_site(user, tmp_path):
+    expected = Tweet("7", "Oslo", username="ann")
+    for record in (
+        user,
+        {"result": user},
+        {"data": {"user": {"result": user}}},
+        {"user_results": {"result": user}},
+    ):
+        assert (read_tweet(record), profile_text(record), is_user(record)) == (expected, "Oslo", True)
+    assert tweets(save_frame(pd.json_normalize([user]), tmp_path / "a.csv")) == [expected]
+
+
+def test_tweets_of_the_web_site_in_their_wrappers(v1):
+    for record, expected in zip(records("zeeschuimer.ndjson"), v1, strict=True):
+        tweet = record["data"]
+        limited = {"__typename": "TweetWithVisibilityResults", "tweet": tweet}
+        without_legacy = tweet | tweet["legacy"] | {"legacy": None}
+        for one in (record | {"data": limited}, {"tweet": tweet}, {"result": limited}, without_legacy):
+            assert (read_tweet(one), is_user(one)) == (expected, False)
+
+
+@pytest.mark.parametrize(
+    "name", sorted(path.name for path in FIXTURES.glob("*json*") if "array" not in path.name)
+)
+def test_the_plugin_reads_the_profile_that_files_give(name):
+    for record in records(name):
+        if tweet := read_tweet(record):
+            assert profile_text(record) == tweet.profile
+
+
+def test_an_export_is_read_without_its_other_files(tmp_path):
+    saved(tmp_path, "data/tweets.js", (FIXTURES / "tweets.js").read_bytes())
+    saved(tmp_path, "data/like.js", 'window.YTD.like.part0 = [\n  {\n    "like" : {"tweetId" : "1"}\n  }\n]')
+    saved(tmp_path, "data/deleted-tweets.js", "window.YTD.deleted_tweets.part0 = [ ]")
+    assert tweets(tmp_path) == tweets(FIXTURES / "tweets.js") != []
+
+
+@pytest.mark.parametrize("saved_as", ["a.txt", "a.json"])
+@pytest.mark.parametrize("name", ["v1.jsonl", "v1_array.json"])
+@pytest.mark.parametrize("title", ["Our tweets\n", 'Lunch, 2018\r\n[draft] "all"\r\nBy: us\r\n\r\n'])
+def test_title_lines_above_tweets(title, name, saved_as, v1, tmp_path):
+    assert tweets(saved(tmp_path, saved_as, title.encode() + (FIXTURES / name).read_bytes())) == v1

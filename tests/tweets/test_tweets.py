@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from carmen_seq2seq.tweets.objects import is_user, read_tweet
+from carmen_seq2seq.tweets.objects import is_user, profile_text, read_tweet
 from carmen_seq2seq.tweets.pages import page_items
-from carmen_seq2seq.tweets.tweet import Tweet, as_year, profile_location
+from carmen_seq2seq.tweets.times import as_year
+from carmen_seq2seq.tweets.tweet import Tweet
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 USERS = {"users": [{"id": "2", "location": "Oslo"}, {"id": "1", "location": "Lima"}]}
@@ -30,8 +31,8 @@ USERS = {"users": [{"id": "2", "location": "Oslo"}, {"id": "1", "location": "Lim
         ("text", None),
     ],
 )
-def test_profile_location(tweet, expected):
-    assert profile_location(tweet) == expected
+def test_profile_text(tweet, expected):
+    assert profile_text(tweet) == expected
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_years(date):
 
 def test_a_user_has_no_tweet_year_or_language():
     user = {"id": 5, "screen_name": "a", "location": "Lima", "lang": "en", "created_at": "2012-01-01"}
-    assert read_tweet(user) == read_tweet({"data": user}) == Tweet("5", "Lima")
+    assert read_tweet(user) == read_tweet({"data": user}) == Tweet("5", "Lima", username="a")
 
 
 def mangled(value, rng):
@@ -87,7 +88,7 @@ def test_no_shape_of_json_raises():
     ]
     for _ in range(5000):
         record = mangled(rng.choice(records), rng)
-        assert isinstance(profile_location(record), str | None)
+        assert isinstance(profile_text(record), str | None)
         if isinstance(record, dict):
             for item in page_items(record) or [record]:
                 assert isinstance(is_user(item), bool)

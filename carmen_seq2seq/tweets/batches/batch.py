@@ -1,6 +1,6 @@
 """What every format is cut into."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -18,31 +18,36 @@ BATCH_RECORDS = 16_384
 
 
 class Reading(NamedTuple):
-    """How to read inputs. The first five fields are the user's options."""
+    """How to read every input of a run: the user's options, and how much of a record the command needs."""
 
     format: str | None = None
     columns: tuple[str, ...] = ()
     encoding: str | None = None
     prefer_column: str | None = None
+    group_column: str | None = None
+    date_order: str | None = None
     uses_geotags: bool = True
     """Whether a broken point is a fault. If only profiles are used, it is not."""
-    into: str | None = None
-    """The format that the output's name asks for, if it asks."""
-    shares_output: bool = False
-    """Whether all inputs go to one output, which must then hold the columns that their paths gave."""
     detail: Detail = "usual"
-    partition: Partition | None = None
-    includes: Any = None
-    """The authors and Places of this input's tweets, where they are in a file of their own."""
+    into: str | None = None
+    shares_output: bool = False
 
     @property
     def named_columns(self) -> tuple[str, ...]:
         """Every column that the user named."""
-        return (*self.columns, self.prefer_column) if self.prefer_column else self.columns
+        return (*self.columns, *filter(None, (self.prefer_column, self.group_column)))
 
-    def partition_beyond(self, names: Collection[str]) -> Partition:
-        """The partition columns that a record with these names lacks."""
-        return {name: value for name, value in (self.partition or {}).items() if name not in names}
+
+class Writing(NamedTuple):
+    """The output that batches are rendered for."""
+
+    into: str | None = None
+    """The format that the output's name asks for, if it asks."""
+    is_shared: bool = False
+    """Whether all inputs go to one output, which must then hold the columns that their paths gave."""
+
+
+NO_OUTPUT = Writing()
 
 
 @dataclass
@@ -56,8 +61,15 @@ class Findings:
     notices: int = 0
     unknown: int = 0
     """JSON values that are no tweet, user or notice."""
+    id_fault: str | None = None
+    """Why the user ids cannot tell accounts apart."""
     missing_fields: set[str] | None = None
     """The chosen columns that no JSON record had. None if there were no such records."""
+
+
+def beyond(partition: Partition, names: Collection[str]) -> Partition:
+    """The partition columns that a record with these names lacks."""
+    return {name: value for name, value in partition.items() if name not in names}
 
 
 def no_profile(reading: Reading) -> str:
@@ -67,12 +79,11 @@ def no_profile(reading: Reading) -> str:
 
 
 def table_columns(source: Source, names: Sequence[str], reading: Reading) -> TweetColumns:
-    columns = TweetColumns(names, reading.columns, reading.prefer_column)
-    if reading.prefer_column and not columns.paths["stated_country"]:
-        listed = ", ".join(map(repr, names))
-        raise InputError(
-            f"{source.name}: there is no column {reading.prefer_column!r}. Its columns are: {listed}"
-        )
+    columns = TweetColumns(names, reading.columns, reading.prefer_column, reading.group_column)
+    for name, role in ((reading.prefer_column, "stated_country"), (reading.group_column, "group")):
+        if name and not columns.paths[role]:
+            listed = ", ".join(map(repr, names))
+            raise InputError(f"{source.name}: there is no column {name!r}. Its columns are: {listed}")
     for (index,) in columns.paths["profile"]:
         refuse_namesakes(source.name, names, index, reading.columns)
     return columns
@@ -85,6 +96,8 @@ class Batch:
     """
 
     header: Header | None = None
+    settle: "Callable[[Batch], None] | None" = None
+    """What is done to the parsed tweets that takes a whole column to do."""
 
     def __init__(self, findings: Findings | None = None) -> None:
         self.tweets: list[Tweet] = []
@@ -93,6 +106,12 @@ class Batch:
         """Whether a pipe had no more for now, so that this batch's output should not wait."""
 
     def parse(self) -> None:
+        """Raises `InputError` if the records' dates have two readings."""
+        self._parse()
+        if self.settle:
+            self.settle(self)
+
+    def _parse(self) -> None:
         pass
 
     def render(self, locations: Sequence[Location | None]) -> Any:

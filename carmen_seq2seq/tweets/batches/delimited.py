@@ -5,15 +5,17 @@ from functools import lru_cache
 
 from carmen_seq2seq.files import rows
 from carmen_seq2seq.files.cells import quoted, unescaped, write_cells
+from carmen_seq2seq.files.column_names import column_key
 from carmen_seq2seq.files.encoding import NOT_UTF8, is_decoded
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.files.tables import column_key
 from carmen_seq2seq.tweets.batches.batch import (
     BATCH_BYTES,
     BATCH_RECORDS,
     Batch,
     Reading,
+    Writing,
+    beyond,
     is_cut,
     no_profile,
     table_columns,
@@ -26,7 +28,7 @@ from carmen_seq2seq.tweets.tweet import Tweet
 
 def find_layout(source: Source, reading: Reading) -> rows.TableLayout | None:
     def is_header(cells: Sequence[str]) -> bool:
-        return TweetColumns([*cells, *reading.partition_beyond(cells)], reading.columns).has_evidence
+        return TweetColumns([*cells, *beyond(source.partition, cells)], reading.columns).has_evidence
 
     return rows.find_layout(source, is_header)
 
@@ -69,7 +71,7 @@ class TableBatch(Batch):
         return "".join(self._parts).encode(errors="surrogateescape")
 
 
-def batches(source: Source, reading: Reading) -> Iterator[Batch]:
+def batches(source: Source, reading: Reading, writing: Writing) -> Iterator[Batch]:
     if not source.head.strip():
         return
     if (layout := find_layout(source, reading)) is None:
@@ -80,7 +82,7 @@ def batches(source: Source, reading: Reading) -> Iterator[Batch]:
         top += row.text
         if row.line == layout.line:
             break
-    reader = _RowReader(source, reading, layout, top)
+    reader = _RowReader(source, reading, writing, layout, top)
     batch = TableBatch(reader.header, layout.separator)
     for raw in raw_rows:
         if raw is not None and (fault := reader.add(batch, raw)):
@@ -95,13 +97,15 @@ def batches(source: Source, reading: Reading) -> Iterator[Batch]:
 class _RowReader:
     """Reads the rows below `top`, which is the text of the table's title and header."""
 
-    def __init__(self, source: Source, reading: Reading, layout: rows.TableLayout, top: str) -> None:
+    def __init__(
+        self, source: Source, reading: Reading, writing: Writing, layout: rows.TableLayout, top: str
+    ) -> None:
         self._source, self._separator, self._width = source, layout.separator, len(layout.header)
-        partition = {name: one.value for name, one in reading.partition_beyond(layout.header).items()}
+        partition = {name: one.value for name, one in beyond(source.partition, layout.header).items()}
         self._reading = reading
         self._columns = table_columns(source, [*layout.header, *partition], reading)
         self._partition_cells = ["" if value is None else str(value) for value in partition.values()]
-        written = partition if reading.shares_output else {}
+        written = partition if writing.is_shared else {}
         self._partition_text = write_cells(written.values(), self._separator)
         self._newline = top[len(top.rstrip("\r\n")) :] or "\n"
         names = [*layout.header, *written]

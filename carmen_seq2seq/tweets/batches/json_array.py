@@ -2,26 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
-from carmen_seq2seq.files.json_values import split_values
+from carmen_seq2seq.files.json_values import preamble, split_values
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, Reading
+from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, Reading, Writing
 from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
 
 _INDENT = re.compile(rb"[\r\n][ \t\r\n]*")
 
 
-def batches(source: Source, reading: Reading) -> Iterator[Batch]:
-    as_lines = reading.into == "jsonl"
-    between = b",\n" if not as_lines and source.head.lstrip().startswith(b"[") else b"\n"
-    pieces: list[bytes] = []
-    numbers: list[int | None] = []
+def batches(source: Source, reading: Reading, writing: Writing, includes: Any) -> Iterator[Batch]:
+    as_lines = writing.into == "jsonl"
+    before = preamble(source.head)
+    between = b",\n" if not as_lines and source.head[len(before) :].lstrip().startswith(b"[") else b"\n"
+    # An output that is named as JSON must be nothing else.
+    pieces: list[bytes] = [] if writing.into else [before]
+    numbers: list[int | None] = [None] * len(pieces)
     faults: list[str] = []
     size = 0
 
     def batch(*, paused: bool) -> Batch:
-        made = JsonBatch(source.name, reading, pieces[:], numbers[:], between)
+        made = JsonBatch(source, reading, writing, includes, pieces[:], numbers[:], between)
         made.paused, made.findings.faults = paused, faults[:]
         if not as_lines:
             made.header = Header(("json",))

@@ -6,11 +6,11 @@ from typing import Any
 
 import orjson
 
-from carmen_seq2seq.files.json_values import TOO_DEEP, describe, dumps, loads_exactly
+from carmen_seq2seq.files.json_values import TOO_DEEP, describe, dumps, loads_exactly, preamble
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches.batch import Batch, Reading, gathered
+from carmen_seq2seq.tweets.batches.batch import Batch, Reading, Writing, beyond, gathered
 from carmen_seq2seq.tweets.location import Location, free_field
 from carmen_seq2seq.tweets.objects import has_field, is_notice, is_user, read_tweet
 from carmen_seq2seq.tweets.pages import PAGE_KEYS, Includes, page_items
@@ -19,43 +19,51 @@ from carmen_seq2seq.tweets.tweet import Tweet
 _DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
 
 
-def batches(source: Source, reading: Reading) -> Iterator[Batch]:
-    number = 1
+def batches(source: Source, reading: Reading, writing: Writing, includes: Any) -> Iterator[Batch]:
+    number, titles = 1, len(source.split(preamble(source.head)))
     for lines, paused in gathered(source.lines()):
         if lines and not lines[-1].endswith(source.line_ends):
             lines[-1] += source.line_ends[0]
-        batch = JsonBatch(source.name, reading, lines, range(number, number + len(lines)))
+        numbers: Sequence[int | None] = range(number, number + len(lines))
+        if number <= titles:
+            numbers = [None if line <= titles else line for line in range(number, number + len(lines))]
+        batch = JsonBatch(source, reading, writing, includes, lines, numbers)
         batch.paused = paused
         number += len(lines)
         yield batch
 
 
 class JsonBatch(Batch):
-    """Pieces of text that hold one JSON value each. Those without a line number are only copied."""
+    """Pieces of text that hold one JSON value each. Those without a line number are only copied.
+
+    `includes` has the tweets' authors and Places, where those are in a file of their own.
+    """
 
     header = Header(("jsonl", "json"))
 
     def __init__(
         self,
-        name: str,
+        source: Source,
         reading: Reading,
+        writing: Writing,
+        includes: Any,
         pieces: list[bytes],
         numbers: Sequence[int | None],
         between: bytes = b"\n",
     ) -> None:
         super().__init__()
-        self._name, self._reading, self._pieces, self._numbers = name, reading, pieces, numbers
-        self._between = between
-        self._keeps_partition = reading.partition and reading.shares_output
-        self._is_plain = not (reading.includes or reading.partition or reading.named_columns)
+        self._name, self._reading, self._pieces, self._numbers = source.name, reading, pieces, numbers
+        self._between, self._folders = between, source.partition
+        self._keeps_partition = source.partition and writing.is_shared
+        self._is_plain = not (includes or source.partition or reading.named_columns)
         """Whether each record is read by itself, which saves a call."""
         self._detail = reading.detail
-        self._includes = reading.includes and Includes(reading.includes)
+        self._includes = includes and Includes(includes)
         self._parts: list[bytes] = []
         self._fields: list[tuple[int, str]] = []
         """For each tweet, its index in `_parts` and the key of its location."""
 
-    def parse(self) -> None:
+    def _parse(self) -> None:
         for piece, number in zip(self._pieces, self._numbers, strict=True):
             try:
                 if number is None or not self._add(piece):
@@ -142,15 +150,17 @@ class JsonBatch(Batch):
         reading = self._reading
         if self._includes:
             record = self._includes.joined(record, nested=True)
-        if reading.partition and record:
+        if self._folders and record:
             record = record | self._partition(record)
-        tweet = read_tweet(record, reading.columns, reading.detail, reading.prefer_column)
+        tweet = read_tweet(
+            record, reading.columns, reading.detail, reading.prefer_column, reading.group_column
+        )
         if reading.named_columns and tweet is not None:
             self._note_fields(record)
         return tweet
 
     def _partition(self, record: dict[str, Any]) -> dict[str, Any]:
-        return {name: one.value for name, one in self._reading.partition_beyond(record).items()}
+        return {name: one.value for name, one in beyond(self._folders, record).items()}
 
     def _note_fields(self, record: dict[str, Any]) -> None:
         missing = self.findings.missing_fields

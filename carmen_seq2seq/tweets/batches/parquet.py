@@ -1,9 +1,11 @@
 """Parquet. The user's columns pass through as Arrow arrays, with their types."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 from typing import Any
 
 from carmen_seq2seq.errors import InputError, require_extra
+from carmen_seq2seq.files.folders import Partition
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.match import FIELD_TYPES
@@ -12,6 +14,8 @@ from carmen_seq2seq.tweets.batches.batch import (
     BATCH_RECORDS,
     Batch,
     Reading,
+    Writing,
+    beyond,
     no_profile,
     table_columns,
 )
@@ -19,7 +23,7 @@ from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.location import LOCATION_FIELDS, Location, free_columns
 
 
-def batches(source: Source, reading: Reading) -> Iterator[Batch]:
+def batches(source: Source, reading: Reading, writing: Writing) -> Iterator[Batch]:
     require_extra("parquet", "pyarrow")
     import pyarrow as pa
 
@@ -29,23 +33,23 @@ def batches(source: Source, reading: Reading) -> Iterator[Batch]:
         try:
             reader = ParquetReader(source.name, file, size)
             empty = pa.Table.from_batches([], reader.schema)
-            columns = _columns(_flattened(_with_partition(empty, reading)), source, reading)
-            written = _with_partition(empty, reading) if reading.shares_output else empty
+            columns = _columns(_flattened(_with_partition(empty, source.partition)), source, reading)
+            written = _with_partition(empty, source.partition) if writing.is_shared else empty
             header = Header(("parquet",), written.schema.remove_metadata(), int96=reader.has_int96)
             # An empty batch comes first, so that a file without rows still gives its columns.
-            yield _ArrowBatch(empty, header, columns, reading, source.name, 1)
+            yield _ArrowBatch(empty, header, columns, reading, writing, source, 1)
             number = 1
             for table in reader.tables(BATCH_RECORDS, BATCH_BYTES):
-                yield _ArrowBatch(table, header, columns, reading, source.name, number)
+                yield _ArrowBatch(table, header, columns, reading, writing, source, number)
                 number += table.num_rows
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{source.name}: not a whole Parquet file ({error})") from None
 
 
-def _with_partition(table: Any, reading: Reading) -> Any:
+def _with_partition(table: Any, partition: Partition) -> Any:
     import pyarrow as pa
 
-    for name, (value, is_integer) in reading.partition_beyond(table.column_names).items():
+    for name, (value, is_integer) in beyond(partition, table.column_names).items():
         kind = pa.int64() if is_integer else pa.string()
         table = table.append_column(name, pa.repeat(pa.scalar(value, kind), table.num_rows))
     return table
@@ -78,16 +82,24 @@ def _columns(table: Any, source: Source, reading: Reading) -> TweetColumns:
 
 class _ArrowBatch(Batch):
     def __init__(
-        self, table: Any, header: Header, columns: TweetColumns, reading: Reading, name: str, first_row: int
+        self,
+        table: Any,
+        header: Header,
+        columns: TweetColumns,
+        reading: Reading,
+        writing: Writing,
+        source: Source,
+        first_row: int,
     ) -> None:
         super().__init__()
         self._table, self.header, self._columns, self._reading = table, header, columns, reading
-        self._name, self._first_row = name, first_row
+        self._name, self._partition, self._first_row = source.name, source.partition, first_row
+        self._keeps_partition = writing.is_shared
 
-    def parse(self) -> None:
-        whole = _with_partition(self._table, self._reading)
+    def _parse(self) -> None:
+        whole = _with_partition(self._table, self._partition)
         flat = _flattened(whole)
-        if self._reading.shares_output:
+        if self._keeps_partition:
             self._table = whole
         indices = list({path[0] for paths in self._columns.paths.values() for path in paths})
         rows = zip(*(_values(flat.column(index)) for index in indices), strict=True)
@@ -111,10 +123,14 @@ class _ArrowBatch(Batch):
 
 def _values(column: Any) -> list[Any]:
     import pyarrow as pa
+    import pyarrow.compute as pc
 
     if pa.types.is_timestamp(column.type):
-        # Seconds are enough. As Unix time it is UTC's, and cannot overflow Python's datetime.
-        column = column.cast(pa.timestamp("s"), safe=False).cast(pa.int64())
+        # Seconds are enough. As text it cannot overflow Python's datetime.
+        column = column.cast(pa.timestamp("s"), safe=False).cast(pa.string())
+        column = pc.binary_join_element_wise(column, "Z", "")
+    if pa.types.is_float32(column.type):  # From 2**24 on it has lost digits, which an exponent shows.
+        return [f"{value:.6e}" if value and 2**24 <= value < inf else value for value in column.to_pylist()]
     return [
         value.decode(errors="replace") if isinstance(value, bytes) else value for value in column.to_pylist()
     ]

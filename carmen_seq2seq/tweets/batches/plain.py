@@ -6,7 +6,7 @@ from carmen_seq2seq.files.cells import write_cells
 from carmen_seq2seq.files.encoding import NOT_UTF8, decode, is_decoded
 from carmen_seq2seq.files.json_values import dumps
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches.batch import Batch, Reading, gathered, is_cut
+from carmen_seq2seq.tweets.batches.batch import Batch, Writing, gathered, is_cut
 from carmen_seq2seq.tweets.batches.delimited import TableBatch, table_header
 from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
 from carmen_seq2seq.tweets.location import Location, free_columns
@@ -27,8 +27,8 @@ class _Strings(Batch):
         )
 
 
-def batches(source: Source, reading: Reading) -> Iterator[Batch]:
-    separator = {"csv": ",", "tsv": "\t"}.get(reading.into or "")
+def batches(source: Source, writing: Writing) -> Iterator[Batch]:
+    separator = {"csv": ",", "tsv": "\t"}.get(writing.into or "")
     number = 0
     for lines, paused in gathered(source.lines()):
         batch = _Strings() if separator is None else _table(separator)

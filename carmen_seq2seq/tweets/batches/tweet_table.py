@@ -7,7 +7,7 @@ from carmen_seq2seq.files.new_tables import NewTable
 from carmen_seq2seq.tweets.batches.batch import Batch
 from carmen_seq2seq.tweets.location import Location
 from carmen_seq2seq.tweets.location_columns import LOCATION_COLUMNS, location_cells
-from carmen_seq2seq.tweets.times import as_time
+from carmen_seq2seq.tweets.times import as_time, orders_of
 from carmen_seq2seq.tweets.tweet import as_id, unwrapped
 
 COLUMNS = (
@@ -19,24 +19,32 @@ COLUMNS = (
 class TweetRows(Batch):
     """Reads as `batch` does. What is not a tweet has no row."""
 
-    def __init__(self, batch: Batch, table: NewTable) -> None:
+    def __init__(self, batch: Batch, table: NewTable, date_order: str | None) -> None:
         super().__init__(batch.findings)
-        self._batch, self._table = batch, table
+        self._batch, self._table, self._date_order = batch, table, date_order
         self.header, self.paused = table.header(), batch.paused
 
-    def parse(self) -> None:
+    def _parse(self) -> None:
         self._batch.parse()
         self.tweets = self._batch.tweets
 
     def render(self, locations: Sequence[Location | None]) -> Any:
         rows = [
-            (t.id, t.user_id, _time_cell(t.time), t.language, t.text, t.profile, location_cells(location))
+            (
+                t.id,
+                t.user_id,
+                self._time_cell(t.time),
+                t.language,
+                t.text,
+                t.profile,
+                location_cells(location),
+            )
             for t, location in zip(self.tweets, locations, strict=True)
         ]
         return self._table.render(rows)
 
-
-def _time_cell(value: Any) -> str | None:
-    """ISO 8601 in UTC. A time that is not clear stays as it was written."""
-    time = as_time(value) if value else None
-    return time.isoformat().replace("+00:00", "Z") if time else as_id(unwrapped(value))
+    def _time_cell(self, value: Any) -> str | None:
+        """ISO 8601 in UTC. A time that is not clear stays as it was written."""
+        orders = orders_of(value)
+        time = as_time(value, min(orders) if len(orders) == 1 else self._date_order) if value else None
+        return time.isoformat().replace("+00:00", "Z") if time else as_id(unwrapped(value))
