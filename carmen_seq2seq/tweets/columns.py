@@ -82,7 +82,7 @@ class TweetColumns:
                 point, place = self._geotag(row)
                 break
         profile = self._joined(row) if self._is_chosen else self._profile_text(_first(row, paths["profile"]))
-        stated = as_text(_first(row, paths["stated_country"])) if paths["stated_country"] else None
+        stated = values.as_label(_first(row, paths["stated_country"])) if paths["stated_country"] else None
         if detail == "where":
             return Tweet(None, profile, point, place, None, None, stated)
         user, time = values.as_user_id(_first(row, paths["user"])), _first(row, paths["date"])

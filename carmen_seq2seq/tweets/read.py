@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files import rows
@@ -18,8 +18,11 @@ from carmen_seq2seq.tweets.date_column import DateColumn, common_orders
 from carmen_seq2seq.tweets.detect import content_of, input_format, read_batches
 from carmen_seq2seq.tweets.inputs import ACADEMICTWITTER_DATA, Input, find_inputs, left_out_note
 from carmen_seq2seq.tweets.layout_check import LayoutCheck
+from carmen_seq2seq.tweets.region_column import RegionColumn, column_holds
 from carmen_seq2seq.tweets.tweet import Tweet
 from carmen_seq2seq.tweets.user_ids import id_fault
+
+T = TypeVar("T")
 
 
 class Origin(NamedTuple):
@@ -150,37 +153,53 @@ class _InputReader:
     def _batches(self, source: Source, writing: Writing) -> Iterator[tuple[Origin, Batch]]:
         one, reading = self._input, self._reading
         origin = Origin(source.name, input_format(source, reading), source.member, self._members_read)
-        ahead = partial(_date_orders, one, reading, origin) if one.is_file else None
-        dates = DateColumn(source.name, reading.date_order, ahead)
+        dates = DateColumn(source.name, reading.date_order, self._ahead(origin, common_orders))
+        regions = None
+        if reading.prefer_column:
+            ahead = self._ahead(origin, column_holds)
+            # One file of many, or one batch of a pipe, may well have no value in the column.
+            is_part = bool(one.folder or source.member or not ahead)
+            regions = RegionColumn(source.name, reading.prefer_column, ahead, may_be_empty=is_part)
         for batch in read_batches(source, reading, writing, _includes(one, reading)):
-            if reading.detail == "who":
-                batch.settle = partial(_settle, source.name, dates)
+            batch.settle = partial(_settle, source.name, dates if reading.detail == "who" else None, regions)
             yield origin, batch
 
-
-def _settle(name: str, dates: DateColumn, batch: Batch) -> None:
-    if fault := id_fault(batch.tweets):
-        batch.findings.id_fault = f"{name}: {fault}"
-    dates.fill_days(batch.tweets, batch.findings)
-
-
-_orders_found: dict[object, frozenset[str]] = {}
+    def _ahead(self, origin: Origin, judge: Callable[[Iterable[list[Tweet]]], T]) -> Callable[[], T] | None:
+        """A way to have `judge` read the file's batches from the start. A pipe has none."""
+        return (
+            partial(_read_ahead, self._input, self._reading, origin, judge) if self._input.is_file else None
+        )
 
 
-def _date_orders(one: Input, reading: Reading, origin: Origin) -> frozenset[str]:
-    """Read a file again for the order of its dates. A worker does so once, however many batches it takes."""
+def _settle(name: str, dates: DateColumn | None, regions: RegionColumn | None, batch: Batch) -> None:
+    if dates:
+        dates.fill_days(batch.tweets, batch.findings)
+        if fault := id_fault(batch.tweets):
+            batch.findings.id_fault = f"{name}: {fault}"
+    if regions and batch.tweets and not batch.findings.missing_fields:
+        regions.fill_codes(batch.tweets, batch.findings)
+
+
+_judged: dict[object, Any] = {}
+
+
+def _read_ahead(
+    one: Input, reading: Reading, origin: Origin, judge: Callable[[Iterable[list[Tweet]]], T]
+) -> T:
+    """A worker reads a file again only once for each `judge`, however many of its batches it takes."""
 
     def batches() -> Iterator[list[Tweet]]:
         for part in read_input(one, reading._replace(detail="whole")):
             if part.origin == origin:
+                part.batch.settle = None
                 part.batch.parse()
                 yield part.batch.tweets
 
     status = one.path.stat()
-    if (key := (origin, reading, status.st_ino, status.st_size, status.st_mtime_ns)) not in _orders_found:
-        _orders_found.clear()
-        _orders_found[key] = common_orders(batches())
-    return _orders_found[key]
+    key = origin, reading, status.st_ino, status.st_size, status.st_mtime_ns
+    if _judged.get(judge, [None])[0] != key:
+        _judged[judge] = key, judge(batches())
+    return _judged[judge][1]
 
 
 def _stop(fault: str) -> None:
