@@ -3,17 +3,23 @@
 import codecs
 import re
 from collections.abc import Generator, Iterator
+from itertools import islice
 
 from carmen_seq2seq.errors import InputError
 
 NOT_UTF8 = "not UTF-8 text; name the file's encoding with --encoding"
-# Detectors confuse the older code pages with one another, so only the commonest is a candidate.
-_CANDIDATES = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_NOT_ASCII = re.compile(rb"\A.?\0|[\x80-\xff]")
-"""A zero among the first two bytes is the mark of UTF-16 without a BOM."""
-_NOT_WESTERN = re.compile(rb"[\xc0-\xff]{4}")
+SAMPLE_BYTES = 1 << 20
+SAMPLE_WORDS = 500
+WESTERN_SCORES = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
+"""The share of the detector's best score that Windows-1252 needs, for one distinct word, two and so on.
+
+It is by far the commonest code page, and a word or two say little against it.
+"""
+_UTF16 = re.compile(rb"\xff\xfe|\xfe\xff|.?\0", re.DOTALL)
+_WORD = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][A-Za-z\x80-\xff]{0,200}")
+_PUNCTUATION = b"\x85\x91\x92\x93\x94\x96\x97\xa0"
+"""The quote marks, dashes and spaces that all of Windows' code pages share."""
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_LONGEST_SAMPLE = 4096
 
 
 def decode(line: bytes) -> str:
@@ -26,7 +32,7 @@ def is_decoded(text: str) -> bool:
 
 
 class Transcoder:
-    """Converts an input's chunks from `encoding`. Without one, the first line that is not ASCII tells it."""
+    """Converts an input's chunks from `encoding`. Without one, its words that are not ASCII tell it."""
 
     def __init__(self, name: str, encoding: str | None) -> None:
         self._name = name
@@ -52,42 +58,55 @@ class Transcoder:
                 if (text := decoder.decode(chunk)) or not chunk:
                     yield text.encode()
         except UnicodeError:
-            raise self._unknown() from None
+            raise _unknown(self._name, f"the text is not all in {self.encoding}") from None
         self.is_cut = bool(decoder.getstate()[0])
 
     def _until_detected(self, chunks: Iterator[bytes]) -> Generator[bytes, None, bytes]:
         """Yield the chunks that are plain ASCII. Return the bytes that were read after them."""
-        held = b""
+        held = before = b""
         for chunk in chunks:
             held += chunk
             if held.isascii() and b"\0" not in held[:2]:
                 yield held
-                held = b""
-            elif len(sample := _sample(held)) == _LONGEST_SAMPLE or sample.endswith(b"\n"):
+                held, before = b"", (before + held[-20:])[-20:]  # A word may start in one chunk and go on.
+            elif len(held) >= SAMPLE_BYTES or (not chunk and held.endswith((b"\n", b"\n\0"))):
                 break
         if held:
-            import chardet
-
-            sample = _sample(held)
-            found = chardet.detect(sample, include_encodings=_CANDIDATES)["encoding"]
-            self.encoding = codecs.lookup(found or "utf-8").name
-            if self.encoding == "cp1252" and (_NOT_WESTERN.search(sample) or _has_utf8_line(held)):
-                raise self._unknown()
+            self.encoding = codecs.lookup(_detect(self._name, before + held)).name
         return held
 
-    def _unknown(self) -> InputError:
-        return InputError(
-            f"{self._name}: the text is not all in {self.encoding}; "
-            "name its encoding with --encoding, such as utf-8, cp1251 or cp932"
+
+def _detect(name: str, data: bytes) -> str:
+    """Among ASCII text a detector gives every code page the same score, so it gets only the other words."""
+    lines = (line for line in data.splitlines() if not line.isascii())
+    words = [found[0] for found in islice((w for line in lines for w in _WORD.finditer(line)), SAMPLE_WORDS)]
+    are_utf8 = [is_decoded(decode(word)) for word in words]
+    is_utf16 = _UTF16.match(data)
+    if not is_utf16 and all(are_utf8[:1]) and 2 * sum(are_utf8) >= len(words):
+        return "utf-8"  # Its broken lines are reported one by one.
+
+    import chardet
+
+    if is_utf16:
+        choices = ("utf-16", "utf-16-le", "utf-16-be", "utf-8")
+        return (
+            chardet.detect(data, include_encodings=choices, no_match_encoding="utf-8")["encoding"] or "utf-8"
         )
+    if any(are_utf8):
+        raise _unknown(name, "the text is not all in UTF-8")
+    words = [
+        word for word in words if (bare := word.translate(None, _PUNCTUATION))[1:] and not bare.isascii()
+    ]
+    if not words:
+        return "cp1252"
+    sample = b" ".join(words)
+    guesses, western = chardet.detect_all(sample, ignore_threshold=True), sample.decode("cp1252", "ignore")
+    least = WESTERN_SCORES[: len(set(words))][-1] * guesses[0]["confidence"]
+    likely = (guess["encoding"] or "ascii" for guess in guesses if guess["confidence"] >= least)
+    if any(sample.decode(encoding, "replace") == western for encoding in likely):
+        return "cp1252"
+    raise _unknown(name, f"the text is not UTF-8 or Windows-1252, and may be {guesses[0]['encoding']}")
 
 
-def _sample(data: bytes) -> bytes:
-    """The first line that is not ASCII. Of a long line, the part around its first such byte."""
-    at = _NOT_ASCII.search(data).start()  # type: ignore[union-attr]
-    start = max(data.rfind(b"\n", 0, at) + 1, at - 64)
-    return data[start : data.find(b"\n", at) + 1 or None][:_LONGEST_SAMPLE]
-
-
-def _has_utf8_line(data: bytes) -> bool:
-    return any(not line.isascii() and is_decoded(decode(line)) for line in data.splitlines())
+def _unknown(name: str, cause: str) -> InputError:
+    return InputError(f"{name}: {cause}; name its encoding with --encoding, such as utf-8, cp1251 or cp932")

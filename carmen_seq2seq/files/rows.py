@@ -1,10 +1,11 @@
 """The rows of a CSV or TSV file as people save it: any separator, a title above, quoted or not."""
 
 import csv
+import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from carmen_seq2seq.errors import InputError
@@ -17,6 +18,12 @@ HEADER_LINES = 50
 """The header is among this many lines."""
 MAX_ROW_LINES = 1000
 """A quote mark still open after this many lines was never meant to open a cell."""
+_TOTAL = re.compile(
+    r"(?:grand |sub-? ?)?(?:totals?|sum|totale|totaal|totalt|summe|gesamt(?:ergebnis)?"
+    r"|итого?|всего|合計|合计|総計)(?: g[eé]n[eé]ral| geral)?:?",
+    re.IGNORECASE,
+)
+_LETTER = re.compile(r"[^\W\d_eE]")
 
 
 class TableLayout(NamedTuple):
@@ -43,8 +50,13 @@ def _split(line: str, separator: str) -> list[str]:
         return line.rstrip("\r\n").split(separator)
 
 
-def find_layout(source: Source, is_header: Callable[[Sequence[str]], bool]) -> TableLayout | None:
-    """The first row that passes `is_header` and is as wide as the table below it."""
+def find_layout(
+    source: Source, is_header: Callable[[Sequence[str]], bool], *, is_named: bool = True
+) -> TableLayout | None:
+    """The first row that passes `is_header`, is as wide as the table below it, and is no row of another.
+
+    `is_named` says that the user named the columns, who may mean the second row of a survey's header.
+    """
     lines = [decode(line) for line in source.split(source.head)[:MAX_ROW_LINES]]
     tabs = source.path is not None and not {".tsv", ".tab"}.isdisjoint(map(str.lower, source.path.suffixes))
     first = None
@@ -53,10 +65,29 @@ def find_layout(source: Source, is_header: Callable[[Sequence[str]], bool]) -> T
             header, height = _first_row(lines[number - 1 :], separator)
             if (len(header) > 1 or not set(line) & set(SEPARATORS)) and is_header(header):
                 layout = TableLayout(number, separator, header, height)
+                if _is_inside_a_table(lines, layout, is_named):
+                    continue
                 if _filled_width(header) >= _usual_width(lines, layout, _filled_width):
                     return layout
                 first = first or layout
     return first
+
+
+def _is_inside_a_table(lines: list[str], layout: TableLayout, is_named: bool) -> bool:
+    """Whether a row of the same shape stands above, so that this one only has a cell such as `Location`."""
+    width = len(layout.header)
+
+    def is_row(line: str) -> bool:
+        cells = _split(line, layout.separator)
+        # A title is prose: it has a space after its comma or, above one column, between its words.
+        space = f"{layout.separator} " if width > 1 else " "
+        is_prose = line.count(space) >= max(1, width - 1) and space not in lines[layout.line - 1]
+        return len(cells) == _filled_width(cells) == width and not is_prose
+
+    above = lines[: layout.line - 1]
+    if any(cell.strip().isdigit() for cell in layout.header[:1]):
+        return any(map(is_row, above))
+    return not is_named and any(map(is_row, takewhile(str.strip, reversed(above))))
 
 
 def _first_row(lines: list[str], separator: str) -> tuple[list[str], int]:
@@ -168,6 +199,20 @@ def _read_loosely(line: str, separator: str, width: int) -> list[str] | None:
     if len(cells) != width:
         cells = _split(line, separator)
     return cells if len(cells) == width else None
+
+
+def is_summary(cells: Sequence[str]) -> bool:
+    """Whether a row is a spreadsheet's total: that word, and nothing else but numbers."""
+    filled = filter(None, map(str.strip, cells))
+    return bool(_TOTAL.fullmatch(next(filled, ""))) and not any(map(_LETTER.search, filled))
+
+
+def is_header_again(cells: Sequence[str], header: Sequence[str]) -> bool:
+    """Whether a row repeats the header, as where files were joined with `cat`."""
+    for cell, name in zip(cells, header, strict=False):
+        if cell.strip('\ufeff" ').lower() != name.strip().lower():
+            return False
+    return len(cells) >= len(header)
 
 
 def row_fault(row: RawRow, width: int) -> str | None:

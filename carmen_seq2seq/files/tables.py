@@ -100,7 +100,7 @@ def _table_rows(source: Source, layout: rows.TableLayout, choices: list[list[str
                 source.damage or f"{source.name}:{row.line}: {fault or 'save the file as UTF-8'}"
             )
         cells = [(unescaped(cell) if source.is_sheet else cell).strip() for cell in row.cells or []]
-        if any(cells):
+        if any(cells) and not rows.is_header_again(cells, layout.header):
             cells += [""] * width
             yield TableRow(row.line, {name: cells[index] for name, index in indices.items()})
     if source.damage:

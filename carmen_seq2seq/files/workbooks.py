@@ -1,10 +1,12 @@
 """The sheets of an Excel workbook, each as the CSV file that Excel would save."""
 
+import re
 import tempfile
 import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import IO, Any
 
 import orjson
@@ -18,6 +20,8 @@ MAX_ROWS = 1 << 20
 """Excel's own limit."""
 MAX_SHARED_BYTES = 1 << 30
 """Sheets are streamed, but their strings and styles are held in memory."""
+_PADDED = re.compile(r"0+(?:\\?[- ]0+)*")
+"""A number format that adds leading zeros, as for a ZIP code (00000) or a longer postcode (00000-0000)."""
 
 
 def is_workbook(archive: zipfile.ZipFile) -> bool:
@@ -62,16 +66,29 @@ def _store_rows(sheet: Any, rows: IO[bytes], source: Source, size: int) -> int:
     """Write each row's width and text as a line of JSON, and return the largest width."""
     sheet.reset_dimensions()  # Some programs declare a smaller range than they fill.
     width = 0
-    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+    for number, row in enumerate(sheet.iter_rows(), 1):
         if number > MAX_ROWS:
             raise InputError(f"{source.name}: a sheet is past the limit of {MAX_ROWS:,} rows")
-        cells = list(row)
+        cells = list(map(_shown, row))
         while cells and cells[-1] is None:
             cells.pop()
         width = max(width, len(cells))
         rows.write(orjson.dumps([len(cells) or 1, write_cells(cells, ",")[1:]]) + b"\n")
         check_expansion(source.name, size, rows.tell() + number * width)
     return width
+
+
+def _shown(cell: Any) -> object:
+    """A cell's value, with the zeros and the hours that Excel shows."""
+    value = cell.value
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if type(value) is not int or not _PADDED.fullmatch(shape := cell.number_format.replace('"', "")):
+        return value
+    digits = str(value).zfill(shape.count("0"))
+    fits = digits.isdigit() and len(digits) == shape.count("0")
+    return shape.replace("\\", "").replace("0", "{}").format(*digits) if fits else value
 
 
 def _padded(rows: IO[bytes], width: int) -> Iterator[bytes]:

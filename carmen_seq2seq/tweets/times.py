@@ -146,19 +146,21 @@ def _of_text(text: str, order: str | None) -> _Time:
 
 def _offset(name: str, near: str | None, year: int) -> int | None:
     """The seconds by which a zone is ahead of UTC. CST is Chicago's and China's; `near` can tell which."""
-    offsets = {0} if name.upper() in ("UTC", "GMT", "Z") else _zone_offsets(year).get(name.upper(), set())
-    if near and len(offsets) > 1:
-        offsets = {offset for offset in offsets if abs(offset / 36 - int(near)) <= 100}
-    return min(offsets) if len(offsets) == 1 else None
+    offsets = [0] if name.upper() in ("UTC", "GMT", "Z") else _zone_offsets(year).get(name.upper(), [])
+    if len(set(offsets)) == 1:
+        return offsets[0]
+    # Summer time may put an hour between the two.
+    close = [offset for offset in offsets if near and abs(offset / 36 - int(near)) <= 100]
+    return max(sorted(close), key=close.count, default=None)
 
 
 @cache
-def _zone_offsets(year: int) -> dict[str, set[int]]:
+def _zone_offsets(year: int) -> dict[str, list[int]]:
     from zoneinfo import ZoneInfo, available_timezones
 
-    offsets: dict[str, set[int]] = {}
+    offsets: dict[str, list[int]] = {}
     for zone in map(ZoneInfo, available_timezones()):
         for time in (datetime(year, month, day, tzinfo=zone) for month, day in ((1, 1), (7, 1), (12, 31))):
             ahead = time.utcoffset() or timedelta()
-            offsets.setdefault(str(time.tzname()).upper(), set()).add(int(ahead.total_seconds()))
+            offsets.setdefault(str(time.tzname()).upper(), []).append(int(ahead.total_seconds()))
     return offsets

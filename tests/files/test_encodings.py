@@ -7,7 +7,17 @@ from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.encoding import Transcoder
 from carmen_seq2seq.files.source import HEAD_BYTES, Source
 
-TOWNS = ["Malmö", "São Paulo", "København", "Bogotá", "España", "Côte d’Ivoire", "Ísafjörður", "Å"]
+TOWNS = [
+    "Malmö",
+    "São Paulo",
+    "København",
+    "Bogotá",
+    "España",
+    "Côte d’Ivoire",
+    "Ísafjörður",
+    "Å",
+    "It’s £5 – “home”",
+]
 ENCODINGS = ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be"]
 
 
@@ -43,7 +53,20 @@ def test_the_first_accent_may_come_late(tmp_path):
     assert text_of(saved(tmp_path, "a.txt", text.encode("cp1252"))) == text
 
 
-@pytest.mark.parametrize(("town", "encoding"), [("Москва", "cp1251"), ("東京都渋谷区", "cp932")])
+@pytest.mark.parametrize(
+    ("town", "encoding"),
+    [
+        ("Москва", "cp1251"),
+        ("Уфа", "cp1251"),
+        ("Уфа,We moved here from the north when the children were small\nМосква\nОмск", "cp1251"),
+        ("東京都渋谷区", "cp932"),
+        ("東京", "cp932"),
+        ("北京", "gbk"),
+        ("مصر", "cp1256"),
+        ("Kraków\nŁódź\nGdańsk", "cp1250"),
+        ("Zürich\nMontréal\nSão Paulo", "mac_roman"),
+    ],
+)
 def test_another_code_page_must_be_named(town, encoding, tmp_path):
     path = saved(tmp_path, "a.csv", f"location\n{town}\n".encode(encoding))
     with pytest.raises(InputError, match="--encoding"):

@@ -4,8 +4,10 @@ import io
 import json
 import random
 import zlib
+from datetime import timedelta
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
 from fixtures.saving import save_frame, saved
@@ -191,3 +193,38 @@ def test_python_reprs_are_named(name, form, tmp_path):
     tweet = {"id": 1, "user": {"location": "Oslo"}, "place": None}
     with pytest.raises(InputError, match=r":1: a Python repr, not JSON"):
         profiles(saved(tmp_path, name, form.format(tweet, tweet)))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,hometown\n1,Oslo\n2,Location\n3,Lima\n",
+        "id,hometown\n1,Oslo\n\n2,Location\n3,Lima\n",
+        "name;hometown\nann;Location\nbo;Lima\n",
+        "hometown\nOslo\nLocation\nLima\n",
+    ],
+)
+def test_a_cell_is_not_taken_for_the_header(content, tmp_path):
+    path = saved(tmp_path, "a.csv", content)
+    with pytest.raises(InputError, match=r"--column. Its columns are: .*'hometown'"):
+        profiles(path)
+    assert profiles(path, column="hometown")[-2:] == ["Location", "Lima"]
+
+
+def test_a_title_as_wide_as_the_table_and_a_second_row_of_headings(tmp_path):
+    assert profiles(saved(tmp_path, "a.csv", "Survey, March 2018\nid,location\n1,Oslo\n")) == ["Oslo"]
+    assert profiles(saved(tmp_path, "a.csv", "Our survey\nlocation\nOslo\n")) == ["Oslo"]
+    assert profiles(saved(tmp_path, "a.csv", "Q1,Q2\nAge,Town\n5,Oslo\n"), column="Town") == ["Oslo"]
+
+
+def test_a_sheet_keeps_the_zeros_and_hours_that_excel_shows(tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in (
+        ["took", "zip", "long", "location"],
+        [timedelta(hours=26, seconds=5), 2139, 21394307, "Oslo"],
+    ):
+        workbook.active.append(row)
+    workbook.active["B2"].number_format, workbook.active["C2"].number_format = "00000", "00000\\-0000"
+    workbook.save(tmp_path / "a.xlsx")
+    (row,) = read_rows(tmp_path / "a.xlsx", ["location"])
+    assert list(row.cells.values()) == ["26:00:05", "02139", "02139-4307", "Oslo"]

@@ -30,7 +30,7 @@ def find_layout(source: Source, reading: Reading) -> rows.TableLayout | None:
     def is_header(cells: Sequence[str]) -> bool:
         return TweetColumns([*cells, *beyond(source.partition, cells)], reading.columns).has_evidence
 
-    return rows.find_layout(source, is_header)
+    return rows.find_layout(source, is_header, is_named=bool(reading.columns))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -108,12 +108,9 @@ class _RowReader:
         written = partition if writing.is_shared else {}
         self._partition_text = write_cells(written.values(), self._separator)
         self._newline = top[len(top.rstrip("\r\n")) :] or "\n"
-        names = [*layout.header, *written]
-        top = (
-            top.rstrip("\r\n")
-            + write_cells([*written, *free_columns(names)], self._separator)
-            + self._newline
-        )
+        names, self._names = [*layout.header, *written], layout.header
+        self._added_names = write_cells([*written, *free_columns(names)], self._separator)
+        top = top.rstrip("\r\n") + self._added_names + self._newline
         self.header = table_header(self._separator, names, source.bom + top.encode(errors="surrogateescape"))
 
     def add(self, batch: TableBatch, row: rows.RawRow) -> str | None:
@@ -134,8 +131,13 @@ class _RowReader:
             return fault
         for _ in cells[width:]:
             text = text[: text.rindex(separator)]
+        # Most rows are told from a total or the header by their first cell, which saves a look at the rest.
+        is_odd = not cells[0][:1].isdigit()
+        if is_odd and rows.is_header_again(cells, self._names):
+            batch.add(text.removeprefix("\ufeff") + self._added_names, end=end)
+            return None
         text += separator * (width - len(cells)) + self._partition_text
-        if not any(map(str.strip, cells)) and width > 1:
+        if is_odd and width > 1 and (not any(map(str.strip, cells)) or rows.is_summary(cells)):
             batch.add(text + _location_cells(None, separator), end=end)
             return None
         if source.is_sheet:
