@@ -13,7 +13,7 @@ LAYERS = [
     ["cli"],
     ["__init__"],
     ["adapters", "archives", "training", "evaluation"],
-    ["reports", "corpus"],
+    ["reports", "corpus", "scoring"],
     ["build"],
     ["tweets"],
     ["geolocator"],

@@ -1,111 +1,172 @@
-"""Maps of one country: shaded counties in the United States, and a circle for each state elsewhere."""
+"""Maps of one country, shaded by state, or in the United States by county."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 import plotly.graph_objects as go
 import shapely
 
-from carmen_seq2seq.places.boundaries import us_shapes
-from carmen_seq2seq.places.gazetteer import gazetteer
-from carmen_seq2seq.places.outlines import outlines
+from carmen_seq2seq.places.boundaries import shapes
+from carmen_seq2seq.places.gazetteer import ADMIN, COUNTY, gazetteer
+from carmen_seq2seq.places.outlines import islands
 from carmen_seq2seq.reports import map_parts as parts
-from carmen_seq2seq.reports.collection import rate
+from carmen_seq2seq.reports.country_layout import Layout, Polygons, lay_out
 from carmen_seq2seq.reports.map_parts import Points, Region
 
-_US_GRID = 0.0002
-"""In radii of the Earth, which is about 1.3 km."""
-_SIMPLIFIED_DEGREES = 0.02
-_LARGEST_CIRCLE = 44
-_PLAIN_COLOUR, _KEY_COLOUR = "#2171b5", "#9aa5b1"
-_NEAR_DEGREES = 10
-_INSETS = {"AK": (-154, (55, 65), 0.35, (-0.27, -0.19)), "HI": (-157, (8, 18), 1.0, (-0.12, -0.335))}
-"""A state's own meridian and parallels, then the scale and shift that put it below the others."""
-_MAINLAND = (-96, (29.5, 45.5), 1.0, (0.0, 0.0))
+_LINE_COLOUR = "#6b7785"
+_LEAST_PIXELS = 30
+"""A state that covers fewer is also drawn as a dot."""
+_SPOT_DEGREES = 0.02
+"""The radius that the layout allows for a state with no shape."""
 
 
-def county_maps(counties: Sequence[Region], unit: str) -> list[go.Figure]:
-    """The counties shaded by `unit`, and by `unit` per head."""
-    by_id = {county["id"]: county for county in counties}
-    shapes = [(place, *ring) for place, shape in us_shapes("county").items() for ring in _rings(place, shape)]
-    borders = [ring for place, shape in us_shapes("admin").items() for ring, _ in _rings(place, shape)]
-    line = {"color": "#6b7785", "width": 0.6}
-    states = go.Scatter(**parts.path(borders, _US_GRID), mode="lines", line=line, hoverinfo="skip")
-    middles = {place: ring.mean(axis=0) for place, ring, _ in sorted(shapes, key=lambda one: len(one[1]))}
-    drawn = [county for county in counties if county["id"] in middles]
+def country_maps(country_code: str, by: str, regions: Sequence[Region], unit: str) -> list[go.Figure]:
+    """The rows of ``--by state`` or ``--by county``, shaded by `unit` and, if any has a rate, per head.
+
+    A region that has no shape, such as a city that spans counties, is a dot of its shade.
+    """
+    if not (base := _base_map(country_code)):
+        return []
+    layout, states, backdrop = base
+    drawn = states if by == "state" else _placed(layout, shapes(_ids_in(country_code, COUNTY)))
+    dots = [
+        one for one in regions if _needs_dot(drawn.get(one["id"]), by, layout) and one["latitude"] is not None
+    ]
+    borders = [] if by == "state" else [_borders(states.values(), layout)]
+    keys = [unit, *([f"{unit}_per_100k"] if any(one["population"] for one in regions) else [])]
     maps = []
-    for key in (unit, f"{unit}_per_100k"):
-        shading, layers = parts.Shading(counties, key), defaultdict(list)
-        for place, ring, has_hole in shapes:
-            layers[not has_hole, shading.colour(by_id.get(place))].append(ring)
-        # A county that surrounds a city is drawn first, so that the city is drawn over it.
-        traces = [parts.filled(rings, _US_GRID, colour, 0.2) for (_, colour), rings in sorted(layers.items())]
-        labels = go.Scatter(
-            x=[round(middles[county["id"]][0], 4) for county in drawn],
-            y=[round(middles[county["id"]][1], 4) for county in drawn],
-            text=[parts.hover_text(f"{one['county']}, {one['state']}", one, key) for one in drawn],
-            mode="markers",
-            marker={"opacity": 0},
-            hoverinfo="text",
+    for key in keys:
+        shading = parts.Shading(regions, key)
+        fills = (_state_fills if by == "state" else _county_fills)(drawn, regions, shading, layout)
+        traces = [*backdrop, *fills, *borders, *_inset_frames(layout), *_dots(dots, shading, layout)]
+        figure = parts.map_figure(
+            f"{parts.measure_name(key)}, by {by}", [*traces, *shading.legend()], key, 640
         )
-        title = f"{parts.measure_name(key)}, by county. Lines are state borders; Alaska is at 35% scale"
-        maps.append(parts.map_figure(title, [*traces, states, labels, *shading.legend()], key, 600))
+        maps.append(figure)
     return maps
 
 
-def _rings(place: int, shape: shapely.Geometry) -> Iterator[tuple[Points, bool]]:
-    """Each outer ring of a shape on the map, and whether it has a hole."""
-    meridian, parallels, scale, shift = _INSETS.get(gazetteer()[place].state_code or "", _MAINLAND)
-    for polygon in shapely.get_parts(shapely.simplify(shape, _SIMPLIFIED_DEGREES)):
-        corners = shapely.get_coordinates(polygon.exterior)
-        yield _albers(corners, meridian, parallels) * scale + shift, bool(len(polygon.interiors))
+@lru_cache(1)
+def _base_map(country_code: str) -> tuple[Layout, dict[int, Polygons], list[go.Scatter]] | None:
+    """The layout, the states on it, and the country's outline if the states leave some of it bare."""
+    land, states = islands(country_code), shapes(admins := _ids_in(country_code, ADMIN))
+    if not (len(land) or states):
+        return None
+    undrawn = [gazetteer()[place] for place in admins if place not in states]
+    spots = {one.id: shapely.Point(one.longitude, one.latitude).buffer(_SPOT_DEGREES) for one in undrawn}
+    layout, backdrop = lay_out(land, states | spots), []
+    if undrawn:
+        backdrop.append(parts.filled(_rings(layout.main.polygons(land)), layout.pixel / 4, parts.NONE))
+    return layout, _placed(layout, states), backdrop
 
 
-def _albers(points: Points, meridian: float, parallels: tuple[float, float]) -> Points:
-    """Albers's equal-area conic projection of longitudes and latitudes, centred between the parallels."""
-    low, high = np.sin(np.radians(parallels))
-    cone = (low + high) / 2
-    latitudes = np.radians(np.append(points[:, 1], np.mean(parallels)))
-    radii = np.sqrt(1 + low * high - 2 * cone * np.sin(latitudes)) / cone
-    angles = cone * np.radians(_east_of(meridian, points[:, 0]))
-    return np.stack([radii[:-1] * np.sin(angles), radii[-1] - radii[:-1] * np.cos(angles)], axis=-1)
+def _ids_in(country_code: str, level: int) -> list[int]:
+    places = gazetteer()
+    country = places.country(country_code)
+    is_inside = np.asarray(places.country_row) == (country and country.row)
+    rows = np.flatnonzero(is_inside & (places.arrays["level"] == level)).tolist()
+    return [places.ids[row] for row in rows if places.current_row(row) == row]
 
 
-def _east_of(meridian: float, longitudes: Points) -> Points:
-    """Degrees east of a meridian, the short way round, so that the date line splits no country."""
-    return (longitudes - meridian + 180) % 360 - 180
+def _placed(layout: Layout, regions: dict[int, shapely.Geometry]) -> dict[int, Polygons]:
+    """Each region's polygons on the map, without the detail that a screen cannot show."""
+    placed = {
+        place: layout.panel(gazetteer()[place].state_id).polygons(one) for place, one in regions.items()
+    }
+    return {place: shapely.simplify(some, layout.pixel / 4) for place, some in placed.items() if len(some)}
+
+
+def _rings(polygons: Iterable[shapely.Polygon]) -> list[Points]:
+    """A hole runs against its outer ring, so that a browser leaves it unfilled."""
+    return list(map(shapely.get_coordinates, shapely.get_rings(shapely.orient_polygons(list(polygons)))))
+
+
+def _state_fills(
+    drawn: dict[int, Polygons], regions: Sequence[Region], shading: parts.Shading, layout: Layout
+) -> list[go.Scatter]:
+    by_id, traces = {one["id"]: one for one in regions}, []
+    for place, polygons in drawn.items():
+        state = by_id.get(place)
+        text = shading.hover_text(gazetteer()[place].name, state)
+        trace = parts.filled(_rings(polygons), layout.pixel / 4, shading.colour(state))
+        traces.append(trace.update(text=text, hoveron="fills", hoverinfo="text", line_color="#9aa5b1"))
+    return traces
+
+
+def _county_fills(
+    drawn: dict[int, Polygons], regions: Sequence[Region], shading: parts.Shading, layout: Layout
+) -> list[go.Scatter]:
+    """A trace for each colour, and labels at the middles. A trace for each county would be slow to draw."""
+    by_id, layers = {one["id"]: one for one in regions if one["id"] in drawn}, defaultdict(list)
+    for place, polygons in drawn.items():
+        layers[shading.colour(by_id.get(place))].extend(polygons)
+    middles = shapely.centroid([max(drawn[place], key=shapely.area) for place in by_id])
+    x, y = shapely.get_coordinates(middles).round(5).T.tolist()
+    texts = [shading.hover_text(_name(county), county) for county in by_id.values()]
+    return [
+        *(parts.filled(_rings(some), layout.pixel / 4, colour, 0.2) for colour, some in layers.items()),
+        go.Scatter(x=x, y=y, text=texts, mode="markers", marker={"opacity": 0}, hoverinfo="text"),
+    ]
+
+
+def _borders(states: Iterable[Polygons], layout: Layout) -> go.Scatter:
+    path = parts.path(_rings(polygon for state in states for polygon in state), layout.pixel / 4)
+    return go.Scatter(**path, mode="lines", line={"color": _LINE_COLOUR, "width": 0.6}, hoverinfo="skip")
+
+
+def _needs_dot(polygons: Polygons | None, by: str, layout: Layout) -> bool:
+    return polygons is None or (
+        by == "state" and shapely.area(polygons).sum() < _LEAST_PIXELS * layout.pixel**2
+    )
+
+
+def _dots(regions: Sequence[Region], shading: parts.Shading, layout: Layout) -> list[go.Scatter]:
+    if not regions:
+        return []
+    # The largest count is drawn last, on top.
+    regions = regions[::-1]
+    points = [
+        layout.panel(one["state_id"]).project(np.array([[one["longitude"], one["latitude"]]]))
+        for one in regions
+    ]
+    x, y = np.concatenate(points).round(6).T.tolist()
+    marker = {
+        "size": 9,
+        "color": list(map(shading.colour, regions)),
+        "line": {"color": "#1f2933", "width": 0.8},
+    }
+    texts = [shading.hover_text(_name(one), one) for one in regions]
+    return [go.Scatter(x=x, y=y, text=texts, mode="markers", marker=marker, hoverinfo="text")]
+
+
+def _name(region: Region) -> str:
+    return ", ".join(filter(None, (region["city"] or region["county"], region["state"])))
+
+
+def _inset_frames(layout: Layout) -> Iterator[go.Scatter]:
+    """A box around each inset, with its name under it."""
+    for state, panel in layout.insets.items():
+        box = shapely.envelope(panel.box.buffer(6 * layout.pixel))
+        x, y = shapely.get_coordinates(box).round(6).T.tolist()
+        name = gazetteer()[state].name + (f", at {panel.scale:.0%} scale" if panel.scale < 0.995 else "")
+        yield go.Scatter(
+            x=x,
+            y=y,
+            text=[name],
+            mode="lines+text",
+            textposition="bottom right",
+            textfont={"size": 11, "color": _LINE_COLOUR},
+            line={"color": "#cbd2d9", "width": 1},
+            cliponaxis=False,
+            hoverinfo="skip",
+        )
+
+
+def county_maps(counties: Sequence[Region], unit: str) -> list[go.Figure]:
+    return country_maps("US", "county", counties, unit)
 
 
 def state_map(country_code: str, states: Sequence[Region], unit: str) -> go.Figure:
-    """A circle at each state, with its area by `unit` and its colour by `unit` per head."""
-    states = [state for state in states if state[unit] and state["latitude"] is not None]
-    places = np.array([(state["longitude"], state["latitude"]) for state in states]).reshape(-1, 2)
-    meridian, parallel = places[0] if states else (0, 0)
-
-    def projected(points: Points) -> Points:
-        across = _east_of(meridian, points[:, 0]) * math.cos(math.radians(parallel))
-        return np.stack([across, points[:, 1]], axis=-1)
-
-    points, key = projected(places), f"{unit}_per_100k"
-    # Distant islands with no circle would leave the rest of the country small.
-    near = shapely.buffer(shapely.multipoints(points), _NEAR_DEGREES)
-    rings = [projected(ring) for ring in outlines().get(country_code, [])]
-    land = [ring for ring in rings if near.intersects(shapely.Polygon(ring))]
-    shading, values = parts.Shading(states, key), [state[unit] for state in states]
-    texts = [
-        parts.hover_text(state["state"], state, unit)
-        + (f" ({rate(state[key])} per 100,000)" if state[key] else "")
-        for state in states
-    ]
-    has_rates = any(state[key] for state in states)
-    colours = list(map(shading.colour, states)) if has_rates else _PLAIN_COLOUR
-    key_colour = _KEY_COLOUR if has_rates else _PLAIN_COLOUR
-    traces = [
-        parts.filled(land, 0.01, parts.NONE),
-        parts.circles(points, values, texts, colours, _LARGEST_CIRCLE),
-        parts.circle_key(parts.measure_name(unit), max(values, default=1), _LARGEST_CIRCLE, key_colour),
-        *(shading.legend(has_none=False) if has_rates else []),
-    ]
-    return parts.map_figure(f"{parts.measure_name(unit)} by state or province", traces, key, 600)
+    return country_maps(country_code, "state", states, unit)[0]

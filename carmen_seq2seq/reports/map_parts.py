@@ -17,7 +17,9 @@ Points = NDArray[np.float64]
 Region = Mapping[str, Any]
 
 CLASSES = 5
-NONE, UNKNOWN = "#eceff1", "#cdb380"
+FEW = 5
+"""A rate that rests on fewer users, or records, is mostly chance."""
+NONE, TOO_FEW, UNKNOWN = "#eceff1", "#f3dfb2", "#b3a7bd"
 CITY_COLOUR = "#e8590c"
 _BLUES = [[0, "rgb(198,219,239)"], [0.5, "rgb(74,152,201)"], [1, "rgb(8,48,107)"]]
 _SMALLEST_CIRCLE = 3
@@ -28,24 +30,33 @@ def measure_name(key: str) -> str:
     return key.replace("_per_100k", " per 100,000 people").capitalize()
 
 
-def hover_text(name: str, region: Region, key: str) -> str:
-    value = region[key]
-    return f"{name}: {'population unknown' if value is None else rate(value)}"
+def _unit(key: str) -> str:
+    return key.removesuffix("_per_100k")
+
+
+def _is_too_few(region: Region, key: str) -> bool:
+    return key != _unit(key) and bool(region[key]) and region[_unit(key)] < FEW
 
 
 class Shading:
-    """Colours for one column. Rates are cut into fifths of the regions, and counts on a log scale."""
+    """Colours for one column. Rates are cut into fifths of the regions, and counts on a log scale.
 
-    def __init__(self, regions: Iterable[Region], key: str) -> None:
-        self._key, values = key, [region[key] for region in regions]
-        self._has_unknown = None in values
-        positive = sorted(filter(None, values))
+    A rate that rests on too few has a colour of its own, and no part in the scale.
+    """
+
+    def __init__(self, regions: Sequence[Region], key: str) -> None:
+        self._key = key
+        self._has_unknown = any(region[key] is None for region in regions)
+        self._has_few = any(_is_too_few(region, key) for region in regions)
+        positive = sorted(region[key] for region in regions if region[key] and not _is_too_few(region, key))
         steps = range(1, CLASSES) if positive else ()
         if "per" in key:
             starts = {float(f"{positive[len(positive) * step // CLASSES]:.2g}") for step in steps}
         else:
             starts = {float(f"{positive[-1] ** (step / CLASSES):.1g}") for step in steps}
-        self._starts = sorted(start for start in starts if positive[0] < start <= positive[-1])
+        self._starts = sorted(
+            start for start in starts if float(f"{positive[0]:.3g}") < start <= positive[-1]
+        )
         classes = len(self._starts) + bool(positive)
         self._colours = sample_colorscale(
             _BLUES, np.linspace(0, 1, classes).tolist() if classes > 1 else [0.5]
@@ -53,16 +64,28 @@ class Shading:
         self._range = (positive[0], positive[-1]) if positive else None
 
     def colour(self, region: Region | None) -> str:
-        value = region[self._key] if region else 0
-        if not value:
+        if region is None:
+            return NONE
+        if not (value := region[self._key]):
             return UNKNOWN if value is None else NONE
+        if _is_too_few(region, self._key):
+            return TOO_FEW
         return str(self._colours[bisect_right(self._starts, value)])
 
-    def legend(self, *, has_none: bool = True) -> list[go.Scatter]:
-        names = {NONE: "None"} if has_none else {}
+    def hover_text(self, name: str, region: Region | None) -> str:
+        if (value := region[self._key] if region else 0) is None:
+            return f"{name}: population unknown"
+        unit = _unit(self._key)
+        count = f" ({unit}: {region[unit]:,})" if region and unit != self._key else ""
+        return f"{name}: {rate(value)}{count}"
+
+    def legend(self) -> list[go.Scatter]:
+        names = {NONE: "None"}
         if self._range:
             lows, highs = [self._range[0], *self._starts], [*self._starts, None]
             names |= dict(zip(self._colours, map(self._class_name, lows, highs), strict=True))
+        if self._has_few:
+            names[TOO_FEW] = f"Fewer than {FEW} {_unit(self._key)}"
         if self._has_unknown:
             names[UNKNOWN] = "Population unknown"
         return [
@@ -148,6 +171,6 @@ def map_figure(title: str, traces: Sequence[go.Scatter], key: str, height: int =
         "legend": legend | {"traceorder": "normal"},
         "hovermode": "closest",
         "height": height,
-        "margin": {"l": 0, "r": 0, "t": 36, "b": 0},
+        "margin": {"l": 0, "r": 0, "t": 36, "b": 16},
     }
     return go.Figure(traces, layout)

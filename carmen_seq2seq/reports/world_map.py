@@ -25,11 +25,11 @@ def world_map(countries: Sequence[Region], key: str, cities: Sequence[Region] = 
         country = by_code.get(code)
         traces.append(parts.filled(rings, _GRID, shading.colour(country)))
         if country:
-            text = parts.hover_text(country["country"], country, key)
+            text = shading.hover_text(country["country"], country)
             traces[-1].update(text=text, hoveron="fills", hoverinfo="text")
     if cities := [city for city in cities if city["latitude"] is not None]:
         points = _project([city["longitude"] for city in cities], [city["latitude"] for city in cities])
-        values, texts = [city[key] for city in cities], [parts.hover_text(c["city"], c, key) for c in cities]
+        values, texts = [city[key] for city in cities], [shading.hover_text(c["city"], c) for c in cities]
         traces += [
             parts.circles(points, values, texts, parts.CITY_COLOUR, _LARGEST_CIRCLE),
             parts.circle_key(

@@ -1,0 +1,88 @@
+"""A table of regions with their shapes, as GeoJSON (RFC 7946)."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import orjson
+import shapely
+
+from carmen_seq2seq.files.atomic import atomic_write
+from carmen_seq2seq.files.source import Source
+from carmen_seq2seq.places.boundaries import shapes
+from carmen_seq2seq.places.gazetteer import Entry, gazetteer
+from carmen_seq2seq.places.outlines import country_shape
+
+START = b'{"type":"FeatureCollection","generator":"carmen-seq2seq","features":['
+_GRID_DEGREES = 1e-5
+
+Row = dict[str, Any]
+
+
+@contextmanager
+def open_geojson(
+    path: Path, columns: Iterable[str], *, force: bool = False
+) -> Iterator[Callable[[Sequence[Sequence[Any]]], None]]:
+    """A function that writes rows of `stats --by` as features, as `open_table` writes them as lines."""
+    geometries: dict[Any, Any] = {}
+    with atomic_write(path, None if force else _is_ours) as file:
+        separator = b"\n"
+
+        def write(values: Sequence[Sequence[Any]]) -> None:
+            nonlocal separator
+            rows = [dict(zip(columns, row, strict=True)) for row in values]
+            # With --per, many rows have one region.
+            geometries.update(_geometries([row for row in rows if _key(row) not in geometries]))
+            for row in rows:
+                feature = {"type": "Feature", "properties": row, "geometry": geometries[_key(row)]}
+                file.write(separator + orjson.dumps(feature))
+                separator = b",\n"
+
+        file.write(START)
+        yield write
+        file.write(b"\n]}\n")
+
+
+def _is_ours(path: Path) -> bool:
+    with Source(path) as source:
+        return source.head.startswith(START)
+
+
+def _key(row: Row) -> Any:
+    """Metro areas and continents have no GeoNames id."""
+    return row["id"] or row["metro_code"] or row["continent"]
+
+
+def _geometries(rows: list[Row]) -> dict[Any, Any]:
+    regions = {_key(row): row for row in rows}
+    members = {key: [gazetteer()[key]] if row["id"] else _members()[key] for key, row in regions.items()}
+    places = [place for some in members.values() for place in some]
+    drawn = shapes(place.id for place in places if place.level in ("admin", "county"))
+    drawn |= {place.id: country_shape(place.country_code) for place in places if place.level == "country"}
+    return {
+        key: _geometry([drawn[place.id] for place in members[key] if place.id in drawn], row)
+        for key, row in regions.items()
+    }
+
+
+@cache
+def _members() -> dict[str | None, list[Entry]]:
+    """The counties of each metro area, and the countries of each continent."""
+    members: dict[str | None, list[Entry]] = {}
+    for county in gazetteer().at_level("county"):
+        members.setdefault(county.metro_code, []).append(county)
+    for country in gazetteer().at_level("country"):
+        members.setdefault(country.continent, []).append(country)
+    return members
+
+
+def _geometry(parts: list[shapely.Geometry], row: Row) -> Any:
+    """The union of `parts` as a MultiPolygon with its outer rings anticlockwise, or else the row's point."""
+    pieces = shapely.get_parts(shapely.union_all(parts, grid_size=_GRID_DEGREES))
+    if len(polygons := pieces[shapely.area(pieces) > 0]):
+        return orjson.Fragment(shapely.to_geojson(shapely.orient_polygons(shapely.multipolygons(polygons))))
+    if row["place_latitude"] is None:
+        return None
+    return {"type": "Point", "coordinates": [row["place_longitude"], row["place_latitude"]]}
