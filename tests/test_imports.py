@@ -21,7 +21,7 @@ LAYERS = [
     ["model"],
     ["lookup"],
     ["places", "files"],
-    ["text", "match", "errors", "resources", "cache", "cores", "profile_columns"],
+    ["text", "match", "errors", "resources", "cache", "cores", "signals", "profile_columns"],
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 

@@ -1,46 +1,105 @@
 """The choice of evidence for each tweet."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from carmen_seq2seq.cache import RecentCache
+from carmen_seq2seq.geolocator import CACHE_SIZE, Geolocator
 from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.text import MAX_CHARACTERS
 from carmen_seq2seq.tweets.geotags import geotags
 from carmen_seq2seq.tweets.location import Location, Method
 from carmen_seq2seq.tweets.tweet import Tweet
 
-if TYPE_CHECKING:
-    from carmen_seq2seq.geolocator import Geolocator
+Profile = str | tuple[str, str]
+"""A profile text, or a text and the region to prefer for it."""
+Answer = tuple[int, float, float, float] | None
+"""A GeoNames id and the three confidences, as they are written. That is quick to pass to another process."""
+
+
+class SharedAnswers:
+    """The answers that this process has found, or that it has been told by others."""
+
+    def __init__(self) -> None:
+        self._cache: RecentCache[Profile, Answer] = RecentCache(CACHE_SIZE)
+        self._news: deque[tuple[Profile, Answer]] = deque(maxlen=CACHE_SIZE // 8)
+
+    def get_many(
+        self, profiles: list[Profile], find: Callable[[list[Profile]], list[Answer]]
+    ) -> list[Answer]:
+        def found(new: list[Profile]) -> list[Answer]:
+            self._news.extend(zip(new, answers := find(new), strict=True))
+            return answers
+
+        return self._cache.get_many(profiles, found)
+
+    def take_news(self) -> dict[Profile, Answer]:
+        """The latest answers that this process has found since the last call."""
+        news = dict(self._news)
+        self._news.clear()
+        return news
+
+    def learn(self, news: dict[Profile, Answer]) -> None:
+        self._cache.get_many(list(news), lambda new: [news[profile] for profile in new])
 
 
 @dataclass(frozen=True)
 class RecordResolver:
     """Locates a tweet by its GPS point, else its Place, else its author's profile; or by profile alone."""
 
-    geolocator: "Geolocator"
+    geolocator: Geolocator
     use: Literal["best", "profile"] = "best"
+    answers: SharedAnswers = field(default_factory=SharedAnswers)
 
     def locate(self, tweets: Sequence[Tweet]) -> list[Location | None]:
-        tags = geotags(tweets) if self.use == "best" else [None] * len(tweets)
-        untagged = (tweet for tweet, tag in zip(tweets, tags, strict=True) if tweet.profile and not tag)
-        profiles = list(dict.fromkeys((tweet.profile, tweet.stated_country) for tweet in untagged))
-        texts, countries = ([profile[part] for profile in profiles] for part in (0, 1))
-        matches = self.geolocator.locate_many(texts, countries=countries if any(countries) else None)
-        found = {
-            key: _shared(match, "profile") for key, match in zip(profiles, matches, strict=True) if match
-        }
-        least = self.geolocator.options["min_population"]
-        return [
-            _tagged(tag.entry.row, tag.method, least)
+        tagged = self._by_geotag(tweets) if self.use == "best" else {}
+        texts = [tweet.profile and tweet.profile[:MAX_CHARACTERS] for tweet in tweets]
+        profiles: list[Profile | None] = [
+            (text, tweet.stated_country) if tweet.stated_country and text else text
+            for text, tweet in zip(texts, tweets, strict=True)
+        ]
+        for row in tagged:
+            profiles[row] = None
+        distinct = list(filter(None, dict.fromkeys(profiles)))
+        answers = self.answers.get_many(distinct, self._ask_model)
+        found: dict[Profile | None, Location | None] = dict(zip(distinct, map(_named, answers), strict=True))
+        locations = list(map(found.get, profiles))
+        for row, location in tagged.items():
+            locations[row] = location
+        return locations
+
+    def _by_geotag(self, tweets: Sequence[Tweet]) -> dict[int, Location | None]:
+        """The locations of the rows whose geotag is on the map. One beyond `within` has None."""
+        rows = [row for row, tweet in enumerate(tweets) if tweet.point or tweet.place]
+        least, allows = self.geolocator.options["min_population"], self.geolocator.allows
+        tags = zip(rows, geotags([tweets[row] for row in rows]), strict=True)
+        return {
+            row: _tagged(tag.entry.row, tag.method, least) if allows(tag.entry) else None
+            for row, tag in tags
             if tag
-            else found.get((tweet.profile, tweet.stated_country))
-            for tweet, tag in zip(tweets, tags, strict=True)
+        }
+
+    def _ask_model(self, profiles: list[Profile]) -> list[Answer]:
+        texts, regions = zip(*((one, None) if isinstance(one, str) else one for one in profiles), strict=True)
+        return [
+            one
+            and (
+                one.id,
+                round(one.confidence, 4),
+                round(one.country_confidence, 4),
+                round(one.admin_confidence or 0.0, 4),
+            )
+            for one in self.geolocator.locate_many(texts, countries=regions if any(regions) else None)
         ]
 
 
-_shared = lru_cache(maxsize=1 << 16)(Location)
-"""Records with one match share a `Location`, so that its fields are written out once."""
+@lru_cache(maxsize=1 << 16)
+def _named(answer: Answer) -> Location | None:
+    """Records with one answer share a `Location`, so that its fields are written out once."""
+    return answer and Location(gazetteer()[answer[0]].match(*answer[1:]), "profile")
 
 
 @lru_cache(maxsize=1 << 14)

@@ -26,10 +26,6 @@ def progress_bar(inputs: Sequence[Input], *, shown: bool = True) -> tqdm:
     return tqdm(total=total or None, unit="B", unit_scale=True, leave=False, disable=None if shown else True)
 
 
-def no_progress(size: int) -> None:
-    """For a worker, whose file moves the bar when it is finished."""
-
-
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -12,27 +12,27 @@ from typing import Any, BinaryIO, NamedTuple
 from carmen_seq2seq import __version__
 from carmen_seq2seq.archives.locator import RecordResolver
 from carmen_seq2seq.archives.outputs import member_output, names_a_folder, outputs_in
-from carmen_seq2seq.archives.own_outputs import is_own_output
-from carmen_seq2seq.archives.progress import Summary, counted, no_progress, progress_bar, report
-from carmen_seq2seq.archives.run import Done, Run
-from carmen_seq2seq.archives.workers import as_done
+from carmen_seq2seq.archives.passes import Done, Pass, pass_over
+from carmen_seq2seq.archives.progress import Summary, counted, report
+from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.errors import InputError, OptionError
-from carmen_seq2seq.files.atomic import atomic_write, check_replaceable
-from carmen_seq2seq.files.formats import named_format
+from carmen_seq2seq.files.atomic import atomic_bytes, check_replaceable
+from carmen_seq2seq.files.formats import compression_suffix, named_format
 from carmen_seq2seq.files.new_tables import TABLE_FORMATS
 from carmen_seq2seq.files.receipts import Receipts, fingerprint, stamp
-from carmen_seq2seq.files.sink import Sink
+from carmen_seq2seq.files.sink import Sink, packed
 from carmen_seq2seq.model.checkpoint import Checkpoint
-from carmen_seq2seq.tweets.batches.batch import Batch
+from carmen_seq2seq.tweets.batches.batch import Writing
 from carmen_seq2seq.tweets.inputs import Input
 from carmen_seq2seq.tweets.location import Location
+from carmen_seq2seq.tweets.own_outputs import earlier
+from carmen_seq2seq.tweets.read import Part
 
 
-class _FileTask(NamedTuple):
-    """One input of a run into a folder. `may_replace` is as for `atomic_write`."""
+class _Target(NamedTuple):
+    """The output of one input of a run into a folder. `may_replace` is as for `atomic_write`."""
 
-    output: Path
-    input: Input
+    path: Path
     may_replace: Callable[[Path], bool] | None
 
 
@@ -58,28 +58,33 @@ def resolve(run: Run, paths: Sequence[str], output: str | None, *, force: bool =
     run.protect_inputs(inputs, [path])
     # JSON arrays cannot follow one another in a file, but their items can, as lines.
     into = "jsonl" if len(inputs) > 1 and named not in TABLE_FORMATS else named
-    run = replace(run, reading=run.reading._replace(into=into, shares_output=True))
-    summary, may_replace = Summary(), None if force else is_own_output
+    summary, compression = Summary(), compression_suffix(path) if path else ""
+    may_replace = earlier("located", force=force)
     with (
-        nullcontext(sys.stdout.buffer) if path is None else atomic_write(path, may_replace) as file,
-        progress_bar(inputs, shown=not file.isatty()) as bar,
-        closing(run.each_batch(inputs, _render, summary, bar.update)) as batches,
+        nullcontext(sys.stdout.buffer) if path is None else atomic_bytes(path, may_replace) as file,
+        pass_over(run, inputs, Writing(into, is_shared=True), has_bar=not file.isatty()) as reader,
+        closing(reader.each_batch(inputs, partial(_render, compression), summary)) as batches,
     ):
-        _write(batches, file, named)
+        _write(batches, file, named, compression)
         run.require_records(summary)
     return summary
 
 
-def _write(batches: Iterable[Done[Any]], file: BinaryIO, named: str | None) -> None:
-    with Sink(file, named) as sink:
+def _write(batches: Iterable[Done[Any]], file: BinaryIO, named: str | None, compression: str) -> None:
+    with Sink(file, named, compression) as sink:
         for done in batches:
             sink.write(done.origin.name, done.header, done.made)
             if done.paused:
                 file.flush()
 
 
-def _render(batch: Batch, locations: Sequence[Location | None], locator: RecordResolver) -> Any:
-    return batch.render(locations)
+def _render(
+    compression: str | None, part: Part, locations: Sequence[Location | None], locator: RecordResolver
+) -> Any:
+    """A batch as a `Sink` takes it. With a `compression` of None, it is compressed as its input is named."""
+    if compression is None:
+        compression = compression_suffix(Path(part.origin.name))
+    return packed(part.batch.render(locations), compression)
 
 
 def _into_folder(run: Run, paths: Sequence[str], folder: Path, force: bool) -> Summary:
@@ -92,27 +97,19 @@ def _into_folder(run: Run, paths: Sequence[str], folder: Path, force: bool) -> S
     for output, one in outputs.items():
         faults = receipts.faults_if_finished(output, made_from[output])
         if faults is None:
-            waiting[output] = _FileTask(output, one, None if force else _replace_test(receipts, output))
-            check_replaceable(output, waiting[output].may_replace)
+            target = _Target(output, None if force else _replace_test(receipts, output))
+            check_replaceable(*target)
+            waiting[target] = one
             continue
         summary.add(Summary(faults=faults, skipped_files=1))
         if faults:
             report(f"{one.path}: already finished, with {counted(faults, 'fault')}")
-    receipts.claim(waiting)
-    with progress_bar([task.input for task in waiting.values()]) as bar:
-        # Whole files spread the decompression too, which is most of the work with bz2 and xz.
-        by_file = 1 < run.jobs <= len(waiting)
-        if by_file:
-            work = partial(_into_file, Run(run.locator, run.reading), no_progress)
-            results = as_done(work, waiting.values(), run.locator, run.jobs)
-        else:
-            results = (_into_file(run, bar.update, run.locator, task) for task in waiting.values())
-        for output, result in results:
+    receipts.claim(target.path for target in waiting)
+    with pass_over(run, list(waiting.values())) as reader:
+        for (output, _), result in reader.each_file(_into_file, waiting):
             summary.add(result)
             if not result.failed_files and output.exists():
                 receipts.finish(output, made_from[output], result.faults)
-            if by_file:
-                bar.update(waiting[output].input.size)
     run.require_records(summary)
     return summary
 
@@ -123,11 +120,10 @@ def _input_stamp(one: Input) -> list[Any]:
     return []
 
 
-def _replace_test(receipts: Receipts, output: Path) -> Callable[[Path], bool]:
+def _replace_test(receipts: Receipts, output: Path) -> Callable[[Path], bool] | None:
     """An archive's folder is ours once a receipt lists it, so that a killed run can go over it again."""
-    return (
-        _always if receipts.wrote(output) or (output.is_dir() and receipts.lists(output)) else is_own_output
-    )
+    is_ours = receipts.wrote(output) or (output.is_dir() and receipts.lists(output))
+    return _always if is_ours else earlier("located", force=False)
 
 
 def _always(path: Path) -> bool:
@@ -136,32 +132,28 @@ def _always(path: Path) -> bool:
 
 def _model_stamp(locator: RecordResolver) -> list[Any]:
     """Whatever decides the model's answers. A model that is trained again keeps its folder."""
-    folder = Checkpoint.open(locator.geolocator.options["model"]).folder
+    options = locator.geolocator.options
+    folder, overrides = Checkpoint.open(options.pop("model")).folder, options.pop("overrides")
     files = [stamp(path)[:3] for path in sorted(folder.iterdir()) if path.is_file()]
-    options = [locator.geolocator.options[name] for name in ("min_confidence", "prefer", "min_population")]
-    overrides = locator.geolocator.options["overrides"]
+    del options["threads"], options["device"]
     return [__version__, options, files, overrides and overrides.digest]
 
 
-def _into_file(
-    run: Run, advance: Callable[[int], object], locator: RecordResolver, task: _FileTask
-) -> tuple[Path, Summary]:
+def _into_file(reader: Pass, target: _Target, one: Input) -> Summary:
     """Write one input. An archive's output is a folder, with a file for each member."""
     summary, taken = Summary(), set[Path]()
     try:
-        with closing(
-            replace(run, locator=locator).each_batch([task.input], _render, summary, advance)
-        ) as batches:
+        with closing(reader.each_batch([one], partial(_render, None), summary)) as batches:
             for origin, group in groupby(batches, lambda done: done.origin):
                 if origin.format is None:  # These batches have findings and no records.
                     continue
-                path = member_output(task.output, origin, taken) if origin.member else task.output
-                with suppress(_UnreadMemberError), atomic_write(path, task.may_replace) as file:
-                    _write(_whole(group), file, None)
+                path = member_output(target.path, origin, taken) if origin.member else target.path
+                with suppress(_UnreadMemberError), atomic_bytes(path, target.may_replace) as file:
+                    _write(_whole(group), file, None, compression_suffix(Path(origin.name)))
     except (InputError, OptionError, PermissionError) as error:  # One bad file must not stop the others.
         report(f"error: {error}")
-        return task.output, Summary(failed_files=1)
-    return task.output, summary
+        return Summary(failed_files=1)
+    return summary
 
 
 def _whole(batches: Iterable[Done[Any]]) -> Iterator[Done[Any]]:

@@ -1,123 +1,170 @@
-"""Work spread over processes that each hold the model once."""
+"""Work spread over processes that each hold the model once, and that tell each other its answers.
 
-import multiprocessing
-import multiprocessing.connection
+Tasks and results are pickled straight into a worker's pipes. `multiprocessing` copies a block of tweets
+several times on the way, which takes longer than to read it.
+"""
+
+import _thread
+import gc
 import os
+import pickle
 import signal
+import subprocess
+import sys
 import threading
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, as_completed, wait
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any, TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import IO, Any, TypeVar
 
 from carmen_seq2seq.archives.locator import RecordResolver
 from carmen_seq2seq.cores import usable_cores
 from carmen_seq2seq.errors import Seq2SeqError
-from carmen_seq2seq.geolocator import Geolocator
+from carmen_seq2seq.signals import stopping_cleanly
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Work = Callable[[RecordResolver, Item], Result]
 
-_locator: RecordResolver
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_PIPE_BYTES = 1 << 20
+_NEWS_KEPT = 64
+"""A worker that is busy with one long file is told the answers of only so many of the others' tasks."""
 
 
-def in_order(
-    work: Work[Item, Result],
-    items: Iterable[Item],
-    locator: RecordResolver,
-    jobs: int,
-    is_urgent: Callable[[Item], bool],
-) -> Iterator[Result]:
-    """The results of `work` in the items' order, with at most `jobs` + 2 items queued or running.
+class Workers:
+    """Up to `count` processes, each started when there is work for it. With 1, all is done in this one."""
 
-    After an urgent item, the next is not read until all results so far have been yielded.
-    """
-    if jobs == 1:
-        yield from (work(locator, item) for item in items)
-        return
-    with _pool(locator, jobs) as pool:
+    def __init__(self, locator: RecordResolver, count: int) -> None:
+        self.count, self._locator = count, locator
+        self._threads = ThreadPoolExecutor(count)  # Each thread talks to one process.
+        self._processes: dict[int, tuple[subprocess.Popen[bytes], deque[bytes]]] = {}
+        self._lock, self._is_closed = threading.Lock(), False
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Wait until every worker has removed what it was writing, and has ended."""
+        with self._lock:
+            self._is_closed = True
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for process, _news in self._processes.values():
+            with suppress(OSError):
+                process.stdin.close()  # type: ignore[union-attr]
+        self._threads.shutdown()
+        for process, _news in self._processes.values():
+            process.stdout.close()  # type: ignore[union-attr]
+            process.wait()
+
+    def in_order(
+        self, work: Work[Item, Result], items: Iterable[Item], stays_here: Callable[[Item], bool]
+    ) -> Iterator[Result]:
+        """The results of `work` in the items' order, with at most `count` + 2 items queued or running.
+
+        After an item that `stays_here`, the next is not read until all results so far have been yielded.
+        """
         running: deque[Future[Result]] = deque()
-        for item in items:
-            running.append(_submit(pool, work, item))
-            while running and (len(running) > jobs + 1 or running[0].done() or is_urgent(item)):
-                yield running.popleft().result()
+        try:
+            for item in items:
+                is_here = self.count == 1 or stays_here(item)
+                if not is_here:
+                    running.append(self._threads.submit(self._call, work, item))
+                while running and (is_here or len(running) > self.count + 1 or running[0].done()):
+                    yield running[0].result()
+                    running.popleft()
+                if is_here:
+                    yield work(self._locator, item)
+        except Exception:  # What was read before a fault is still passed on, as in one process.
+            yield from (future.result() for future in running)
+            raise
         while running:
             yield running.popleft().result()
 
+    def as_done(self, work: Work[Item, Result], items: Iterable[Item]) -> Iterator[tuple[Item, Result]]:
+        """Each item with its result, as soon as that is there. A long item holds up no other."""
+        futures = {self._threads.submit(self._call, work, item): item for item in items}
+        return ((futures[future], future.result()) for future in as_completed(futures))
 
-def as_done(
-    work: Work[Item, Result], items: Iterable[Item], locator: RecordResolver, jobs: int
-) -> Iterator[Result]:
-    """`work` done on each item by `jobs` processes. A long item holds up no other."""
-    with _pool(locator, jobs) as pool:
-        running: set[Future[Result]] = set()
-        for item in items:
-            running.add(_submit(pool, work, item))
-            if len(running) > jobs:
-                done, running = wait(running, return_when=FIRST_COMPLETED)
-                yield from (future.result() for future in done)
-        yield from (future.result() for future in as_completed(running))
+    def _call(self, work: Work[Item, Result], item: Item) -> Result:
+        process, untold = self._processes.get(threading.get_ident()) or self._start()
+        try:
+            _send((work, item, [untold.popleft() for _ in range(len(untold))]), process.stdin)
+            result, error, news = pickle.load(process.stdout)  # type: ignore[arg-type]
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise Seq2SeqError(
+                "a worker process died, perhaps for lack of memory; try fewer --jobs"
+            ) from None
+        for other, queue in list(self._processes.values()):
+            if news and other is not process:
+                queue.append(news)
+        if error:
+            raise error
+        return result
+
+    def _start(self) -> "tuple[subprocess.Popen[bytes], deque[bytes]]":
+        if hasattr(signal, "pthread_sigmask"):  # A worker inherits this, so Ctrl-C cannot break its start.
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        environment = os.environ | {"OMP_NUM_THREADS": str(max(1, usable_cores() // self.count))}
+        with self._lock:
+            if self._is_closed:
+                raise Seq2SeqError("the run has ended")
+            command, pipe = [sys.executable, "-c", _PROGRAM, *sys.path], subprocess.PIPE
+            process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
+            self._processes[threading.get_ident()] = started = process, deque(maxlen=_NEWS_KEPT)
+        with suppress(ImportError, AttributeError, OSError):  # Only Linux widens pipes, and within a quota.
+            import fcntl
+
+            for end in (process.stdin, process.stdout):
+                fcntl.fcntl(end, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)  # type: ignore[arg-type]
+        with suppress(OSError):  # The first task finds out that the worker has died.
+            _send((self._locator, gc.get_threshold()), process.stdin)
+        return started
 
 
-def _submit(pool: ProcessPoolExecutor, work: Work[Item, Result], item: Item) -> Future[Result]:
-    with _interrupts_delayed():  # The pool starts its workers during these calls.
-        return pool.submit(_call, work, item)
+def _send(message: object, pipe: IO[bytes] | None) -> None:
+    assert pipe is not None
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
 
 
-@contextmanager
-def _interrupts_delayed() -> Iterator[None]:
-    """Hold back Ctrl-C until the block ends. A process that is started meanwhile never receives it."""
-    if not hasattr(signal, "pthread_sigmask") or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    interrupts = []
-    # A new process inherits this thread's mask. The handler takes what the system gives to other threads.
-    handler = signal.signal(signal.SIGINT, lambda *_: interrupts.append(True))
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+def serve() -> None:
+    """The life of a worker. It ends when the main process closes its input, or is killed."""
+    results = os.fdopen(os.dup(1), "wb")
+    with suppress(OSError):
+        os.dup2(2, 1)  # What a library prints must not get among the results.
+    tasks: SimpleQueue[Any] = SimpleQueue()
+    with suppress(KeyboardInterrupt, BrokenPipeError), stopping_cleanly([]):
+        threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
+        if first := tasks.get():
+            locator, thresholds = first
+            gc.set_threshold(*thresholds)
+            while task := tasks.get():
+                _send(_outcome(locator, *task), results)
+    os._exit(0)  # Python's own exit would wait for the thread that reads the input.
+
+
+def _listen(tasks: "SimpleQueue[Any]") -> None:
     try:
-        yield
+        while True:
+            tasks.put(pickle.load(sys.stdin.buffer))
+    except (EOFError, pickle.UnpicklingError):
+        _thread.interrupt_main(signal.SIGTERM)
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        signal.signal(signal.SIGINT, handler)
-    if interrupts:
-        signal.raise_signal(signal.SIGINT)
+        tasks.put(None)
 
 
-@contextmanager
-def _pool(locator: RecordResolver, jobs: int) -> Iterator[ProcessPoolExecutor]:
-    # Forking is unsafe once a library has started threads.
-    context = multiprocessing.get_context("spawn")
-    lifeline, held = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(jobs, context, _start, (locator, max(1, usable_cores() // jobs), lifeline))
+def _outcome(locator: RecordResolver, work: Work[Item, Result], item: Item, news: list[bytes]) -> Any:
     try:
-        yield pool
-        pool.shutdown()
-    except BrokenProcessPool:
-        raise Seq2SeqError("a worker process died, perhaps for lack of memory; try fewer --jobs") from None
-    finally:
-        held.close()
-        pool.shutdown(cancel_futures=True)
-        lifeline.close()
-
-
-def _start(locator: RecordResolver, threads: int, lifeline: Any) -> None:
-    global _locator
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with, args=(lifeline,), daemon=True).start()
-    options = locator.geolocator.options
-    options["threads"] = threads
-    _locator = replace(locator, geolocator=Geolocator(**options))
-
-
-def _exit_with(lifeline: Any) -> None:
-    """End this worker when the main process gives up or is killed, which closes the other end."""
-    multiprocessing.connection.wait([lifeline])
-    os._exit(1)
-
-
-def _call(work: Work[Item, Result], item: Item) -> Result:
-    return work(_locator, item)
+        for one in news:
+            locator.answers.learn(pickle.loads(one))
+        result = work(locator, item)
+    except Exception as error:
+        if not isinstance(error, Seq2SeqError | OSError):
+            traceback.print_exc()  # A traceback does not pickle.
+        return None, error, b""
+    own = locator.answers.take_news()
+    return result, None, own and pickle.dumps(own)

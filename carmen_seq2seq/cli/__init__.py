@@ -9,12 +9,14 @@ import errno
 import gc
 import importlib
 import os
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from carmen_seq2seq import __version__
 from carmen_seq2seq.errors import Seq2SeqError
+from carmen_seq2seq.signals import stopping_cleanly
 
 COMMANDS = {
     "locate": "locate texts given as arguments or as lines on standard input",
@@ -30,9 +32,10 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     stdout_is_closed = sys.stdout is None
     _replace_closed_streams()
+    signals: list[int] = []
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
-        with _fewer_collections():
+        with stopping_cleanly(signals), _fewer_collections():
             status: int = args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:  # The reader has gone, as with `| head`.
@@ -42,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"carmen-seq2seq: error: {'standard output is closed' if closed else error}", file=sys.stderr)
         status = 1
     except KeyboardInterrupt:
-        status = 130
+        status = 128 + (signals[0] if signals else signal.SIGINT)
     try:
         sys.stdout.flush()
     except OSError:  # Python would print a traceback when it flushes the same bytes at exit.

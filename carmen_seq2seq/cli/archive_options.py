@@ -82,7 +82,11 @@ def add_archive_options(parser: argparse.ArgumentParser) -> None:
         help="the inputs' format (default: by name, then by content)",
     )
     parser.add_argument(
-        "-j", "--jobs", type=positive, default=1, metavar="N", help="worker processes (default: 1)"
+        "-j",
+        "--jobs",
+        type=positive,
+        metavar="N",
+        help="worker processes (default: one for each core, if the input is large)",
     )
     add_force_option(parser)
     add_model_options(parser)

@@ -2,16 +2,20 @@
 
 import os
 import shutil
+import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from filelock import FileLock, Timeout
-from xopen import xopen
 
 from carmen_seq2seq.errors import OptionError
+from carmen_seq2seq.files.compression import compressing
 from carmen_seq2seq.files.formats import compression_suffix
+
+_FLUSH_SECONDS = 1.0
 
 
 @contextmanager
@@ -21,12 +25,18 @@ def atomic_write(path: str | Path, may_replace: Callable[[Path], bool] | None = 
     With `may_replace`, a file that is read-only, or that has content and fails that test, is kept.
     """
     path = Path(path)
-    compression = compression_suffix(path).lower()[1:] or None
+    with atomic_bytes(path, may_replace) as raw, compressing(raw, compression_suffix(path)) as file:
+        yield file
+
+
+@contextmanager
+def atomic_bytes(path: Path, may_replace: Callable[[Path], bool] | None) -> Iterator[BinaryIO]:
+    """As `atomic_write`, but the bytes are stored as they are given."""
     if path.is_dir():
         raise OptionError(f"{path} is a folder: name a file to write")
     if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
-        with path.open("wb") as device, xopen(device, "wb", threads=0, format=compression) as file:
-            yield file
+        with path.open("wb") as device:
+            yield device
         return
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -39,16 +49,31 @@ def atomic_write(path: str | Path, may_replace: Callable[[Path], bool] | None = 
             with partial.open("xb", buffering=0) as held:
                 if target.exists():
                     shutil.copymode(target, partial)
-                with (
-                    open(held.fileno(), "wb", closefd=False) as raw,
-                    xopen(raw, "wb", threads=0, format=compression) as file,
-                ):
+                with _flushed_meanwhile(held.fileno()), open(held.fileno(), "wb", closefd=False) as file:
                     yield file
                 os.fsync(held.fileno())
             check_replaceable(path, may_replace)  # Another program may have written it meanwhile.
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _flushed_meanwhile(descriptor: int) -> Iterator[None]:
+    """Keep the disk writing while a long output is made. Otherwise gigabytes wait for the last `fsync`."""
+    ended = threading.Event()
+
+    def flush() -> None:
+        while not ended.wait(_FLUSH_SECONDS):
+            os.fsync(descriptor)
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            flushing = thread.submit(flush)
+            yield
+        finally:
+            ended.set()
+    flushing.result()  # The system reports a failed write only once.
 
 
 def check_replaceable(path: Path, may_replace: Callable[[Path], bool] | None) -> None:

@@ -1,11 +1,11 @@
-"""Decompression that reports damage wherever in the file it is."""
+"""Compression, and decompression that reports damage wherever in the file it is."""
 
 import bz2
 import io
 import lzma
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
-from typing import Any
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from typing import Any, BinaryIO
 
 from xopen import xopen
 
@@ -22,6 +22,11 @@ def decompressed(raw: io.BufferedReader, files: ExitStack) -> Any:
         if raw.peek(len(magic)).startswith(magic):
             return _Streams(raw, decompressor)
     return files.enter_context(xopen(raw, "rb", threads=0))
+
+
+def compressing(file: BinaryIO, suffix: str) -> AbstractContextManager[Any]:
+    """A stream into `file`, which stays open. `suffix` is one of `COMPRESSIONS`, or empty."""
+    return xopen(file, "wb", threads=0, format=suffix.lower()[1:]) if suffix else nullcontext(file)
 
 
 class _Streams:

@@ -94,18 +94,28 @@ def _shared_cells(values: tuple[Any, ...], separator: str) -> str:
     return write_cells(values, separator)[1:]
 
 
+def _never(path: Path) -> bool:
+    return False
+
+
 @contextmanager
 def open_table(
-    path: Path | None, columns: Mapping[str, type], *, force: bool = False
+    path: Path | None,
+    columns: Mapping[str, type],
+    may_replace: Callable[[Path], bool] | None = _never,
+    *,
+    force: bool | None = None,
 ) -> Iterator[Callable[[Rows], None]]:
     """A function that writes rows to `path` (None: standard output), in the format that its name says.
 
-    Without `force`, the only file that is replaced is a table with the same columns.
+    `may_replace` is as for `atomic_write`.
     """
     if (named := named_format(path) or "csv") not in TABLE_FORMATS:
         raise OptionError(f"{path}: this output is a table, so name a .csv, .tsv or .parquet file")
     table = NewTable(columns, named)
-    header, may_replace = table.header(bom=path is not None), None if force else table.is_layout_of
+    header = table.header(bom=path is not None)
+    if force is not None:
+        may_replace = None if force else table.is_layout_of
     with (
         nullcontext(sys.stdout.buffer) if path is None else atomic_write(path, may_replace) as file,
         Sink(file, named) as sink,

@@ -1,8 +1,11 @@
 """Rendered batches joined into one output."""
 
+import io
+from contextlib import ExitStack
 from typing import Any, BinaryIO, NamedTuple
 
 from carmen_seq2seq.errors import OptionError
+from carmen_seq2seq.files.compression import compressing
 
 
 class Header(NamedTuple):
@@ -16,20 +19,40 @@ class Header(NamedTuple):
     """Whether Parquet's timestamps are to be of the INT96 type."""
 
 
-class Sink:
-    """Writes to `file`, whose name claims the format `named`, if any."""
+def packed(records: Any, compression: str) -> Any:
+    """Text as a compressed stream of its own, so that workers can share that work.
 
-    def __init__(self, file: BinaryIO, named: str | None) -> None:
-        self._file, self._named = file, named
+    Each of the formats lets streams follow one another in a file.
+    """
+    return (
+        _compressed(records, compression)
+        if compression and isinstance(records, bytes) and records
+        else records
+    )
+
+
+def _compressed(text: bytes, compression: str) -> bytes:
+    with compressing(buffer := io.BytesIO(), compression) as file:
+        file.write(text)
+    return buffer.getvalue()
+
+
+class Sink:
+    """Writes `packed` batches to `file`, whose name claims the format `named`, if any, and `compression`."""
+
+    def __init__(self, file: BinaryIO, named: str | None, compression: str = "") -> None:
+        self._file, self._named, self._compression = file, named, compression
         self._first: tuple[str, Header] | None = None
         self._parquet: Any = None
+        self._is_empty, self._writers = True, ExitStack()
 
     def __enter__(self) -> "Sink":
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._parquet is not None:
-            self._parquet.close()
+        self._writers.close()
+        if self._compression and self._is_empty and self._parquet is None:
+            self._file.write(_compressed(b"", self._compression))
 
     def write(self, input_name: str, header: Header | None, records: Any) -> None:
         if header is None:
@@ -42,7 +65,7 @@ class Sink:
                 "an output; name a folder, as in -o located/"
             )
         if self._parquet is None:
-            self._file.write(records)
+            self._write(records)
         elif records.num_rows:
             self._parquet.write_table(records)
 
@@ -58,6 +81,11 @@ class Sink:
 
             if self._file.isatty():
                 raise OptionError("Parquet cannot be shown in a terminal; name an output with -o")
-            self._parquet = open_writer(self._file, records.schema, int96=header.int96)
+            file = self._writers.enter_context(compressing(self._file, self._compression))
+            self._parquet = self._writers.enter_context(open_writer(file, records.schema, int96=header.int96))
         else:
-            self._file.write(header.text)
+            self._write(packed(header.text, self._compression))
+
+    def _write(self, data: bytes) -> None:
+        self._file.write(data)
+        self._is_empty = self._is_empty and not data

@@ -3,16 +3,15 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from carmen_seq2seq.errors import InputError
-from carmen_seq2seq.files import receipts
 from carmen_seq2seq.files.folders import Partition, partitions, walk
 from carmen_seq2seq.files.source import STDIN, Source
 from carmen_seq2seq.tweets.batches.batch import Reading
 from carmen_seq2seq.tweets.detect import Content, content_by_name, content_of
+from carmen_seq2seq.tweets.own_outputs import outputs_among
 
 NAMED_FILES = 5
 ACADEMICTWITTER_DATA = re.compile(r"data_(\d+\.json(\.\w+)?)")
@@ -90,10 +89,10 @@ def _folder_inputs(
 ) -> list[Input]:
     unlisted: list[Path] = []
     paths = list(walk(folder, avoid, lambda path, error: unlisted.append(path)))
-    outputs = _earlier_outputs(folder, paths)
+    outputs = outputs_among(folder, paths, reading)
     contents = {path: _content(path, reading) for path in paths if path not in outputs}
     if outputs:
-        on_note(left_out_note(sorted(outputs), "that resolve wrote"))
+        on_note(left_out_note(sorted(outputs), "that carmen-seq2seq wrote"))
     kinds = set(contents.values())
     unwanted = ("other", "text") if kinds & {"records", "container"} else ("other",)
     files = [path for path, content in contents.items() if content not in unwanted]
@@ -104,21 +103,6 @@ def _folder_inputs(
     values = partitions([path.relative_to(folder) for path in files])
     inputs = [Input(path, folder, one, "records" in kinds) for path, one in zip(files, values, strict=True)]
     return inputs + [Input(path, folder) for path in unlisted]
-
-
-def _earlier_outputs(folder: Path, paths: list[Path]) -> set[Path]:
-    """The files that `resolve` wrote into subfolders. With its inputs they would count every record twice."""
-
-    @cache
-    def receipts_in(parent: Path) -> receipts.Receipts | None:
-        return receipts.Receipts(parent) if os.access(parent / receipts.FILE, os.R_OK) else None
-
-    return {
-        path
-        for path in paths
-        for parent in path.relative_to(folder).parents[:-1]
-        if (found := receipts_in(folder / parent)) and found.lists(path)
-    }
 
 
 def _content(path: Path, reading: Reading) -> Content | None:

@@ -16,8 +16,8 @@ from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.tweets.batches.batch import NO_OUTPUT, Batch, Findings, Reading, Writing, no_profile
 from carmen_seq2seq.tweets.date_column import DateColumn, common_orders
 from carmen_seq2seq.tweets.detect import content_of, input_format, read_batches
+from carmen_seq2seq.tweets.findings import FindingsReporter
 from carmen_seq2seq.tweets.inputs import ACADEMICTWITTER_DATA, Input, find_inputs, left_out_note
-from carmen_seq2seq.tweets.layout_check import LayoutCheck
 from carmen_seq2seq.tweets.region_column import RegionColumn, column_holds
 from carmen_seq2seq.tweets.tweet import Tweet
 from carmen_seq2seq.tweets.user_ids import id_fault
@@ -48,8 +48,6 @@ def read_input(
     """An input's batches. One that cannot be read raises `InputError`, or with `go_on` is a finding."""
     try:
         try:
-            if reading.into or reading.shares_output:
-                writing = Writing(reading.into, reading.shares_output)
             yield from _InputReader(one, reading, writing).parts()
         except OSError as error:
             raise InputError(f"{error.filename or one.path}: {error.strerror or error}") from None
@@ -222,19 +220,10 @@ def read_tweets(
     `on_unread` one for each file in a folder or archive that cannot be read. Reading goes on if they return.
     """
     reading = Reading(format, (column,) if isinstance(column, str) else tuple(column or ()), encoding)
-    check = LayoutCheck()
+    reporter = FindingsReporter(on_note, on_fault, on_unread)
     for one in find_inputs(paths, reading, on_note=on_note):
         for origin, batch, _ in read_input(one, reading, go_on=one.folder is not None):
             batch.parse()
             yield from batch.tweets
-            found = batch.findings
-            check.add(origin.name, len(batch.tweets), found)
-            for tell, messages in (
-                (on_note, found.notes),
-                (on_fault, found.faults),
-                (on_unread, found.unread),
-            ):
-                for message in messages:
-                    tell(message)
-    for fault in check.finish():
-        on_fault(fault)
+            reporter.add(origin.name, len(batch.tweets), batch.findings)
+    reporter.finish()

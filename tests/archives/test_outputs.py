@@ -5,12 +5,7 @@ import csv
 import gzip
 import io
 import json
-import os
-import signal
-import subprocess
 import sys
-import time
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -18,7 +13,6 @@ from fixtures.saving import save_frame, saved
 
 from carmen_seq2seq.cli import main
 
-RESOLVE = [sys.executable, "-m", "carmen_seq2seq", "resolve"]
 CARMEN_LOCATION = {"id": 1, "city": "Oslo", "resolution_method": "profile"}
 OLD_LOCATION = (
     '{"id":1850147,"city":"Tokyo","county":null,"state":"Tokyo","country":"Japan","country_code":"JP",'
@@ -161,26 +155,3 @@ def test_closed_streams(fixtures, tmp_path, monkeypatch, capsys):
             assert main(arguments) == status
             getattr(sys, closed).close()
         assert message in capsys.readouterr().err
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
-def test_ctrl_c_while_workers_start(fixtures, tmp_path):
-    def a_worker_handles_interrupts(pid):
-        """Python installs its handler early in its start, long before a worker's own set-up runs."""
-        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
-            status = dict(
-                line.split(":", 1) for line in Path(f"/proc/{child}/status").read_text().splitlines()
-            )
-            if b"spawn_main" in Path(f"/proc/{child}/cmdline").read_bytes() and int(status["SigCgt"], 16) & 2:
-                return True
-        return False
-
-    arguments = [*RESOLVE, fixtures / "v1.jsonl", "-o", tmp_path / "a.jsonl", "--jobs", "2"]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, start_new_session=True) as process:
-        while not a_worker_handles_interrupts(process.pid):
-            assert process.poll() is None
-            time.sleep(0.002)
-        os.killpg(process.pid, signal.SIGINT)
-        assert (process.communicate()[1], process.returncode) == (b"", 130)
-    assert not list(tmp_path.iterdir())

@@ -51,7 +51,7 @@ def test_links_and_the_outputs_of_resolve_are_not_counted(command, fixtures, tmp
     saved(tmp_path, "located/more.jsonl", '{"user":{"location":"Oslo"}}')
     status, out, err = command("stats", tmp_path, "--json")
     assert (status, json.loads(out)["records"]) == (0, 5)
-    assert "1 file that resolve wrote" in err and "2 files already read under another name" in err
+    assert "1 file that carmen-seq2seq wrote" in err and "2 files already read under another name" in err
     assert json.loads(command("stats", tmp_path / "located", "--json").out)["records"] == 5
 
 

@@ -29,8 +29,6 @@ class Reading(NamedTuple):
     uses_geotags: bool = True
     """Whether a broken point is a fault. If only profiles are used, it is not."""
     detail: Detail = "usual"
-    into: str | None = None
-    shares_output: bool = False
 
     @property
     def named_columns(self) -> tuple[str, ...]:

@@ -1,0 +1,166 @@
+"""The pass that `resolve`, `stats` and `users` share: inputs to batches, batches to locations."""
+
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from carmen_seq2seq.archives.locator import RecordResolver
+from carmen_seq2seq.archives.progress import Summary, progress_bar, report
+from carmen_seq2seq.archives.run import Run
+from carmen_seq2seq.archives.workers import Workers
+from carmen_seq2seq.cores import usable_cores, usable_memory
+from carmen_seq2seq.files.formats import compression_suffix, named_format
+from carmen_seq2seq.files.sink import Header
+from carmen_seq2seq.tweets.batches.batch import NO_OUTPUT, Findings, Reading, Writing
+from carmen_seq2seq.tweets.findings import FindingsReporter
+from carmen_seq2seq.tweets.inputs import Input
+from carmen_seq2seq.tweets.location import Location
+from carmen_seq2seq.tweets.read import Origin, Part, read_input
+
+Made = TypeVar("Made")
+Key = TypeVar("Key")
+Make = Callable[[Part, Sequence[Location | None], RecordResolver], Made]
+
+BYTES_PER_WORKER = 32 << 20
+"""A worker takes about as long to start as to read this much."""
+PACKING = 6
+"""About how many times its size a compressed file of tweets holds."""
+WORKER_MEMORY = 500 << 20
+MOST_WORKERS = 16
+"""The main process holds a batch for each worker."""
+PIPE_BATCHES = 4
+"""A pipe has no size. Workers take over once it has given this many batches without a pause."""
+
+
+@dataclass
+class Done(Generic[Made]):
+    """What was made of one batch."""
+
+    origin: Origin
+    header: Header | None
+    made: Made
+    paused: bool
+    summary: Summary
+    findings: Findings
+
+
+@dataclass(frozen=True)
+class Pass:
+    """`advance` is told how many more of the inputs' bytes, as they are stored, have been read."""
+
+    reading: Reading
+    writing: Writing
+    workers: Workers
+    advance: Callable[[int], object] = lambda size: None
+
+    def each_file(
+        self, work: Callable[["Pass", Key, Input], Summary], inputs: Mapping[Key, Input]
+    ) -> Iterator[tuple[Key, Summary]]:
+        """Do `work` on each input, in any order.
+
+        A worker takes a file whole, which spreads decompression and writing too. A file that would keep
+        one worker busy after the others have finished is read here, and they share its batches.
+        """
+        share = 1.25 * sum(one.size for one in inputs.values()) / self.workers.count
+        is_spread = self.workers.count > 1 and len(inputs) > 1
+        whole = {
+            key: one for key, one in inputs.items() if is_spread and _has_path(one) and one.size <= share
+        }
+        yield from ((key, work(self, key, one)) for key, one in inputs.items() if key not in whole)
+        in_worker = partial(_in_worker, self.reading, self.writing, work)
+        largest_first = sorted(whole.items(), key=lambda task: -task[1].size)
+        for (key, one), summary in self.workers.as_done(in_worker, largest_first):
+            self.advance(one.size)
+            yield key, summary
+
+    def each_batch(
+        self, inputs: Sequence[Input], make: Make[Made], summary: Summary
+    ) -> Generator[Done[Made], None, None]:
+        """What `make` makes of each batch and its locations, in order. Findings are reported on the way."""
+
+        def on_fault(fault: str) -> None:
+            summary.faults += 1
+            report(fault)
+
+        def on_unread(error: str) -> None:
+            summary.failed_files += 1
+            report(f"error: {error}")
+
+        def stays_here(part: Part) -> bool:
+            return part.batch.paused or (has_pipe and next(unpaused) < PIPE_BATCHES)
+
+        has_pipe, unpaused = any(map(_is_pipe, inputs)), count()
+        reporter = FindingsReporter(report, on_fault, on_unread)
+        for done in self.workers.in_order(partial(_do, make), self._parts(inputs), stays_here):
+            summary.add(done.summary)
+            reporter.add(done.origin.name, done.summary.records, done.findings)
+            yield done
+        reporter.finish()
+
+    def _parts(self, inputs: Sequence[Input]) -> Iterator[Part]:
+        for one in inputs:
+            position, go_on = 0, len(inputs) > 1 and one.folder is not None
+            for part in read_input(one, self.reading, self.writing, go_on=go_on):
+                yield part
+                self.advance(max(0, part.position - position))
+                position = max(position, part.position)
+            self.advance(max(0, one.size - position))
+
+
+@contextmanager
+def pass_over(
+    run: Run, inputs: Sequence[Input], writing: Writing = NO_OUTPUT, *, has_bar: bool = True
+) -> Iterator[Pass]:
+    """The workers and the progress bar last as long as the block."""
+    with (
+        Workers(run.locator, run.jobs or default_jobs(run, inputs)) as workers,
+        progress_bar(inputs, shown=has_bar) as bar,
+    ):
+        yield Pass(run.reading, writing, workers, bar.update)
+
+
+def default_jobs(run: Run, inputs: Sequence[Input]) -> int:
+    """As many as the cores, the memory and the inputs' size call for. Another model may be of any size."""
+    options = run.locator.geolocator.options
+    if options["model"] or options["device"] not in (None, "cpu"):
+        return 1
+    size = sum(one.size * (PACKING if _is_packed(one.path) else 1) for one in inputs)
+    jobs = min(usable_cores(), MOST_WORKERS if any(map(_is_pipe, inputs)) else size // BYTES_PER_WORKER)
+    return 1 if jobs < 2 else max(1, min(jobs, MOST_WORKERS, usable_memory() // WORKER_MEMORY - 1))
+
+
+def _is_packed(path: Path) -> bool:
+    return bool(compression_suffix(path)) or named_format(path) in ("container", "parquet")
+
+
+def _is_pipe(one: Input) -> bool:
+    return one.folder is None and not one.is_file
+
+
+def _has_path(one: Input) -> bool:
+    """Whether another process can open the input. In each, /dev/stdin is another file."""
+    return not _is_pipe(one) and one.path.parent not in (Path("/dev"), Path("/dev/fd"))
+
+
+def _in_worker(
+    reading: Reading,
+    writing: Writing,
+    work: Callable[[Pass, Key, Input], Summary],
+    locator: RecordResolver,
+    task: tuple[Key, Input],
+) -> Summary:
+    return work(Pass(reading, writing, Workers(locator, 1)), *task)
+
+
+def _do(make: Make[Made], locator: RecordResolver, part: Part) -> Done[Made]:
+    batch = part.batch
+    batch.parse()
+    locations, found = locator.locate(batch.tweets), batch.findings
+    methods: Counter[str] = Counter(location.resolution_method for location in filter(None, locations))
+    summary = Summary(len(locations), methods, found.notices, found.unknown)
+    return Done(part.origin, batch.header, make(part, locations, locator), batch.paused, summary, found)

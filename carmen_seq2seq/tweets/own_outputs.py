@@ -1,0 +1,213 @@
+"""Which files this package wrote. A command may replace its own, and a folder is read without them.
+
+A file is known by what it holds, so that it may be moved, renamed, or of an earlier release.
+"""
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext, suppress
+from functools import cache, partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from carmen_seq2seq.cores import usable_cores
+from carmen_seq2seq.errors import InputError, MissingExtraError
+from carmen_seq2seq.files import receipts, rows
+from carmen_seq2seq.files.containers import is_container, members
+from carmen_seq2seq.files.folders import is_hidden
+from carmen_seq2seq.files.formats import is_text
+from carmen_seq2seq.files.json_values import loads_exactly
+from carmen_seq2seq.files.source import HEAD_BYTES, Source
+from carmen_seq2seq.tweets.batches.batch import Reading
+from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
+from carmen_seq2seq.tweets.detect import content_of, read_batches
+from carmen_seq2seq.tweets.location import added_columns
+from carmen_seq2seq.tweets.objects import is_user, read_tweet
+from carmen_seq2seq.tweets.tweet import Tweet
+
+Kind = Literal["located", "homes", "regions", "review", "page", "map", "figures", "corpus"]
+
+_COLUMNS: dict[Kind, tuple[str, ...]] = {
+    "homes": ("home_months", "user_id", "records", "evidence"),
+    "regions": ("users_per_100k", "place_latitude", "records", "users"),
+    "review": ("runner_up_1", "text", "place", "our_answer"),  # A sample has these too.
+}
+"""Columns that each of our own tables has had in every release."""
+_STARTS: dict[Kind, re.Pattern[bytes]] = {
+    "page": re.compile(
+        rb'<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        rb"""<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src """
+    ),
+    "map": re.compile(rb'\{"type":"FeatureCollection","generator":"carmen-seq2seq",'),
+    "figures": re.compile(rb'\{\s+"format_version": \d+,\s+"(records|version)": '),
+    "corpus": re.compile(
+        rb'\{\s+"format_version": \d+,\s+"made_by": |\{"text":"(?:[^"\\]|\\.)*","place":(\d+|null),"country":'
+    ),
+}
+_MARKS = [b"_resolution_method", *(names[0].encode() for names in _COLUMNS.values())]
+"""Text without any of these is none of our tables, which is quicker to tell than its header."""
+# Carmen's own locations have a `resolution_method` too, but no `level`.
+_ADDED_FIELD = re.compile(
+    rb',"(?P<prefix>geo\d*_)?location":'
+    rb'(?:null|(?P<answer>\{"id":\d+,[^{}]*"resolution_method":"\w+","level":[^{}]*\}))\}\s*\Z'
+)
+_LONGEST_FIELD = 4096
+_COMPARED_RECORDS = 20
+
+
+class Output(NamedTuple):
+    """`kind` is None for a file that is not ours. Only a table has `columns`."""
+
+    kind: Kind | None = None
+    columns: Sequence[str] = ()
+
+
+def earlier(kind: Kind, columns: Collection[str] = (), *, force: bool) -> Callable[[Path], bool] | None:
+    """The test that a file must pass to be replaced by an output of this kind, as `atomic_write` takes it.
+
+    A table to which the user has added a column fails. `columns` are all that ours may have.
+    """
+    return None if force else partial(_is_earlier, kind, frozenset(columns))
+
+
+def _is_earlier(kind: Kind, columns: frozenset[str], path: Path) -> bool:
+    found, names = _recognised(path)
+    if found == kind == "located":
+        return not names or names[-1] in added_columns(names)
+    return (found == kind and columns.issuperset(names)) or _is_blank(path)
+
+
+def outputs_among(folder: Path, paths: Sequence[Path], reading: Reading) -> set[Path]:
+    """Those of a folder's files that are ours and hold no records, or hold another file's records again."""
+
+    @cache
+    def receipts_in(parent: Path) -> receipts.Receipts | None:
+        return receipts.Receipts(parent) if os.access(parent / receipts.FILE, os.R_OK) else None
+
+    def is_listed(path: Path, parents: Sequence[Path]) -> bool:
+        return any((found := receipts_in(folder / parent)) and found.lists(path) for parent in parents)
+
+    in_subfolders = {path for path in paths if is_listed(path, path.relative_to(folder).parents[:-1])}
+    paths = [path for path in paths if path not in in_subfolders]
+    # A folder that `resolve` wrote is read whole when it is named.
+    unlisted = [path for path in paths if not is_listed(path, [Path()])]
+    with ThreadPoolExecutor(usable_cores()) as threads:  # The start of a bz2 file takes long to unpack.
+        found = dict(zip(unlisted, threads.map(_recognised, unlisted), strict=True))
+    ours = {path: output for path, output in found.items() if output.kind}
+    # JSON comes first, because a table that was made from it has less.
+    located = sorted(
+        (path for path in ours if ours[path].kind == "located"), key=lambda p: bool(ours[p].columns)
+    )
+    others = [path for path in paths if path not in ours]
+    return in_subfolders | (ours.keys() - _without_copies(located, others, reading))
+
+
+def _without_copies(located: list[Path], others: list[Path], reading: Reading) -> list[Path]:
+    """The located files that do not start with the records that another file starts with."""
+    if len(located) + len(others) == 1:
+        return located
+    starts = {path: start for path in located if (start := _first_records(path, reading))}
+    seen = {_first_records(path, reading) for path in others} if starts else set()
+    kept = []
+    for path, start in starts.items():
+        if seen.isdisjoint(start[:length] for length in range(1, len(start) + 1)):
+            kept.append(path)
+            seen.add(start)
+    return kept
+
+
+def _first_records(path: Path, reading: Reading) -> tuple[object, ...]:
+    """What every format that `resolve` writes keeps of a file's first records. Empty if there are none."""
+    if os.path.isfile(path):  # noqa: PTH113
+        with suppress(InputError, MissingExtraError, OSError), Source(path, reading.encoding) as source:
+            for tweets in _runs_of_tweets(source, reading._replace(detail="who")):
+                if tweets:
+                    return tuple(map(_identity, tweets[:_COMPARED_RECORDS]))
+    return ()
+
+
+def _runs_of_tweets(source: Source, reading: Reading) -> Iterator[list[Tweet]]:
+    if not is_container(source):
+        with nullcontext(source) if source.binary_format else _head_of(source) as start:
+            for batch in read_batches(start, reading):
+                batch.parse()
+                yield batch.tweets
+        return
+    for member in members(source, lambda damage: None):
+        with member:
+            is_shown = not any(map(is_hidden, member.member[-1].split("/")))
+            if is_shown and content_of(member, reading) in ("records", "container"):
+                yield from _runs_of_tweets(member, reading)
+
+
+def _identity(tweet: Tweet) -> object:
+    if tweet.user_id and tweet.day:
+        return tweet.user_id, tweet.day
+    # In a table, text that would run as a formula has gained an apostrophe.
+    return tweet.user_id, (tweet.profile or "").lstrip("' ") or tweet.point
+
+
+def _head_of(source: Source) -> Source:
+    """An input that ends soon after its start, so that reading it is quick."""
+    head = source.inside("", [source.head[:HEAD_BYTES]], is_sheet=source.is_sheet)
+    head.encoding = "utf-8"
+    return head
+
+
+def _recognised(path: Path) -> Output:
+    if not os.path.isfile(path):  # noqa: PTH113  # Opening a pipe would wait for a writer.
+        return Output()
+    with suppress(InputError, OSError), Source(path) as source:
+        if source.binary_format == "parquet" and find_spec("pyarrow"):
+            from carmen_seq2seq.files.parquet import column_names
+
+            return _table(column_names(source))
+        if not is_text(source):
+            return Output()
+        head = source.head[:HEAD_BYTES]
+        for kind, start in _STARTS.items():
+            if start.match(head):
+                return Output(kind)
+        if any(mark in head for mark in _MARKS) and (
+            layout := rows.find_layout(source, lambda names: _table(names).kind is not None)
+        ):
+            return _table(layout.header)
+        if (b'"resolution_method":' in head or b'location":null}' in head) and _has_added_fields(source):
+            return Output("located")
+    return Output()
+
+
+def _table(names: Sequence[str]) -> Output:
+    added = added_columns(names)
+    if len(added) > 1 and added[-1] == names[-1]:  # Whatever it held before, `resolve` wrote it last.
+        return Output("located", names)
+    kinds: list[Kind] = [kind for kind, columns in _COLUMNS.items() if set(names).issuperset(columns)]
+    return Output(kinds[0], names) if kinds else Output("located", names) if len(added) > 1 else Output()
+
+
+def _has_added_fields(source: Source) -> bool:
+    """Whether the last field of each of the first tweets is ours."""
+    with _head_of(source) as head:
+        batch = next(read_batches(head, Reading("json")))
+    if not isinstance(batch, JsonBatch):
+        return False
+    batch.parse()
+    texts = batch.tweet_texts()
+    fields = [found for text in texts if (found := _ADDED_FIELD.search(text[-_LONGEST_FIELD:]))]
+    if not texts or len(fields) < len(texts):
+        return False
+    if any(found["prefix"] or found["answer"] for found in fields):
+        return True
+    # Nothing was located. A null `location` is ours on a tweet, but a user object has its own.
+    record = loads_exactly(texts[0])
+    del record["location"]
+    return read_tweet(record) is not None and not is_user(record)
+
+
+def _is_blank(path: Path) -> bool:
+    with suppress(InputError, OSError), Source(path) as source:
+        return not source.head.strip() and source.damage is None
+    return False

@@ -1,0 +1,92 @@
+"""What a run writes into the folder that it read does not change later runs."""
+
+import json
+import shutil
+import zipfile
+
+import pytest
+from fixtures.saving import saved
+from made_up_tweets import CHICAGO, tweet, write_tweets
+
+HOMES_0_2 = (
+    "user_id,records,geo_id,geo_city,geo_latitude,geo_longitude,geo_resolution_method,evidence,home_records,"
+    "home_months,months,geotagged_records,first_day,last_day\n"
+)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "a").mkdir()
+    tweets = [tweet(1, "Oslo"), tweet(2, "@home", CHICAGO), tweet(3, None)]
+    return write_tweets(tmp_path / "a" / "t.json", tweets).parent
+
+
+def records(command, path, *options):
+    status, out, err = command("stats", path, "--json", *options)
+    assert status == 0, err
+    return json.loads(out)["records"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "name"),
+    [
+        *((["resolve", "-o"], name) for name in ("out/t.jsonl", "b.jsonl.gz", "all.csv", "u.parquet")),
+        *((["users", "-o"], name) for name in ("homes.csv", "out/homes.tsv.gz", "homes.parquet")),
+        *((["stats", "--by", "city", "-o"], name) for name in ("cities.csv", "cities.parquet")),
+        (["stats", "--report"], "report.html"),
+    ],
+)
+def test_an_output_is_left_out_and_can_be_replaced(arguments, name, command, folder):
+    for _ in range(2):
+        assert command(*arguments, folder / name, folder).status == 0
+    assert records(command, folder) == 3
+
+
+def test_what_is_never_replaced_is_left_out_too(command, folder):
+    saved(folder, "figures.json", command("stats", folder, "--json", "--review", folder / "review.csv").out)
+    assert command("corpus", folder, "-o", folder / "corpus").status == 0
+    assert records(command, folder) == 3
+
+
+def test_a_table_of_0_2_that_was_edited_is_left_out_but_not_replaced(command, folder):
+    homes = saved(folder, "homes.csv", HOMES_0_2.replace("\n", ",my notes\n").replace(",", ";"))
+    assert records(command, folder) == 3
+    status, _, err = command("users", folder, "-o", homes)
+    assert status == 1 and "did not write it" in err
+
+
+def test_one_kind_of_output_does_not_replace_another(command, folder):
+    assert command("users", folder, "-o", folder / "homes.csv").status == 0
+    assert command("resolve", folder, "-o", folder / "all.csv").status == 0
+    assert command("resolve", folder, "-o", folder / "homes.csv").status == 1
+    assert command("users", folder, "-o", folder / "all.csv").status == 1
+
+
+def test_located_records_are_read_once_if_their_source_is_gone(command, folder):
+    for name in ("t.csv", "t.jsonl"):
+        assert command("resolve", folder / "t.json", "-o", folder / name).status == 0
+    write_tweets(folder / "t.json", [tweet(4, "Lima")])
+    assert records(command, folder) == 4
+    assert command("resolve", folder / "t.json", "-o", folder / "u.jsonl").status == 0
+    (folder / "t.json").unlink()
+    assert records(command, folder) == 4
+
+
+@pytest.mark.parametrize(
+    "name", ["twarc.csv", "v2_pages.jsonl", "v1_array.json", "users.jsonl", "strings.txt"]
+)
+def test_a_copy_is_known_in_every_format(name, command, fixtures, tmp_path):
+    source, count = shutil.copy(fixtures / name, tmp_path), records(command, fixtures / name)
+    assert command("resolve", source, "-o", tmp_path / "out" / name).status == 0
+    assert records(command, tmp_path) == count
+
+
+def test_a_copy_of_an_archive_and_of_a_chosen_column(command, folder):
+    with zipfile.ZipFile(folder / "t.zip", "w") as archive:
+        archive.write(folder / "t.json", "t.json")
+    (folder / "t.json").unlink()
+    assert command("resolve", folder, "-o", folder / "all.jsonl").status == 0
+    assert records(command, folder) == 3
+    survey = saved(folder.parent, "b/survey.jsonl", '{"town":"Oslo"}\n').parent
+    assert command("resolve", survey, "--column", "town", "-o", survey / "all.csv").status == 0
+    assert records(command, survey, "--column", "town") == 1
