@@ -24,13 +24,14 @@ OUR_ANSWER = "our_answer"
 """A review file's column that repeats `place` as we wrote it. A row where the two agree was not edited."""
 _COLUMNS = (("text", *PROFILE, "profile"), ("place", "label", "geonames_id", "place_id", "answer", "id"))
 _DESCRIBED = re.compile(r".* \(\w+ ([0-9]{1,12})\)")
-_LIKE_A_NUMBER = re.compile(r"'*\d[\W\d]*")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_LIKE_A_NUMBER = re.compile(rf"(?=\D*\d)(?:[\W\d]|(?<![a-z])(?:{_MONTH}|[ap]m|e)(?![a-z]))+", re.IGNORECASE)
 
 
 def read_table(path: Path) -> Corrections:
     """The corrections in a CSV, TSV or Excel file. Faults are reported together, each with its line."""
     rows = (
-        (line, text_in(cells["text"]), unescaped(cells["place"]))
+        (line, text_in(cells["text"]), cells["place"])
         for line, cells in read_rows(path, _COLUMNS)
         if cells["place"] != cells.get(OUR_ANSWER)
     )
@@ -58,8 +59,11 @@ def checked(source: str, rows: Iterable[tuple[int, str, str]]) -> Corrections:
 
 
 def text_cell(text: str) -> str:
-    """A text with an apostrophe in front if a spreadsheet would turn it into a number or a date."""
-    return f"'{text}" if _LIKE_A_NUMBER.fullmatch(text) else text
+    """A text with an apostrophe in front if a spreadsheet would turn it into a number or a date.
+
+    One that also looks like a formula, such as -5, gets its apostrophe when the cell is written.
+    """
+    return f"'{text}" if _LIKE_A_NUMBER.fullmatch(text) and unescaped(f"'{text}") != text else text
 
 
 def text_in(cell: str) -> str:
@@ -78,6 +82,7 @@ def place_cell(place: int) -> str:
 
 def place_in(cell: str) -> int | None:
     """The id in a cell that `place_cell` or a person wrote, or None for no place. Raises `InputError`."""
+    cell = unescaped(cell)
     described = _DESCRIBED.fullmatch(cell)
     # If the names were edited and the id was left, the id must not win.
     if described and (place := int(described[1])) in gazetteer() and describe(place) == cell:

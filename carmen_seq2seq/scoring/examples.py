@@ -71,7 +71,7 @@ def answer_of(geonames_id: int) -> Answer:
     return Answer(
         entry.country_code,
         entry.state_code or "",
-        name_key(entry.city or entry.county),
+        name_key(entry.name) if entry.level in ("city", "county") else "",
         math.nan if entry.latitude is None else entry.latitude,
         math.nan if entry.longitude is None else entry.longitude,
         is_city=entry.level == "city",

@@ -60,16 +60,22 @@ class Judgement:
     def near_city(self) -> np.ndarray:
         return self.is_city & (self.miles <= NEAR_MILES)
 
+    def hits(self) -> dict[str, np.ndarray]:
+        """For each match ratio, whether each row that bears on it counts."""
+        return {
+            "coverage": self.answered[self.is_place],
+            **{level: self.right[level][self.known[level]] for level in LEVELS},
+            "city_within_25": self.near_city[self.has_point],
+            "precision": self.right["country"][self.is_place & self.answered],
+            "false_place": self.answered[~self.is_place],
+        }
+
     def metrics(self, seed: int = 0) -> Metrics:
         """Every figure. One that no row bears on is None."""
         share = intervals.share
         distances = self.miles[~np.isnan(self.miles)]
         return {
-            "coverage": share(self.answered[self.is_place]),
-            **{level: share(self.right[level][self.known[level]]) for level in LEVELS},
-            "city_within_25": share(self.near_city[self.has_point]),
-            "precision": share(self.right["country"][self.is_place & self.answered]),
-            "false_place": share(self.answered[~self.is_place]),
+            **{name: share(hits) for name, hits in self.hits().items()},
             **{
                 f"valid_{level}": share(self.real_levels[self.answered] > depth)
                 for depth, level in enumerate(LEVELS)
