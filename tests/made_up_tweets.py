@@ -14,9 +14,9 @@ _PLACES = {
 }
 
 
-def tweet(user, profile, place=None, *, gps=None, year=2019, month=10, language="en"):
+def tweet(user, profile, place=None, *, gps=None, year=2019, month=10, day=10, language="en"):
     record = {
-        "created_at": f"{date(year, month, 10):%a %b %d} 20:19:24 +0000 {year}",
+        "created_at": f"{date(year, month, day):%a %b %d} 20:19:24 +0000 {year}",
         "text": "a private thought",
         "lang": language,
         "user": {

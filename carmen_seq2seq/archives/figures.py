@@ -1,14 +1,14 @@
 """The figures of `stats`, counted in SQL from the tables `records` and `homes`."""
 
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from carmen_seq2seq.archives import regions
 from carmen_seq2seq.archives.homes import add_homes
 from carmen_seq2seq.archives.progress import Summary, report
-from carmen_seq2seq.archives.records import require_exact_ids
-from carmen_seq2seq.errors import InputError
-from carmen_seq2seq.reports.collection import LEVELS, METHODS, SHARES, Figures
+from carmen_seq2seq.archives.records import id_fault
+from carmen_seq2seq.reports.collection import LEVELS, METHODS, SHARES, Figures, OverTime
 
 FORMAT_VERSION = 1
 KEPT_LANGUAGES = 500
@@ -46,6 +46,8 @@ SELECT place, method, sum(records) AS records, sum(users) AS users FROM (
     FROM records UNION ALL SELECT place, method, 0, 1 FROM homes
 ) WHERE place IS NOT NULL GROUP BY ALL
 """
+_LONGEST_SPANS = {"day": 60, "week": 730, "month": 3650}
+"""The most days that a plot shows by each period, unless the user names one."""
 _CITY_FIELDS = ("id", "city", "state", "country", "country_code", "latitude", "longitude")
 
 
@@ -54,29 +56,48 @@ class Collection:
 
     def __init__(self, database: Any, summary: Summary) -> None:
         self._database, self._summary = database, summary
-        try:
-            require_exact_ids(database)
-        except InputError as error:
-            report(f"users are not counted: {error}")
+        if fault := id_fault(database):
+            report(f"users are not counted: {fault}")
             database.execute("UPDATE records SET account = NULL")
         add_homes(database)
         database.execute(_ANSWERS).execute(_EVIDENCE)
         regions.add_regions(database)
         (self.has_users,) = database.execute("SELECT count(*) > 0 FROM homes").fetchone()
+        self.regions = cache(self._regions)
 
-    @cached_property
-    def regions(self) -> dict[str, list[regions.Region]]:
-        """Every region with a record or a home, by level."""
-        return {by: regions.regions(self._database, by, self.has_users) for by in regions.REGION_OF}
+    def _regions(self, by: str) -> list[regions.Region]:
+        """Every region of a level that has a record or a home."""
+        return [row for rows in self.table(by, {}) for row in rows]
+
+    def table(self, by: str, split_by: dict[str, str]) -> Iterator[list[regions.Region]]:
+        return regions.regions(self._database, by, self.has_users, split_by)
+
+    def without(self, sql: str) -> int:
+        """The number of records for which an expression has no value."""
+        return self._database.execute(f"SELECT count(*) - count({sql}) FROM records").fetchone()[0]
+
+    def over_time(self, by: str, shown: list[regions.Region], per: str | None) -> OverTime:
+        """Some regions' counts in each period that has a record. Without `per`, the dates' span chooses."""
+        (span,) = self._database.execute("SELECT max(day) - min(day) FROM records").fetchone()
+        per = per or next((per for per, most in _LONGEST_SPANS.items() if span and span <= most), "year")
+        query = (
+            f"SELECT DISTINCT {regions.PERIODS[per]} AS period FROM records WHERE period NOTNULL ORDER BY 1"
+        )
+        periods = [period for (period,) in self._database.execute(query).fetchall()]
+        key = by if by == "continent" else "metro_code" if by == "metro" else "id"
+        found: dict[Any, dict[str, regions.Region]] = {region[key]: {} for region in shown}
+        for rows in self.table(by, regions.splits(per)) if periods else ():
+            for row in rows:
+                found.get(row[key], {})[row["period"]] = row
+        return OverTime(by, per, periods, list(zip(shown, found.values(), strict=True)))
 
     def as_json(self, top: int) -> Figures:
         """The figures that `--json` prints. `top` cuts cities and strings. Rankings go by records."""
-        (without_user,) = self._database.execute("SELECT count(*) - count(account) FROM records").fetchone()
         totals, years, languages = (_COUNTED.format(key=key) for key in ("", "year,", "language,"))
         return {
             "format_version": FORMAT_VERSION,
             **self._rows(totals)[0],
-            "records_without_user": without_user,
+            "records_without_user": self.without("account"),
             "years": self._rows(f"{years} ORDER BY year NULLS LAST"),
             "languages": self._rows(f"{languages} ORDER BY 2 DESC, language NULLS FIRST"),
             "coverage": self._coverage("records"),
@@ -102,6 +123,6 @@ class Collection:
         return counts
 
     def _ranking(self, by: str, fields: tuple[str, ...]) -> list[Figures]:
-        ranked = sorted(self.regions[by], key=lambda row: (-row["records"], row[fields[0]]))
+        ranked = sorted(self.regions(by), key=lambda row: (-row["records"], row[fields[0]]))
         names = (*fields, "records", "users", "population", "users_per_100k")
         return [{name: row[name] for name in names} for row in ranked]

@@ -35,7 +35,7 @@ WHERE p.place <> g.place
 """
 _HOMES = f"""
 CREATE TABLE homes AS
-SELECT t.*,
+SELECT t.*, p.place AS profile,
     CASE
         WHEN g.place IS NULL THEN if(p.place IS NULL, NULL, 'profile')
         WHEN p.place IS NULL THEN if(g.months >= {SETTLED_MONTHS}, 'geotags', 'few geotags')

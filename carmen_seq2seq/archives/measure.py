@@ -53,4 +53,4 @@ def _measure_file(files: RecordFiles, reader: Pass, number: int, one: Input) -> 
 def _note(
     files: RecordFiles, part: Part, locations: Sequence[Location | None], locator: RecordResolver
 ) -> bytes:
-    return files.lines(part.batch.tweets, locations, locator)
+    return files.lines(part.batch, locations, locator)

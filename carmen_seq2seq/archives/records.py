@@ -11,14 +11,13 @@ from typing import Any, Literal
 import orjson
 
 from carmen_seq2seq.archives.locator import RecordResolver
-from carmen_seq2seq.corpus.user_ids import without_rounded_ids
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.scratch import scratch_database
 from carmen_seq2seq.match import Match
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import MAX_CHARACTERS, normalise
+from carmen_seq2seq.tweets.batches.batch import Batch
 from carmen_seq2seq.tweets.location import Location
-from carmen_seq2seq.tweets.times import as_day
 from carmen_seq2seq.tweets.tweet import Tweet
 
 Purpose = Literal["homes", "counts", "texts"]
@@ -31,13 +30,16 @@ _COLUMNS = {
     "confidences": "BIGINT",  # See `_packed`.
     "geotag": "INTEGER",  # The GeoNames id of the geotag's place.
     "method": "VARCHAR",  # The geotag's: geocode or place.
+    "id_fault": "VARCHAR",  # On the first record of a batch whose ids are faulty.
     # For counts:
     "with_gps": "BOOLEAN",
     "with_place": "BOOLEAN",
     "year": "INTEGER",
     "language": "VARCHAR",
     "text": "VARCHAR",  # The profile text. For counts alone, it is empty where the record has an answer.
+    "group": "VARCHAR",
     # For texts:
+    "preferred": "VARCHAR",  # The cell of `--prefer-column`.
     "normalised": "VARCHAR",
 }
 _LINE_RECORDS = 32
@@ -64,11 +66,12 @@ class RecordFiles:
         """The working file of the input with this number."""
         return self.folder / f"{number}.jsonl"
 
-    def lines(
-        self, tweets: Sequence[Tweet], locations: Sequence[Location | None], locator: RecordResolver
-    ) -> bytes:
+    def lines(self, batch: Batch, locations: Sequence[Location | None], locator: RecordResolver) -> bytes:
         """A batch as lines of JSON, each with a list for every column. That is quick to write and to read."""
+        tweets = batch.tweets
         columns = _home_columns(tweets, locations, locator)
+        if fault := batch.findings.id_fault:
+            columns["id_fault"] = [fault]
         if self.purpose != "homes":
             columns["with_gps"] = [bool(tweet.point) for tweet in tweets]
             columns["with_place"] = [bool(tweet.place) for tweet in tweets]
@@ -78,7 +81,10 @@ class RecordFiles:
                 tweet.profile and ("" if at and self.purpose == "counts" else tweet.profile[:MAX_CHARACTERS])
                 for tweet, at in zip(tweets, locations, strict=True)
             ]
+            if any(groups := [tweet.group for tweet in tweets]):
+                columns["group"] = [group and group[:MAX_CHARACTERS] for group in groups]
         if self.purpose == "texts":
+            columns["preferred"] = [t.stated_country and t.stated_country[:MAX_CHARACTERS] for t in tweets]
             columns["normalised"] = [text and _normalised(text) for text in columns["text"]]
         lines = [
             _line({name: values[start : start + _LINE_RECORDS] for name, values in columns.items()})
@@ -121,7 +127,7 @@ def _home_columns(
         profiles[row], geotags[row], methods[row] = profile, at.match.id, at.resolution_method
     return {
         "account": [tweet.user_id for tweet in tweets],
-        "day": [as_day(tweet.time) for tweet in tweets],
+        "day": [tweet.day for tweet in tweets],
         "profile": [at and at.match.id for at in profiles],
         "confidences": [at and _packed(at) for at in profiles],
         "geotag": geotags,
@@ -178,10 +184,6 @@ def add_table(database: Any, name: str, types: Mapping[str, str], rows: Iterable
     )
 
 
-def require_exact_ids(database: Any) -> None:
-    """Raise `InputError` if a spreadsheet has rounded the accounts' ids."""
-    suspects = database.execute(
-        "SELECT DISTINCT account FROM records WHERE account LIKE '%000000000' OR account LIKE '%+%'"
-    )
-    for _ in without_rounded_ids(Tweet(account) for (account,) in iter(suspects.fetchone, None)):
-        pass
+def id_fault(database: Any) -> str | None:
+    """Why the user ids cannot tell accounts apart, if they cannot."""
+    return database.execute("SELECT min(id_fault) FROM records").fetchone()[0]

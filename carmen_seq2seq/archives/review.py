@@ -1,6 +1,6 @@
-"""The profile texts on which an error would move the most accounts, as a table of corrections to edit."""
+"""The profile texts whose checking is likely to move the most accounts, as a table of corrections to edit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,10 @@ from carmen_seq2seq.lookup.corrections import OUR_ANSWER, place_cell, text_cell
 from carmen_seq2seq.places.gazetteer import gazetteer
 
 RUNNERS_UP = 3
-_COMMON_PER_ROW = 5
+LEAST_DOUBT = 0.01
+"""Even of the texts that we take for no place with no rival, about one in a hundred is a place."""
+_COMMON_PER_ROW = 10
+_ALL_CANDIDATES = 1000
 COLUMNS = {"text": str, "place": str, "users": int, "records": int, "confidence": float, OUR_ANSWER: str} | {
     f"runner_up_{number}{suffix}": kind
     for number in range(1, RUNNERS_UP + 1)
@@ -25,15 +28,16 @@ COLUMNS = {"text": str, "place": str, "users": int, "records": int, "confidence"
 _TEXTS = f"""
 CREATE OR REPLACE TABLE texts AS
 SELECT normalised, count(DISTINCT account) + count(*) - count(account) AS users, count(*) AS records,
-    1 - coalesce(min({OWN_CONFIDENCE}), 0) AS doubt
+    1 - min({OWN_CONFIDENCE}) AS doubt
 FROM records WHERE normalised <> '' AND normalised NOT IN (SELECT unnest($settled::VARCHAR[]))
 GROUP BY normalised
 """
-# The commonest texts are looked at too, because a sure answer may be a retreat from several towns.
+# The table has no doubt for a text with no answer, and too little for a retreat from several towns to their
+# country. So the commonest texts are looked at too.
 _SHORTLIST = f"""
 WITH shortlist AS (
-    (FROM texts ORDER BY users * doubt DESC, normalised LIMIT $rows)
-    UNION (FROM texts ORDER BY users DESC, normalised LIMIT $rows * {_COMMON_PER_ROW})
+    (FROM texts ORDER BY users * doubt DESC NULLS LAST, normalised LIMIT $rows)
+    UNION (FROM texts ORDER BY users DESC, doubt DESC NULLS FIRST, normalised LIMIT $rows * {_COMMON_PER_ROW})
 )
 SELECT text, profile, users, records, confidence
 FROM shortlist JOIN (
@@ -46,19 +50,17 @@ ORDER BY normalised
 
 
 @contextmanager
-def open_review(path: Path) -> Iterator[Callable[[Rows], None]]:
+def open_for_editing(path: Path, columns: Mapping[str, type]) -> Iterator[Callable[[Rows], None]]:
     """As `open_table`, but no file is ever replaced: it may hold hours of edits."""
 
     def refuse_a_file() -> None:
         if path.is_file() and path.stat().st_size:
-            raise OptionError(
-                f"{path} exists and may hold your edits; name another review file, or delete it"
-            )
+            raise OptionError(f"{path} exists and may hold your edits; name another file, or delete it")
 
     if named_format(path) not in (None, "csv", "tsv"):
-        raise OptionError(f"{path}: the review file is for editing, so name a .csv or .tsv file")
+        raise OptionError(f"{path}: this file is for editing, so name a .csv or .tsv file")
     refuse_a_file()
-    with open_table(path, COLUMNS) as write:
+    with open_table(path, columns) as write:
         yield write
         refuse_a_file()
 
@@ -69,21 +71,22 @@ def review_rows(database: Any, geolocator: Geolocator, count: int) -> Rows:
     database.execute(_TEXTS, {"settled": list(overrides.places) if overrides else []})
     shortlist = database.execute(_SHORTLIST, {"rows": count}).fetchall()
     shortlist.sort(key=lambda row: -row[2] * _doubt(geolocator, row[0], row[1], row[4]))
-    rows = []
-    for text, place, users, records, confidence in shortlist[:count]:
-        answer = place and place_cell(place)
-        others = [match for match in geolocator.candidates(text, RUNNERS_UP + 1) if match.id != place]
-        cells = [cell for match in others for cell in (place_cell(match.id), round(match.confidence, 4))]
-        row = [text_cell(text), answer, users, records, confidence, answer, *cells, *[None] * len(COLUMNS)]
-        rows.append(row[: len(COLUMNS)])
-    return rows
+    return [row_of(geolocator, *row) for row in shortlist[:count]]
+
+
+def row_of(
+    geolocator: Geolocator, text: str, place: int | None, users: int, records: int, confidence: float | None
+) -> list[Any]:
+    answer = place and place_cell(place)
+    others = [match for match in geolocator.candidates(text, RUNNERS_UP + 1) if match.id != place]
+    cells = [cell for match in others for cell in (place_cell(match.id), round(match.confidence, 4))]
+    row = [text_cell(text), answer, users, records, confidence, answer, *cells, *[None] * len(COLUMNS)]
+    return row[: len(COLUMNS)]
 
 
 def _doubt(geolocator: Geolocator, text: str, place: int | None, confidence: float) -> float:
-    """The chance that a text means another place than our answer, or a smaller one. With no answer, 1."""
-    if place is None:
-        return 1
-    if gazetteer()[place].level == "city":
-        return 1 - confidence
-    exact = sum(match.confidence for match in geolocator.candidates(text) if match.id == place)
-    return 1 - min(confidence, exact)
+    """The chance that a check changes our answer: to another place, a smaller one, or any instead of none."""
+    if place and gazetteer()[place].level == "city":
+        return max(LEAST_DOUBT, 1 - confidence)
+    chances = {match.id: match.confidence for match in geolocator.candidates(text, _ALL_CANDIDATES)}
+    return max(LEAST_DOUBT, 1 - min(confidence, chances.get(place, 0)) if place else sum(chances.values()))

@@ -7,15 +7,16 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from carmen_seq2seq.archives import regions
+from carmen_seq2seq.archives import regions, review, sample
 from carmen_seq2seq.archives.figures import Collection
 from carmen_seq2seq.archives.homes import SETTLED_MONTHS
 from carmen_seq2seq.archives.measure import measured
 from carmen_seq2seq.archives.progress import Summary, counted, report
-from carmen_seq2seq.archives.review import open_review, review_rows
+from carmen_seq2seq.archives.records import Purpose
 from carmen_seq2seq.archives.run import Run
-from carmen_seq2seq.errors import OptionError, require_extra
+from carmen_seq2seq.errors import InputError, OptionError, require_extra
 from carmen_seq2seq.files.new_tables import open_table
+from carmen_seq2seq.reports.accuracy import accuracy_in_words
 from carmen_seq2seq.reports.collection import CollectionTables
 from carmen_seq2seq.reports.methods import Provenance
 from carmen_seq2seq.reports.page import open_report
@@ -26,9 +27,15 @@ class StatsOptions:
     """The options of ``carmen-seq2seq stats``, whose help describes each."""
 
     by: str | None
+    per: str | None
+    group: str | None
     output: Path | None
     review: Path | None
     review_rows: int
+    sample: Path | None
+    sample_rows: int
+    seed: int
+    checked: Path | None
     report: Path | None
     json: bool
     top: int
@@ -36,12 +43,15 @@ class StatsOptions:
     memory: int
 
     def __post_init__(self) -> None:
-        if self.output and not self.by:
-            raise OptionError("-o names the table of --by: add --by country, state, county or city")
+        for_table = {"-o": self.output, "--group": self.group, "--per": self.per and not self.report}
+        for option, is_given in for_table.items():
+            if is_given and not self.by:
+                raise OptionError(f"{option} is for a table: add --by {' or '.join(regions.REGION_OF)}")
         if self.json and self.prints_table:
             raise OptionError("--json and --by would both print: name a file for the table with -o")
-        if len({path.resolve() for path in self.files}) < len(self.files):
-            raise OptionError("-o, --review and --report need different files")
+        named = [*self.files, *filter(None, [self.checked])]
+        if len({path.resolve() for path in named}) < len(named):
+            raise OptionError("-o, --review, --sample, --checked and --report need different files")
         if self.report:
             require_extra("report", "plotly")
 
@@ -51,47 +61,80 @@ class StatsOptions:
 
     @property
     def files(self) -> list[Path]:
-        return [path for path in (self.output, self.review, self.report) if path]
+        return [path for path in (self.output, self.review, self.sample, self.report) if path]
 
 
 def stats(run: Run, paths: Sequence[str], asked: StatsOptions) -> Summary:
-    run = replace(run, reading=run.reading._replace(detail="whole"))
-    inputs = run.inputs(paths)
+    run = replace(run, reading=run.reading._replace(detail="who", group_column=asked.group))
+    geolocator, inputs = run.locator.geolocator, run.inputs(paths)
     run.protect_inputs(inputs, [*asked.files, None])
+    checked = _read_checked(asked.checked, run) if asked.checked else None
+    split_by = regions.splits(asked.per, bool(asked.group))
     with ExitStack() as stack:
         # Outputs are opened first, so that a place which cannot be written does not cost the whole pass.
-        enter = stack.enter_context
+        enter, columns = stack.enter_context, regions.columns(list(split_by))
         page = enter(open_report(asked.report, force=asked.force)) if asked.report else None
-        table = enter(open_table(asked.output, regions.COLUMNS, force=asked.force)) if asked.by else None
-        review = enter(open_review(asked.review)) if asked.review else None
-        found = enter(measured(run, inputs, asked.memory, "texts" if review else "counts"))
-        collection = Collection(found.database, found.summary)
+        table = enter(open_table(asked.output, columns, force=asked.force)) if asked.by else None
+        to_review = enter(review.open_for_editing(asked.review, review.COLUMNS)) if asked.review else None
+        to_check = enter(review.open_for_editing(asked.sample, sample.COLUMNS)) if asked.sample else None
+        purpose: Purpose = "texts" if to_review or to_check or checked else "counts"
+        summary, database = enter(measured(run, inputs, asked.memory, purpose))
+        collection = Collection(database, summary)
         figures = collection.as_json(asked.top)
+        figures["accuracy"] = checked and checked.accuracy(database, geolocator.options["min_population"])
         tables = CollectionTables(figures, collection.regions, asked.top)
+        if asked.per:
+            _check_dates(collection, asked.per, summary.records)
         if table and asked.by:
-            table([list(row.values()) for row in collection.regions[asked.by]])
+            for chunk in collection.table(asked.by, split_by):
+                table([list(row.values()) for row in chunk])
             report(tables.left_out(asked.by))
-        if review:
-            review(rows := review_rows(found.database, run.locator.geolocator, asked.review_rows))
+        if to_review:
+            to_review(rows := review.review_rows(database, geolocator, asked.review_rows))
             report(f"{counted(len(rows), 'text')} to review: edit the column place, and use --overrides")
+        if to_check:
+            rows = sample.sample_rows(database, geolocator, asked.sample_rows, asked.seed, tables.has_users)
+            to_check(rows)
+            report(f"{counted(len(rows), 'row')} to check: write yes under right, or correct the place")
         if page:
             from carmen_seq2seq.reports.collection_page import as_html
 
-            page.write(as_html(tables, _provenance(run, paths, len(inputs))).encode())
+            over_time = collection.over_time(*tables.to_plot(asked.by), asked.per)
+            page.write(
+                as_html(tables, over_time, _provenance(run, paths, len(inputs), asked.checked)).encode()
+            )
     if not asked.prints_table:
         text = json.dumps(figures, indent=2) if asked.json else tables.as_text()
         sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
-    run.report_summary(found.summary)
-    return found.summary
+    elif checked:
+        report(accuracy_in_words(figures))
+    run.report_summary(summary)
+    return summary
 
 
-def _provenance(run: Run, paths: Sequence[str], files: int) -> Provenance:
+def _read_checked(path: Path, run: Run) -> sample.CheckedSample:
+    checked, overrides = sample.CheckedSample.read(path), run.locator.geolocator.options["overrides"]
+    if overrides and overrides.path and path.samefile(overrides.path):
+        raise OptionError(f"{path} cannot both set the answers and judge them: leave out --overrides")
+    return checked
+
+
+def _check_dates(collection: Collection, per: str, records: int) -> None:
+    if undated := collection.without(regions.PERIODS[per]):
+        if undated == records:
+            raise InputError(f"--per {per} needs dates, and no record has one; name that column created_at")
+        report(f"the period is empty for {counted(undated, 'record')} with no date")
+
+
+def _provenance(run: Run, paths: Sequence[str], files: int, checked: Path | None) -> Provenance:
     reading = run.reading
     options = run.locator.geolocator.options | {
         "use": run.locator.use,
         "column": reading.columns,
         "prefer_column": reading.prefer_column,
+        "date_order": reading.date_order,
         "format": reading.format,
         "encoding": reading.encoding,
+        "checked": checked and checked.name,
     }
     return Provenance(paths, files, options, SETTLED_MONTHS)

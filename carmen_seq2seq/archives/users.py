@@ -9,7 +9,7 @@ from typing import Any
 from carmen_seq2seq.archives.homes import add_homes
 from carmen_seq2seq.archives.measure import measured
 from carmen_seq2seq.archives.progress import Summary, counted, report
-from carmen_seq2seq.archives.records import profile_match, require_exact_ids
+from carmen_seq2seq.archives.records import id_fault, profile_match
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.new_tables import open_table
@@ -47,7 +47,8 @@ def write_homes(
         open_table(output, COLUMNS, force=force) as write,
         measured(run, inputs, memory_mb, "homes") as found,
     ):
-        require_exact_ids(found.database)
+        if fault := id_fault(found.database):
+            raise InputError(fault)
         add_homes(found.database)
         counts = found.database.execute(_BY_EVIDENCE).fetchall()
         if found.summary.records and not counts:

@@ -1,10 +1,11 @@
 """The figures of `stats` as tables, for the terminal and the page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
+from carmen_seq2seq.reports.accuracy import accuracy_table
 from carmen_seq2seq.reports.tables import Cell, Table
 
 Figures = dict[str, Any]
@@ -14,13 +15,16 @@ METHODS = {"geocode": "GPS", "place": "Place", "profile": "Profile"}
 LEVELS = {"city": "City", "county": "County", "admin": "State", "country": "Country"}
 ENOUGH = 10
 """A region with fewer users is not ranked per head, where chance would put it first."""
+PLOTTED = 6
 _NAMES = {
+    "continent": ("continent",),
     "country": ("country",),
     "state": ("state", "country"),
+    "metro": ("metro",),
     "county": ("county", "state"),
     "city": ("city", "state", "country"),
 }
-_PLURALS = {"country": "countries", "state": "states", "county": "counties", "city": "cities"}
+_PLURALS = {"country": "countries", "metro": "metro areas", "county": "counties", "city": "cities"}
 
 
 def percent(part: int, whole: int) -> str | None:
@@ -39,12 +43,30 @@ def label(group: Figures, by: str) -> str:
     return str(group[by] or "unknown")
 
 
+def plural(by: str) -> str:
+    return _PLURALS.get(by, f"{by}s")
+
+
+def region_name(row: Figures, by: str) -> str:
+    """In a table by county, a city that has no one county goes by its own name."""
+    return str(row[by] or row["city"])
+
+
+class OverTime(NamedTuple):
+    """`lines` has some regions of the level `by`, each with its row for every period that it has one in."""
+
+    by: str
+    per: str
+    periods: list[str]
+    lines: list[tuple[Figures, dict[str, Figures]]]
+
+
 @dataclass(frozen=True)
 class CollectionTables:
-    """`figures` is what ``stats --json`` prints, and `regions` has the rows of each ``--by``."""
+    """`figures` is what ``stats --json`` prints, and `regions` gives the rows of each ``--by``."""
 
     figures: Figures
-    regions: dict[str, list[Figures]]
+    regions: Callable[[str], list[Figures]]
     top: int
 
     @property
@@ -60,8 +82,23 @@ class CollectionTables:
     def located(self) -> int:
         return int(self.figures["users_located" if self.has_users else "located"])
 
+    @property
+    def main_country(self) -> Figures | None:
+        """The country that has more than half of what was located."""
+        return next((row for row in self.regions("country") if 2 * row[self.unit] > self.located), None)
+
+    def to_plot(self, by: str | None) -> tuple[str, list[Figures]]:
+        """The leading regions of a level. The default is the main country's states, or else countries."""
+        code = self.main_country["country_code"] if self.main_country and not by else None
+        if not (code and self.within("state", code)):
+            code = None
+        by = by or ("state" if code else "country")
+        rows = self.within(by, code)
+        return by, [row for row in rows[:PLOTTED] if row[self.unit]]
+
     def as_text(self) -> str:
         tables = (
+            accuracy_table(self.figures),
             self.shares("year"),
             self.shares("language"),
             *self.coverage(),
@@ -112,7 +149,7 @@ class CollectionTables:
     def ranking(self, by: str, country_code: str | None = None, *, per_head: bool = False) -> Table:
         """The leading regions of the world or of one country, by their count or per head."""
         unit, rows = self.unit, self.within(by, country_code)
-        key, caption = f"{unit}_per_100k", f"Top {_PLURALS[by]}"
+        key, caption = f"{unit}_per_100k", f"Top {plural(by)}"
         if per_head:
             rows = sorted(
                 (row for row in rows if row[key] and row[unit] >= ENOUGH), key=lambda row: -row[key]
@@ -121,7 +158,8 @@ class CollectionTables:
         names = [name for name in _NAMES[by] if not (country_code and name == "country")]
         cells = [
             [
-                *(row[name] for name in names),
+                region_name(row, by),
+                *(row[name] for name in names[1:]),
                 *self._counts(row),
                 percent(row[unit], self.located),
                 row["population"],
@@ -135,23 +173,19 @@ class CollectionTables:
         ).without_empty_columns()
 
     def within(self, by: str, country_code: str | None) -> list[Figures]:
-        return [row for row in self.regions[by] if country_code in (None, row["country_code"])]
+        return [row for row in self.regions(by) if country_code in (None, row["country_code"])]
 
     def left_out(self, by: str, country_code: str | None = None) -> str:
         """How many of the located users or records are in no region of this level."""
-        unit = self.unit
-        located, counted = (
-            sum(row[unit] for row in self.within(level, country_code)) for level in ("country", by)
-        )
-        text = f"{counted:,} of {located:,} located {unit} have a {by}"
-        if counted < located:
-            text += "; the rest are left out"
-        # New York City spans five counties, and so has none.
-        if city := next(
-            (row for row in self.within("city", country_code) if row[unit] and not row[by]), None
-        ):
-            text += f", among them {city[unit]:,} in {city['city']}"
-        return text
+        unit, rows = self.unit, self.within(by, country_code)
+        located = sum(row[unit] for row in self.within("country", country_code))
+        counted = sum(row[unit] for row in rows)
+        cities = [row for row in rows if row[unit] and not row[by]]
+        in_cities = sum(row[unit] for row in cities)
+        text = f"{counted - in_cities:,} of {located:,} located {unit} have a {by}"
+        if cities:
+            text += f", and {in_cities:,} a city with no one county, such as {cities[0]['city']}"
+        return text + "; the rest are left out" * (counted < located)
 
     def unresolved(self) -> Table:
         rows = [[*self._counts(row), row["text"]] for row in self.figures["unresolved"]]

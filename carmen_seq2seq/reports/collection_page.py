@@ -2,7 +2,18 @@
 
 import plotly.graph_objects as go
 
-from carmen_seq2seq.reports.collection import LEVELS, METHODS, SHARES, CollectionTables, Figures, label
+from carmen_seq2seq.reports.accuracy import accuracy_table
+from carmen_seq2seq.reports.collection import (
+    LEVELS,
+    METHODS,
+    SHARES,
+    CollectionTables,
+    Figures,
+    OverTime,
+    label,
+    plural,
+    region_name,
+)
 from carmen_seq2seq.reports.country_map import county_maps, state_map
 from carmen_seq2seq.reports.methods import REFERENCES, Provenance
 from carmen_seq2seq.reports.page import Block, Section, render_page
@@ -12,14 +23,17 @@ from carmen_seq2seq.reports.world_map import world_map
 CITIES_ON_MAP = 300
 _SHARE_COLOURS = ("#d55e00", "#e69f00", "#56b4e9", "#1b4f72")
 _LEVEL_COLOURS = ("#08519c", "#3182bd", "#6baed6", "#c6dbef")
+_LINE_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MARGIN = {"l": 60, "r": 20, "t": 40, "b": 40}
 
 
-def as_html(tables: CollectionTables, provenance: Provenance) -> str:
+def as_html(tables: CollectionTables, over_time: OverTime, provenance: Provenance) -> str:
     figures = tables.figures
     parts = {
         **_main_country(tables),
+        "Over time": _over_time(over_time, tables.unit),
         "The world": _world(tables),
+        "Accuracy": [accuracy_table(figures)],
         "Coverage by method and level": [_coverage_chart(figures), *tables.coverage()],
         "Evidence by year": [_shares_chart(tables.groups("year"), "year"), tables.shares("year")],
         "Evidence by language": [
@@ -40,10 +54,9 @@ def as_html(tables: CollectionTables, provenance: Provenance) -> str:
 
 def _main_country(tables: CollectionTables) -> dict[str, list[Block]]:
     """A section on the country that has more than half of what was located, if one has."""
-    unit, countries = tables.unit, tables.regions["country"]
-    if not countries or 2 * countries[0][unit] <= tables.located:
+    if not (country := tables.main_country):
         return {}
-    code = countries[0]["country_code"]
+    unit, code = tables.unit, country["country_code"]
     by = "county" if code == "US" and tables.within("county", code) else "state"
     if not (rows := tables.within(by, code)):
         return {}
@@ -53,15 +66,42 @@ def _main_country(tables: CollectionTables) -> dict[str, list[Block]]:
         note += f" Rates per head in small places rest on few {unit}."
     rankings = (
         tables.ranking(level, code, per_head=per_head)
-        for level in dict.fromkeys((by, "state"))
+        for level in (("county", "metro", "state") if code == "US" else ("state", "county"))
         for per_head in (False, True)
     )
-    return {countries[0]["country"]: [*maps, note, *rankings]}
+    return {country["country"]: [*maps, note, *rankings]}
+
+
+def _over_time(counts: OverTime, unit: str) -> list[Block]:
+    by, per, periods, regions = counts
+    if len(periods) < 2 or not regions:
+        return []
+    lines = [
+        go.Scatter(
+            name=region_name(region, by),
+            x=periods,
+            y=[rows[period][unit] if period in rows else 0 for period in periods],
+            mode="lines+markers",
+            line={"color": colour, "width": 2},
+            marker={"size": 4},
+        )
+        for (region, rows), colour in zip(regions, _LINE_COLOURS, strict=False)
+    ]
+    layout = {
+        "title": {"text": f"{unit.title()} per {per}, in the leading {plural(by)}", "font": {"size": 15}},
+        "xaxis": {"type": "linear", "dtick": 1} if per == "year" else {"type": "date"},
+        "yaxis": {"rangemode": "tozero", "title": unit.title()},
+        "showlegend": True,
+        "hovermode": "x unified",
+        "margin": _MARGIN,
+    }
+    rule = f"An account counts once in each {per} in which it has a record, at its home. " * (unit == "users")
+    return [go.Figure(lines, layout), f"{rule}The first and the last {per} may be incomplete."]
 
 
 def _world(tables: CollectionTables) -> list[Block]:
-    unit, countries = tables.unit, tables.regions["country"]
-    cities = [city for city in tables.regions["city"][:CITIES_ON_MAP] if city[unit]]
+    unit, countries = tables.unit, tables.regions("country")
+    cities = [city for city in tables.regions("city")[:CITIES_ON_MAP] if city[unit]]
     return [
         world_map(countries, unit, cities),
         world_map(countries, f"{unit}_per_100k"),
@@ -72,7 +112,6 @@ def _world(tables: CollectionTables) -> list[Block]:
 
 
 def _shares_chart(groups: list[Figures], by: str) -> go.Figure:
-
     labels = [label(group, by) for group in groups]
     bars = [
         go.Bar(
@@ -85,7 +124,6 @@ def _shares_chart(groups: list[Figures], by: str) -> go.Figure:
 
 
 def _coverage_chart(figures: Figures) -> go.Figure:
-
     bars = [
         go.Bar(
             name=name,

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from carmen_seq2seq import __version__
+from carmen_seq2seq.lookup.written import region_called
+from carmen_seq2seq.reports.accuracy import accuracy_in_words
 from carmen_seq2seq.reports.collection import Figures, percent
 from carmen_seq2seq.reports.tables import Table
 
@@ -75,16 +77,20 @@ class Provenance:
             "Self-reported text was given the most specific place (city, county, state or country) with a "
             f"confidence of at least {options['min_confidence']:g}.",
             options["prefer_column"]
-            and "Ambiguous names were settled in favour of each record's own country.",
+            and "Ambiguous names were settled in favour of each record's own country or state.",
             options["prefer"]
             and f"Ambiguous names were {'otherwise ' if options['prefer_column'] else ''}settled "
-            f"in favour of these countries: {', '.join(options['prefer'])}.",
+            f"in favour of {_listed(options['prefer'], 'and')}.",
+            options["within"]
+            and f"Self-reported text was given only places in {_listed(options['within'], 'or')}.",
             options["min_population"]
-            and f"Towns of fewer than {options['min_population']:,} people were replaced by their county.",
+            and f"A place of fewer than {options['min_population']:,} people was replaced by the smallest "
+            "region around it that has as many.",
             overridden and f"We set the answer to {overridden:,} text{'s' * (overridden > 1)} ourselves.",
             records
             and f"This located {figures['located']:,} records ({percent(figures['located'], records)}).",
             users and self._homes(figures, bool(uses_geotags)),
+            figures["accuracy"] and accuracy_in_words(figures),
         ]
         return " ".join(sentence for sentence in sentences if sentence)
 
@@ -99,3 +105,9 @@ class Provenance:
             )
         homes = figures["users_located"]
         return f"{rule} This gave a home to {homes:,} accounts ({percent(homes, figures['users'])})."
+
+
+def _listed(codes: Sequence[str], conjunction: str) -> str:
+    """Countries and states by name. A state's has a comma, so semicolons part them."""
+    *names, last = (region.full_name for region in map(region_called, codes) if region)
+    return f"{'; '.join(names)} {conjunction} {last}" if names else last

@@ -41,10 +41,6 @@ def year_and_day(value: Any, order: str | None = None) -> tuple[int | None, int 
     return _year_and_day(value, order) if value else (None, None)
 
 
-def as_day(value: Any) -> int | None:
-    return year_and_day(value)[1]
-
-
 def _year_and_day(value: Any, order: str | None = None) -> tuple[int | None, int | None]:
     year, seconds, _ = _read(value, order)
     return (year, None) if seconds is None else _of_day(seconds // _DAY)

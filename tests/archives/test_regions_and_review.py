@@ -36,9 +36,23 @@ def test_counties_count_homes_beside_records(command, tweets):
     assert status == 0 and "4 of 5 located users have a county; the rest are left out" in err
 
 
-def test_a_city_in_no_one_county_is_named(command, tmp_path):
-    path = write_tweets(tmp_path / "a.jsonl", [tweet(1, "New York City, NY"), tweet(2, "Chicago, IL")])
-    assert "left out, among them 1 in New York City" in command("stats", path, "--by", "county").err
+def test_every_city_is_in_one_row_by_county(command, tmp_path):
+    texts = ["New York City, NY", "Chicago, IL", "Evanston, IL", "Texas, USA"]
+    path = write_tweets(tmp_path / "a.jsonl", map(tweet, range(len(texts)), texts))
+    _, out, err = command("stats", path, "--by", "county")
+    assert [(row["county"], row["city"], row["users"]) for row in table_rows(out)] == [
+        ("Cook County", "", "2"),
+        ("", "New York City", "1"),
+    ]
+    assert "2 of 4 located users have a county, and 1 a city with no one county, such as New York City" in err
+
+    towns = [f"{town.latitude}, {town.longitude}" for town in random_towns(100, random.Random(0))]
+    write_tweets(path, map(tweet, range(len(towns)), towns))
+    homes = [row for row in table_rows(command("users", path).out) if row["geo_city"] or row["geo_county"]]
+    counted = {
+        row["id"]: int(row["users"]) for row in table_rows(command("stats", path, "--by", "county").out)
+    }
+    assert len(homes) > 90 and counted == Counter(row["geo_county_id"] or row["geo_id"] for row in homes)
 
 
 def test_each_level_agrees_with_users(command, tweets, tmp_path):
@@ -85,6 +99,9 @@ def test_without_usable_ids_records_are_still_counted(command, tmp_path, table):
         (["--by", "state", "--json"], "would both print"),
         (["--by", "state", "-o", "a.csv", "--review", "a.csv"], "different files"),
         (["--review", "a.xlsx"], "name a .csv"),
+        (["--per", "week"], "add --by"),
+        (["--group", "lang", "--report", "a.html"], "add --by"),
+        (["--sample", "a.csv", "--checked", "a.csv"], "different files"),
         (["--memory", "1"], "at least"),
     ],
 )
@@ -94,15 +111,23 @@ def test_options_that_cannot_work(command, tweets, tmp_path, monkeypatch, option
     assert status == 1 and complaint in err and list(tmp_path.iterdir()) == [tweets]
 
 
-def test_review_puts_the_most_users_in_doubt_first(command, tmp_path):
-    texts = ["Chicago, IL"] * 30 + ["zzyzzq"] * 9 + ["ZZYZZQ "] * 3 + ["Springfield"] * 8
-    records = [tweet(user, text) for user, text in enumerate(texts)] + [tweet(99, "qqxqq")] * 100
+def test_review_puts_first_the_users_whose_answer_may_change(command, tmp_path):
+    texts = ["Earth"] * 40 + ["Chicago, IL"] * 30 + ["Springfield"] * 5 + ["SPRINGFIELD "] * 3
+    records = [tweet(user, text) for user, text in enumerate(texts)] + [tweet(99, "Springfield!")] * 100
     path, review = write_tweets(tmp_path / "a.jsonl", records), tmp_path / "review.csv"
-    assert command("stats", path, "--review", review, "--review-rows", "2").status == 0
-    unknown, doubtful = table_rows(review.read_bytes())
-    assert (unknown["text"], unknown["place"], unknown["users"]) == ("zzyzzq", "", "12")
-    assert doubtful["text"] == "Springfield" and doubtful["runner_up_1"].startswith("Springfield, ")
-    assert doubtful["place"] == doubtful["our_answer"] and read_table(review) == {}
+    assert command("stats", path, "--review", review).status == 0
+    doubtful, *_ = rows = table_rows(review.read_bytes())
+    assert (doubtful["text"], doubtful["runner_up_1"].partition(",")[0]) == ("Springfield", "Springfield")
+    assert int(doubtful["users"]) >= 8 and doubtful["place"] == doubtful["our_answer"]
+    assert ("Earth", "", "40") in [(row["text"], row["place"], row["users"]) for row in rows]
+    assert read_table(review) == {}
+
+
+def test_a_namesake_with_no_answer_outranks_many_sure_non_places(command, tmp_path):
+    texts = [f"{word} {'lol ' * n}" for word in ("Earth", "she/her") for n in range(4)] * 3 + ["Victoria"]
+    path, review = write_tweets(tmp_path / "a.jsonl", map(tweet, range(99), texts)), tmp_path / "review.csv"
+    command("stats", path, "--review", review, "--review-rows", "1", "--min-confidence", "1")
+    assert [(row["text"], row["place"]) for row in table_rows(review.read_bytes())] == [("Victoria", "")]
 
 
 def test_a_review_file_is_never_replaced(command, tweets, tmp_path):

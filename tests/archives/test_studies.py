@@ -1,5 +1,6 @@
 """The commands of docs/studies.md, run as they are written there."""
 
+import csv
 import re
 import shlex
 from pathlib import Path
@@ -32,7 +33,7 @@ def column(name, key, value):
 
 
 def test_the_page_has_no_other_study():
-    assert [len(steps) for steps in STUDIES.values()] == [2, 1, 1, 1]
+    assert [len(steps) for steps in STUDIES.values()] == [2, 2, 1, 1, 1, 1]
 
 
 @pytest.mark.slow
@@ -89,31 +90,72 @@ def test_us_counties(follow):
 
 
 @pytest.mark.slow
-def test_one_country(follow):
-    texts = ["Durham", "Manchester", "Perth", "Durham, NC", "Tokyo"]
-    write_tweets(Path("uk.jsonl"), map(tweet, range(len(texts)), texts))
-    follow("One country")
-    users = column("nations.csv", "state", "users")
-    assert users == {"England": "2", "Scotland": "1", "North Carolina": "1", "Tokyo": "1"}
-    page = Path("uk.html").read_text("utf-8")
-    assert "<h2>United Kingdom</h2>" in page and "Users by state" in page and "these countries: GB." in page
+def test_states_by_week(follow):
+    write_tweets(
+        Path("flu.jsonl"), [tweet(1, "Ohio, USA", day=7), *(tweet(n, "Ohio, USA", day=14) for n in (1, 2))]
+    )
+    follow("States by week, with an accuracy")
+    sample = Path("sample.csv")
+    sample.write_text(sample.read_text("utf-8").replace('States",,', 'States",yes,'), "utf-8")
+    follow("States by week, with an accuracy", 1)
+    assert column("weekly.csv", "period", "users") == {"2019-10-07": "1", "2019-10-14": "2"}
+    page = Path("flu.html").read_text("utf-8")
+    assert "Users per week" in page and "the right country for 100.0% (34.2% to 100.0%)" in page
+
+
+@pytest.mark.slow
+def test_spain(follow):
+    texts = ["Córdoba", "Sevilla", "Guadalajara", "Asturias", "Gijón", "Córdoba, Argentina", "Tokyo"]
+    write_tweets(Path("spain.jsonl"), map(tweet, range(len(texts)), texts))
+    follow("Regions and provinces of Spain")
+    regions, provinces = (
+        [row for row in table_rows(Path(name).read_bytes()) if row["country_code"] == "ES"]
+        for name in ("regions.csv", "provinces.csv")
+    )
+    assert {row["state_iso"]: row["users"] for row in regions} == {"ES-AN": "2", "ES-AS": "2", "ES-CM": "1"}
+    assert set(column("regions.csv", "country_code", "users")) == {"ES", "AR", "JP"}
+    assert sum(int(row["users"]) for row in provinces) >= 4
+    page = Path("spain.html").read_text("utf-8")
+    assert "<h2>Spain</h2>" in page and "in favour of Spain." in page
 
 
 def test_a_survey_sheet(follow):
     book = openpyxl.Workbook()
     for row in [
-        ("town", "country"),
-        ("Cambridge", "United States"),
-        ("Cambridge", "GB"),
-        ("Sausalito", "US"),
+        ("town", "state", "country"),
+        ("Portland", "Maine", "United States"),
+        ("Washington", "District of Columbia", "United States"),
+        ("Cambridge", None, "GB"),
+        ("Sausalito", "California", "US"),
     ]:
         book.active.append(row)
     book.save("survey.xlsx")
     follow("A survey sheet")
-    rows = table_rows(Path("survey_located.csv").read_bytes())
-    assert [row["geo_state"] for row in rows] == ["Massachusetts", "England", "California"]
-    assert (rows[2]["geo_city"], rows[2]["geo_county"]) == ("", "Marin County")
-    assert column("countries.csv", "country_code", "records") == {"US": "2", "GB": "1"}
+    rows, states = table_rows(Path("survey_located.csv").read_bytes()), ["US-ME", "US-DC", "GB-ENG", "US-CA"]
+    assert [row["geo_state_iso"] for row in rows] == states
+    assert (rows[3]["geo_city"], rows[3]["geo_county"]) == ("", "Marin County")
+    assert column("states.csv", "state_iso", "records") == dict.fromkeys(states, "1")
+
+
+def test_author_affiliations(follow):
+    toronto = "Department of Physics, University of Toronto, Toronto, ON, Canada"
+    lyon = "Laboratoire de Chimie, Université Claude Bernard, 69007 Lyon, France"
+    rows = [
+        ("A1", "Optics", toronto),
+        ("A1", "Optics", toronto),
+        ("A1", "Gels", toronto),
+        ("A2", "Gels", lyon),
+    ]
+    with Path("authors.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([("author_id", "journal", "affiliation"), *rows])
+    follow("Author affiliations")
+    assert column("authors_located.csv", "author_id", "geo_city") == {"A1": "Toronto", "A2": "Lyon"}
+    counts = table_rows(Path("journals.csv").read_bytes())
+    assert [(row["group"], row["country_code"], row["records"], row["users"]) for row in counts] == [
+        ("Gels", "FR", "1", "1"),
+        ("Gels", "CA", "1", "1"),
+        ("Optics", "CA", "2", "1"),
+    ]
 
 
 def test_github_profiles(follow):

@@ -7,8 +7,6 @@ import pytest
 from fixtures.saving import saved
 from made_up_tweets import CHICAGO, PARIS, TOKYO, table_rows, tweet, write_tweets
 
-from carmen_seq2seq.tweets.times import as_day, as_time
-
 ILLINOIS = 4896861
 
 
@@ -150,28 +148,3 @@ def test_odd_ids_stay_text_and_no_working_file_is_left(command, tmp_path, monkey
     status, out, err = command("users", saved(tmp_path, "a.jsonl", lines))
     assert [row["user_id"] for row in table_rows(out)] == ["cut", "'=1+1"]
     assert status == 3 and "left out 1 record with no user id" in err and not any(scratch.iterdir())
-
-
-@pytest.mark.parametrize(
-    "written",
-    [
-        "Wed Oct 10 20:19:24 +0000 2018",
-        "2018-10-10T20:19:24.000Z",
-        "2018-10-10 20:19:24 UTC",
-        "2018-10-10T16:49:24-03:30",
-        "2018/10/10 20:19:24",
-        1539202764,
-        "1539202764000",
-        {"$date": {"$numberLong": "1539202764000"}},
-    ],
-)
-def test_spellings_of_a_time(written):
-    assert (as_time(written).isoformat(), as_day(written)) == ("2018-10-10T20:19:24+00:00", 17_814)
-
-
-@pytest.mark.parametrize(
-    ("written", "day"),
-    [("10/11/2018", 17_532), ("2018-13-45", 17_532), ("soon", None), ([1], None), (float("nan"), None)],
-)
-def test_an_unclear_time_is_not_guessed(written, day):
-    assert (as_time(written), as_day(written)) == (None, day)
