@@ -2,8 +2,8 @@
 
 import json
 import sys
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from carmen_seq2seq.archives.progress import Summary, counted, report
 from carmen_seq2seq.archives.records import Purpose
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.errors import InputError, OptionError, require_extra
-from carmen_seq2seq.files.new_tables import open_table
+from carmen_seq2seq.files.formats import named_format
+from carmen_seq2seq.files.new_tables import TABLE_FORMATS, Rows, open_table
 from carmen_seq2seq.reports.accuracy import accuracy_in_words
 from carmen_seq2seq.reports.collection import CollectionTables
 from carmen_seq2seq.reports.methods import Provenance
@@ -74,7 +75,7 @@ def stats(run: Run, paths: Sequence[str], asked: StatsOptions) -> Summary:
         # Outputs are opened first, so that a place which cannot be written does not cost the whole pass.
         enter, columns = stack.enter_context, regions.columns(list(split_by))
         page = enter(open_report(asked.report, force=asked.force)) if asked.report else None
-        table = enter(open_table(asked.output, columns, force=asked.force)) if asked.by else None
+        table = enter(_open_regions(asked.output, columns, asked.force)) if asked.by else None
         to_review = enter(review.open_for_editing(asked.review, review.COLUMNS)) if asked.review else None
         to_check = enter(review.open_for_editing(asked.sample, sample.COLUMNS)) if asked.sample else None
         purpose: Purpose = "texts" if to_review or to_check or checked else "counts"
@@ -110,6 +111,18 @@ def stats(run: Run, paths: Sequence[str], asked: StatsOptions) -> Summary:
         report(accuracy_in_words(figures))
     run.report_summary(summary)
     return summary
+
+
+def _open_regions(
+    path: Path | None, columns: dict[str, type], force: bool
+) -> AbstractContextManager[Callable[[Rows], None]]:
+    if path and ".geojson" in map(str.lower, path.suffixes[-2:]):
+        from carmen_seq2seq.reports.geojson import open_geojson
+
+        return open_geojson(path, columns, force=force)
+    if named_format(path) not in (None, *TABLE_FORMATS):
+        raise OptionError(f"{path}: this output is a table, so name a .csv, .tsv, .parquet or .geojson file")
+    return open_table(path, columns, force=force)
 
 
 def _read_checked(path: Path, run: Run) -> sample.CheckedSample:

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--by", choices=LEVELS, help="write a table with a row for each")
     add("--per", choices=("day", "week", "month", "year"), help="split the table's rows by period")
     add("--group", metavar="COLUMN", help="split the table's rows by a column or JSON field")
-    add("-o", "--output", type=output_path, help="the .csv, .tsv or .parquet file for --by (default: stdout)")
+    add("-o", "--output", type=output_path, help="a .csv, .tsv, .parquet or .geojson file for --by")
     add("--review", type=Path, metavar="OUT.csv", help="also write the texts most worth checking by hand")
     add("--review-rows", type=positive, default=200, metavar="N", help="texts to review (default: 200)")
     add("--sample", type=Path, metavar="OUT.csv", help="also write a random sample of accounts to check")

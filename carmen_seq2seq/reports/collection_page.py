@@ -14,7 +14,7 @@ from carmen_seq2seq.reports.collection import (
     plural,
     region_name,
 )
-from carmen_seq2seq.reports.country_map import county_maps, state_map
+from carmen_seq2seq.reports.country_map import country_maps
 from carmen_seq2seq.reports.methods import REFERENCES, Provenance
 from carmen_seq2seq.reports.page import Block, Section, render_page
 from carmen_seq2seq.reports.tables import Table
@@ -57,19 +57,13 @@ def _main_country(tables: CollectionTables) -> dict[str, list[Block]]:
     if not (country := tables.main_country):
         return {}
     unit, code = tables.unit, country["country_code"]
-    by = "county" if code == "US" and tables.within("county", code) else "state"
-    if not (rows := tables.within(by, code)):
-        return {}
-    maps = county_maps(rows, unit) if by == "county" else [state_map(code, rows, unit)]
-    note = f"{tables.left_out(by, code)}."
-    if any(row["population"] for row in rows):
-        note += f" Rates per head in small places rest on few {unit}."
-    rankings = (
-        tables.ranking(level, code, per_head=per_head)
-        for level in (("county", "metro", "state") if code == "US" else ("state", "county"))
-        for per_head in (False, True)
-    )
-    return {country["country"]: [*maps, note, *rankings]}
+    blocks: list[Block] = []
+    for by in ("county", "state") if code == "US" else ("state",):
+        if rows := tables.within(by, code):
+            blocks += [*country_maps(code, by, rows, unit), f"{tables.left_out(by, code)}."]
+    for by in ("state", "metro", "county"):
+        blocks += [tables.ranking(by, code), tables.ranking(by, code, per_head=True)]
+    return {country["country"]: blocks}
 
 
 def _over_time(counts: OverTime, unit: str) -> list[Block]:

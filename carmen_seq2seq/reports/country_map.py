@@ -162,11 +162,3 @@ def _inset_frames(layout: Layout) -> Iterator[go.Scatter]:
             cliponaxis=False,
             hoverinfo="skip",
         )
-
-
-def county_maps(counties: Sequence[Region], unit: str) -> list[go.Figure]:
-    return country_maps("US", "county", counties, unit)
-
-
-def state_map(country_code: str, states: Sequence[Region], unit: str) -> go.Figure:
-    return country_maps(country_code, "state", states, unit)[0]

@@ -1,12 +1,14 @@
 """The commands of docs/studies.md, run as they are written there."""
 
 import csv
+import json
 import re
 import shlex
 from pathlib import Path
 
 import openpyxl
 import pytest
+import shapely.geometry
 from browser import open_page
 from made_up_tweets import CHICAGO, table_rows, tweet, write_tweets
 
@@ -63,7 +65,7 @@ def test_us_counties(follow):
         first, *_, last = page.locator("h2").all_inner_texts()
         assert (first, last) == ("United States", "Methods")
         counties = page.locator("section").first.locator(".figure")
-        assert counties.locator(".legendtitletext").all_text_contents() == [
+        assert counties.locator(".legendtitletext").all_text_contents() == 2 * [
             "Users",
             "Users per 100,000 people",
         ]
@@ -115,6 +117,10 @@ def test_spain(follow):
     assert {row["state_iso"]: row["users"] for row in regions} == {"ES-AN": "2", "ES-AS": "2", "ES-CM": "1"}
     assert set(column("regions.csv", "country_code", "users")) == {"ES", "AR", "JP"}
     assert sum(int(row["users"]) for row in provinces) >= 4
+    features = json.loads(Path("regions.geojson").read_bytes())["features"]
+    (andalusia,) = (one for one in features if one["properties"]["state_iso"] == "ES-AN")
+    assert andalusia["properties"]["users"] == 2
+    assert shapely.geometry.shape(andalusia["geometry"]).contains(shapely.Point(-5.98, 37.39))
     page = Path("spain.html").read_text("utf-8")
     assert "<h2>Spain</h2>" in page and "in favour of Spain." in page
 
