@@ -21,6 +21,7 @@ from carmen_seq2seq.reports.accuracy import accuracy_in_words
 from carmen_seq2seq.reports.collection import CollectionTables
 from carmen_seq2seq.reports.methods import Provenance
 from carmen_seq2seq.reports.page import open_report
+from carmen_seq2seq.tweets.own_outputs import earlier
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,7 +123,7 @@ def _open_regions(
         return open_geojson(path, columns, force=force)
     if named_format(path) not in (None, *TABLE_FORMATS):
         raise OptionError(f"{path}: this output is a table, so name a .csv, .tsv, .parquet or .geojson file")
-    return open_table(path, columns, force=force)
+    return open_table(path, columns, earlier("regions", columns, force=force))
 
 
 def _read_checked(path: Path, run: Run) -> sample.CheckedSample:

@@ -17,6 +17,7 @@ from carmen_seq2seq.files.scratch import in_chunks
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.tweets.location import Location, Method
 from carmen_seq2seq.tweets.location_columns import LOCATION_COLUMNS, location_cells
+from carmen_seq2seq.tweets.own_outputs import earlier
 
 _EVIDENCE = {
     "evidence": str,
@@ -44,7 +45,7 @@ def write_homes(
     inputs = run.inputs(paths)
     run.protect_inputs(inputs, [output])
     with (
-        open_table(output, COLUMNS, force=force) as write,
+        open_table(output, COLUMNS, earlier("homes", COLUMNS, force=force)) as write,
         measured(run, inputs, memory_mb, "homes") as found,
     ):
         if fault := id_fault(found.database):

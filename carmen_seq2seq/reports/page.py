@@ -15,20 +15,14 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
 from carmen_seq2seq.errors import require_extra
 from carmen_seq2seq.files.atomic import atomic_write
-from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.reports.tables import Table
+from carmen_seq2seq.tweets.own_outputs import earlier
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 Block: TypeAlias = "str | Table | Figure"
 
-_PAGE_START = """<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content=\""""
-_POLICY_START = "default-src 'none'; script-src "
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1f2933; background: #fff; margin: 0 }
 main { max-width: 1100px; margin: 0 auto; padding: 1.5rem }
@@ -78,14 +72,19 @@ def render_page(title: str, sections: Sequence[Section], *, summary: str = "") -
 
     scripts = (get_plotlyjs(), _DRAW)
     policy = (
-        f"{_POLICY_START}{' '.join(map(_hash_source, scripts))}; "
+        f"default-src 'none'; script-src {' '.join(map(_hash_source, scripts))}; "
         "style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'; form-action 'none'"
     )
     body = "\n".join(
         f"<section><h2>{html.escape(section.title)}</h2>\n{''.join(map(_block, section.blocks))}</section>"
         for section in sections
     )
-    page = f"""{_PAGE_START}{policy}">
+    # `own_outputs` knows a page by its first five lines.
+    page = f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 <title>{html.escape(title)}</title>
@@ -106,12 +105,7 @@ def render_page(title: str, sections: Sequence[Section], *, summary: str = "") -
 
 def open_report(path: Path, *, force: bool) -> AbstractContextManager[BinaryIO]:
     """The file to write a page to. Without `force`, it replaces only an earlier page."""
-    return atomic_write(path, None if force else _is_report)
-
-
-def _is_report(path: Path) -> bool:
-    with Source(path) as source:
-        return source.head.startswith(f"{_PAGE_START}{_POLICY_START}".encode())
+    return atomic_write(path, earlier("page", force=force))
 
 
 def _hash_source(script: str) -> str:

@@ -140,7 +140,7 @@ def test_accounts_that_cannot_be_told_apart_are_refused(command, tmp_path, table
     assert status == 1 and complaint in err and not (tmp_path / "homes.csv").exists()
 
 
-@pytest.mark.parametrize("folder", ["it's here", "[a]*b=é%20#"])
+@pytest.mark.parametrize("folder", ["it's here", "what?", "[a]*b=é%20#"])
 def test_odd_ids_stay_text_and_no_working_file_is_left(command, tmp_path, monkeypatch, folder):
     monkeypatch.setattr(tempfile, "tempdir", str(scratch := tmp_path / folder))
     scratch.mkdir()
