@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from carmen_seq2seq.archives import review
 from carmen_seq2seq.archives.records import OWN_CONFIDENCE, add_table
 from carmen_seq2seq.errors import InputError
-from carmen_seq2seq.files.cells import unescaped
 from carmen_seq2seq.files.new_tables import Rows
 from carmen_seq2seq.files.tables import read_rows
 from carmen_seq2seq.geolocator import Geolocator
@@ -110,22 +109,18 @@ class CheckedSample:
         truths = [
             mark.truth and places.reported(places[mark.truth], min_population).id for mark in self.marks
         ]
-        judged = Judgement(
+        hits = Judgement(
             [answer_of(truth) if truth else None for truth in truths],
             [answer_of(answers[mark.line]) if answers[mark.line] else None for mark in self.marks],
-        )
-        hits = {level: judged.right[level][judged.known[level]] for level in LEVELS}
-        hits |= {
-            "missed": ~judged.answered[judged.is_place],
-            "false_place": judged.answered[~judged.is_place],
-        }
+        ).hits()
+        hits["missed"] = ~hits["coverage"]
         shares = {name: wilson_share(hits[name]) for name in (*LEVELS, "missed", "false_place")}
         counts = {"checked": len(self.marks), "unmarked": self.unmarked}
         return counts | {name: share and asdict(share) for name, share in shares.items()}
 
 
 def _truth(cells: dict[str, str]) -> int | None:
-    mark, place = cells[RIGHT].lower(), place_in(unescaped(cells["place"]))
+    mark, place = cells[RIGHT].lower(), place_in(cells["place"])
     if mark and mark not in (*_YES, *_NO):
         raise InputError(f"{cells[RIGHT]!r} is not a mark: write yes under {RIGHT}, or correct the place")
     is_ours = place == place_in(cells[OUR_ANSWER])
