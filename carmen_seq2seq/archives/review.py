@@ -14,8 +14,8 @@ from carmen_seq2seq.lookup.corrections import OUR_ANSWER, place_cell, text_cell
 from carmen_seq2seq.places.gazetteer import gazetteer
 
 RUNNERS_UP = 3
-LEAST_DOUBT = 0.01
-"""Even of the texts that we take for no place with no rival, about one in a hundred is a place."""
+LEAST_DOUBT = 0.001
+"""No answer is certain, so a text that thousands use is worth a look."""
 _COMMON_PER_ROW = 10
 _ALL_CANDIDATES = 1000
 COLUMNS = {"text": str, "place": str, "users": int, "records": int, "confidence": float, OUR_ANSWER: str} | {

@@ -102,9 +102,7 @@ def stats(run: Run, paths: Sequence[str], asked: StatsOptions) -> Summary:
             from carmen_seq2seq.reports.collection_page import as_html
 
             over_time = collection.over_time(*tables.to_plot(asked.by), asked.per)
-            page.write(
-                as_html(tables, over_time, _provenance(run, paths, len(inputs), asked.checked)).encode()
-            )
+            page.write(as_html(tables, over_time, _provenance(run, paths, len(inputs), asked)).encode())
     if not asked.prints_table:
         text = json.dumps(figures, indent=2) if asked.json else tables.as_text()
         sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
@@ -140,7 +138,7 @@ def _check_dates(collection: Collection, per: str, records: int) -> None:
         report(f"the period is empty for {counted(undated, 'record')} with no date")
 
 
-def _provenance(run: Run, paths: Sequence[str], files: int, checked: Path | None) -> Provenance:
+def _provenance(run: Run, paths: Sequence[str], files: int, asked: StatsOptions) -> Provenance:
     reading = run.reading
     options = run.locator.geolocator.options | {
         "use": run.locator.use,
@@ -149,6 +147,7 @@ def _provenance(run: Run, paths: Sequence[str], files: int, checked: Path | None
         "date_order": reading.date_order,
         "format": reading.format,
         "encoding": reading.encoding,
-        "checked": checked and checked.name,
+        "per": asked.per,
+        "checked": asked.checked and asked.checked.name,
     }
     return Provenance(paths, files, options, SETTLED_MONTHS)

@@ -30,8 +30,8 @@ _MARGIN = {"l": 60, "r": 20, "t": 40, "b": 40}
 def as_html(tables: CollectionTables, over_time: OverTime, provenance: Provenance) -> str:
     figures = tables.figures
     parts = {
-        **_main_country(tables),
         "Over time": _over_time(over_time, tables.unit),
+        **_main_country(tables),
         "The world": _world(tables),
         "Accuracy": [accuracy_table(figures)],
         "Coverage by method and level": [_coverage_chart(figures), *tables.coverage()],
@@ -72,7 +72,9 @@ def _over_time(counts: OverTime, unit: str) -> list[Block]:
         return []
     lines = [
         go.Scatter(
-            name=region_name(region, by),
+            name=", ".join(
+                filter(None, (region_name(region, by), by in ("county", "city") and region["state"]))
+            ),
             x=periods,
             y=[rows[period][unit] if period in rows else 0 for period in periods],
             mode="lines+markers",

@@ -90,6 +90,9 @@ class Provenance:
             records
             and f"This located {figures['located']:,} records ({percent(figures['located'], records)}).",
             users and self._homes(figures, bool(uses_geotags)),
+            users
+            and options["per"]
+            and f"An account was counted at its home, once in each {options['per']} in which it had a record.",
             figures["accuracy"] and accuracy_in_words(figures),
         ]
         return " ".join(sentence for sentence in sentences if sentence)
