@@ -1,13 +1,16 @@
-"""The package as users get it: installed into a new environment, outside the checkout, with no index."""
+"""The package as users get it: installed into a new environment, outside the checkout."""
 
 import json
 import os
 import subprocess
 import sys
 import sysconfig
+import zipfile
 from pathlib import Path
 
 import pytest
+from made_up_tweets import CHICAGO, tweet, write_tweets
+from stored_tokenizer import MIXED_TEXTS, write_tokenizer_of_0_2
 
 pytestmark = pytest.mark.slow
 
@@ -28,8 +31,13 @@ print(json.dumps([[m and (m.city or m.country) for m in found] for found in (thr
 """
 
 
+def attempt(*command, cwd):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    return subprocess.run(list(map(str, command)), cwd=cwd, env=environment, capture_output=True, text=True)
+
+
 def run(*command, cwd):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    done = attempt(*command, cwd=cwd)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -52,11 +60,89 @@ def wheel(tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_every_interface_works_after_pip_install_alone(source, wheel, tmp_path):
-    if source == "git" and not (ROOT / ".git").exists():
+@pytest.fixture(scope="module")
+def default_install(tmp_path_factory):
+    """The last commit with no extra, and the newest dependencies that the package index has."""
+    if not (ROOT / ".git").exists():
         pytest.skip("needs a git checkout")
-    python = install(wheel if source == "wheel" else f"git+{ROOT.as_uri()}", tmp_path)
+    folder = tmp_path_factory.mktemp("default")
+    run(sys.executable, "-m", "venv", folder / "env", cwd=folder)
+    python = folder / "env" / "bin" / "python"
+    if attempt(
+        python, "-m", "pip", "download", "--no-deps", "--retries", "0", "carmen", cwd=folder
+    ).returncode:
+        pytest.skip("needs a package index")
+    # A dependency on torch then fails at once, and not after gigabytes.
+    (folder / "never.txt").write_text("torch==0")
+    run(python, "-m", "pip", "install", "-c", "never.txt", f"git+{ROOT.as_uri()}", cwd=folder)
+    return python
+
+
+def test_the_wheel_is_small_and_has_no_input_of_the_build(wheel):
+    assert wheel.stat().st_size < 60e6
+    with zipfile.ZipFile(wheel) as archive:
+        names = [name for name in archive.namelist() if name.startswith("carmen_seq2seq/build/")]
+    assert {Path(name).suffix for name in names} == {".py"}
+
+
+def test_a_default_install_is_under_500_mb(default_install):
+    files = (path for path in default_install.parents[1].rglob("*") if not path.is_symlink())
+    assert sum(path.stat().st_size for path in files) < 500e6
+    packages = json.loads(run(default_install, "-m", "pip", "list", "--format", "json", cwd=None))
+    assert not {"torch", "transformers", "scipy", "babel"} & {one["name"].lower() for one in packages}
+
+
+def test_a_default_install_serves_a_study(default_install, tmp_path):
+    write_tweets(tmp_path / "in.jsonl", [tweet(1, "Windy City"), tweet(2, "", gps=(41.88, -87.63))])
+    command = default_install.with_name("carmen-seq2seq")
+    for *arguments, output in (
+        ["resolve", "out.jsonl"],
+        ["users", "out.csv"],
+        ["stats", "--by=county", "out.geojson"],
+    ):
+        run(command, *arguments, "in.jsonl", "-o", output, cwd=tmp_path)
+        assert "Cook County" in (tmp_path / output).read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "extra"),
+    [
+        ("train fixes.csv -o model", "train"),
+        ("evaluate fixes.csv", "evaluate"),
+        ("corpus in.jsonl -o corpus", "corpus"),
+        ("stats in.jsonl --report page.html", "report"),
+        ("users in.jsonl -o homes.parquet", "parquet"),
+        ("locate Oslo --device cuda", "torch"),
+    ],
+)
+def test_what_needs_an_extra_names_its_install_command(default_install, tmp_path, arguments, extra):
+    write_tweets(tmp_path / "in.jsonl", [tweet(1, "Windy City", CHICAGO)])
+    (tmp_path / "fixes.csv").write_text(f"text,place\nzorblet,{CHICAGO}\n")
+    done = attempt(default_install.with_name("carmen-seq2seq"), *arguments.split(), cwd=tmp_path)
+    assert done.returncode == 1
+    assert f'pip install ".[{extra}]"' in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_the_newest_tokenizers_reads_what_releases_stored(default_install, tmp_path):
+    stored_ids = write_tokenizer_of_0_2(tmp_path / "tokenizer.json")
+    (tmp_path / "texts.json").write_text(json.dumps(MIXED_TEXTS))
+    answers = json.loads((ROOT / "tests/format1/answers.json").read_text("utf-8"))
+    program = """
+import json, pathlib, sys
+from carmen_seq2seq import Geolocator
+from carmen_seq2seq.model.tokenizer_file import read_tokenizer, token_ids
+ids = token_ids(read_tokenizer(pathlib.Path("tokenizer.json")), json.load(open("texts.json")))
+print(json.dumps([ids, [m and m.id for m in Geolocator(model=sys.argv[1]).locate_many(sys.argv[2:])]]))
+"""
+    found = run(default_install, "-c", program, ROOT / "tests/format1/checkpoint", *answers, cwd=tmp_path)
+    assert json.loads(found) == [stored_ids, [answer and answer["id"] for answer in answers.values()]]
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_every_interface_works_after_pip_install_alone(source, request, tmp_path):
+    given = request.getfixturevalue
+    python = install(given("wheel"), tmp_path) if source == "wheel" else given("default_install")
     assert json.loads(run(python, "-c", PROGRAM, *TEXTS, cwd=tmp_path)) == [EXPECTED, EXPECTED]
 
     lines = run(python.with_name("carmen-seq2seq"), "locate", *TEXTS, cwd=tmp_path).splitlines()

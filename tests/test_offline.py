@@ -41,8 +41,8 @@ def traces(tmp_path):
         pytest.skip("needs strace, ip and network namespaces")
     home, log = tmp_path / "home", tmp_path / "calls.log"
     home.mkdir()
-    places = [CHICAGO, PARIS]
-    write_tweets(tmp_path / "tweets.jsonl", [tweet(n, "Paris, France", places[n % 5 > 0]) for n in range(40)])
+    places = [CHICAGO, PARIS, None]  # Only a tweet with no Place needs the model.
+    write_tweets(tmp_path / "tweets.jsonl", [tweet(n, "Windy City", places[n % 3]) for n in range(40)])
     (tmp_path / "fixes.csv").write_text(f"text,place\nzorblet,{CHICAGO}\n")
     # Nothing else is passed on: ORT_DISABLE_TELEMETRY, or a variable that CI sets, would hide a leak.
     environment = {name: os.environ[name] for name in ("PATH", "JAVA_HOME") if name in os.environ} | {
