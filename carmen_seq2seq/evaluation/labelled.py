@@ -3,21 +3,20 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from pathlib import Path
 
 from carmen_seq2seq.errors import InputError
-from carmen_seq2seq.files.tables import column_key, find_column, read_rows
+from carmen_seq2seq.files.column_names import column_key, find_column
+from carmen_seq2seq.files.tables import read_rows
+from carmen_seq2seq.lookup.written import NOWHERE, region_called, state_called
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.profile_columns import PROFILE
 from carmen_seq2seq.scoring.examples import Answer, Example, truth_of
-from carmen_seq2seq.text import name_key
-from carmen_seq2seq.tweets.tweet import as_year
+from carmen_seq2seq.tweets.times import as_year
 
 TEXT = ("text", *PROFILE, "profile")
 _ID = ("geonames_id", "geonameid")
 _COUNTRY = ("country_code", "country")
-_NOWHERE = ("-", "–", "—")
 _MISSING = ("", "na", "n/a", "nan", "null", "none", "#n/a")
 _CODE = re.compile(r"[A-Z]{1,3}|[A-Z]*\d[A-Z\d]*")
 
@@ -55,7 +54,7 @@ def read_labelled(path: Path, header: Sequence[str], column: str | None = None) 
 
 
 def _given(cell: str) -> str:
-    return "" if cell.lower() in _MISSING or cell in _NOWHERE else cell
+    return "" if cell.lower() in _MISSING or cell in NOWHERE else cell
 
 
 def _truth(cells: Mapping[str, str]) -> Answer | None:
@@ -67,26 +66,21 @@ def _truth(cells: Mapping[str, str]) -> Answer | None:
         if not (place.isdecimal() and len(place) < 12 and int(place) in gazetteer()):
             raise InputError(f"{written!r} is not the GeoNames id of an entry in the gazetteer")
         return truth_of(int(place), latitude, longitude)
-    if cells["country"] in _NOWHERE or (cells["id"] in _NOWHERE and not cells["country"]):
+    if cells["country"] in NOWHERE or (cells["id"] in NOWHERE and not cells["country"]):
         return None
     if not cells["country"]:
         raise InputError("the row has no label: give a country, or - for text that names no place")
-    if (country := _regions().get(("", name_key(cells["country"])))) is None:
+    if (region := region_called(cells["country"])) is None:
         raise InputError(
             f"{cells['country']!r} is not a country: give its two-letter code, or - for no place"
         )
-    return Answer(country, _admin(country, cells["admin"]), None, latitude, longitude)
+    admin = _admin(region.country_code, cells["admin"]) or region.state_code
+    return Answer(region.country_code, admin, None, latitude, longitude)
 
 
 def _admin(country: str, written: str) -> str | None:
-    # A spreadsheet saves the code 06 as 6, and pandas as 6.0.
-    for spelling in (
-        written,
-        written.removesuffix(".0"),
-        *(written.removesuffix(".0").zfill(n) for n in (2, 3)),
-    ):
-        if written and (code := _regions().get((country, name_key(spelling)))):
-            return code
+    if written and (state := state_called(written, country)):
+        return state.state_code
     if not _given(written):
         return None
     if not _CODE.fullmatch(written.upper()):
@@ -104,15 +98,3 @@ def _degrees(written: str, name: str, limit: int) -> float:
     if not abs(degrees) <= limit:
         raise InputError(f"{written!r} is not a {name}: give degrees from -{limit} to {limit}")
     return degrees
-
-
-@cache
-def _regions() -> dict[tuple[str, str], str]:
-    """Codes by name and by code: a country's under ``""``, and an admin's under its country's code."""
-    names, codes = {("", "usa"): "US", ("", "uk"): "GB"}, {}
-    for entry in (*gazetteer().at_level("country"), *gazetteer().at_level("admin")):
-        within, code = (
-            (entry.country_code, entry.state_code) if entry.state_code else ("", entry.country_code)
-        )
-        names[within, name_key(entry.name)] = codes[within, name_key(code)] = code
-    return names | codes

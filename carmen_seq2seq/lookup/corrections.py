@@ -24,7 +24,8 @@ OUR_ANSWER = "our_answer"
 """A review file's column that repeats `place` as we wrote it. A row where the two agree was not edited."""
 _COLUMNS = (("text", *PROFILE, "profile"), ("place", "label", "geonames_id", "place_id", "answer", "id"))
 _DESCRIBED = re.compile(r".* \(\w+ ([0-9]{1,12})\)")
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_MONTHS = "january february march april may june july august september sept october november december"
+_MONTH = "|".join(f"{month}|{month[:3]}" for month in _MONTHS.split())
 _LIKE_A_NUMBER = re.compile(rf"(?=\D*\d)(?:[\W\d]|(?<![a-z])(?:{_MONTH}|[ap]m|e)(?![a-z]))+", re.IGNORECASE)
 
 

@@ -4,22 +4,42 @@ Nothing here guesses. A text is a code, an id, a label, or whole names from the 
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import chain
+
+import numpy as np
+from carmen.location import Location
 
 from carmen_seq2seq.errors import InputError, OptionError
 from carmen_seq2seq.lookup.names import Role, lookup_key, name_index
-from carmen_seq2seq.places.gazetteer import ADMIN, COUNTRY, Entry, gazetteer
+from carmen_seq2seq.match import Level
+from carmen_seq2seq.places.gazetteer import (
+    ADMIN,
+    CITY,
+    COUNTRY,
+    COUNTY,
+    LEVELS,
+    STEPS_PER_DEGREE,
+    Entry,
+    gazetteer,
+)
 from carmen_seq2seq.places.labels import NO_PLACE, carmen_labels
-from carmen_seq2seq.text import name_key, normalise
+from carmen_seq2seq.places.sphere import miles
+from carmen_seq2seq.text import core_name, name_key, normalise
 
 NOWHERE = ("-", "–", "—")
 """What people write in a table for "no place"."""
 RIVAL_SHARE = 0.1
 """A state shares its name with another that this share of as many people mean by it."""
+SAME_CITY_MILES = 25
+"""Two sources that put a city of one name this near each other mean the same city."""
+MARGIN_DEGREES = 0.15
+"""A namesake this near a box is the place in it. Twitter and GeoNames draw cities differently."""
 _ID = re.compile(r"(\d{1,3}(?:[,. ']\d{3})+|\d{1,12})(?:[.,]00?)?", re.ASCII)
 """A whole number, also as pandas and spreadsheets write one."""
-_LABEL = re.compile(r"(?:\w\w,[^,]+,[^,]+|[^,]+,[^,]+,\w\w)")
+_LABEL = re.compile(r"\w\w ?,[^,]+,[^,]+|[^,]+,[^,]+, ?\w\w")
 
 
 def region_called(written: str) -> Entry | None:
@@ -46,7 +66,8 @@ def region_codes(option: str, value: object) -> tuple[str, ...]:
     if isinstance(value, str):
         several = re.split("[,;]", value)
         are_countries = all((part := region_called(name)) and part.level == "country" for name in several)
-        several = [value] if region_called(value) and not are_countries else several
+        if region_called(value) and all(several) and not are_countries:  # such as "Michigan, USA"
+            several = [value]
     codes = set()
     for written in several:
         regions = _regions_called(written) if isinstance(written, str) else []
@@ -61,16 +82,29 @@ def region_codes(option: str, value: object) -> tuple[str, ...]:
     return tuple(sorted(codes))
 
 
+def state_called(written: str, country_code: str) -> Entry | None:
+    """The state of a country that has this name, abbreviation, GeoNames code or ISO code."""
+    plain, places = normalise(written), gazetteer()
+    code = plain.removesuffix(".0")  # A spreadsheet saves the code 06 as 6, and pandas as 6.0.
+    codes = (plain, *(f"{country_code.lower()}.{code.zfill(digits)}" for digits in (1, 2, 3)))
+    states = chain(
+        (places.entry(_coded()[code]) for code in codes if code in _coded()),
+        _spelt_like(plain, "admin", country_code),
+        map(places.entry, _users(plain, codes=ADMIN)),
+    )
+    return next((e for e in states if e.level == "admin" and e.country_code == country_code), None)
+
+
 @lru_cache(maxsize=4096)
 def _regions_called(written: str) -> list[Entry]:
     plain, places = normalise(written), gazetteer()
-    if (row := _coded().get(plain.replace("_", "-"))) is not None:
+    if (row := _coded().get(plain)) is not None:
         return [places.entry(row)]
     for name, *around in ([plain], plain.split(",")):
-        deepest = ADMIN if around or len(name_key(name)) != 2 or not name.isascii() else COUNTRY
+        deepest = COUNTRY if not around and name.isascii() and len(name_key(name)) == 2 else ADMIN
         users = {
             row: users
-            for row, users in _users(name, codes=ADMIN if around and len(name) > 2 else COUNTRY).items()
+            for row, users in _users(name, codes=COUNTRY).items()
             if places.level[row] <= deepest and _lies_in(row, around)
         }
         if likely := [row for row in users if users[row] >= RIVAL_SHARE * max(users.values())]:
@@ -88,11 +122,8 @@ def place_written(written: str) -> int | None:
         if (place := int(re.sub(r"\D", "", number[1]))) not in places:
             raise InputError(f"{place} is not in the gazetteer; for a hamlet, give its county or state")
         return places.reported(places[place]).id
-    if len(plain) > 2 and (row := _coded().get(plain)) is not None and not rows_called(plain)[0]:
-        return places.ids[row]
-    names = [name for name in plain.split(",") if name_key(name)]
-    found = _named(names) if names else []
-    if len(found) != 1 and _LABEL.fullmatch(plain.replace(", ", ",")):
+    found = _ids_named(plain)
+    if len(found) != 1 and _LABEL.fullmatch(plain):
         labelled = carmen_labels().place_written(written)
         found = [places.reported(places[labelled]).id] if labelled else found
     if not found:
@@ -113,30 +144,97 @@ def describe(place: int | None) -> str:
     return f"{entry.full_name} ({entry.level} {place})"
 
 
-def rows_called(name: str) -> tuple[list[int], list[int]]:
-    """The rows that have a normalised name as their own, and those that go by it at all. Greatest first."""
-    every, key, texts = list(_users(name)), name_key(name), gazetteer().texts
-    return [row for row in every if key in map(name_key, texts(row)[::2])], every
+def entries_called(name: str, level: Level, country_code: str | None = None) -> list[Entry]:
+    """The entries of a level that go by a name: first those whose own name it is, and the greatest first."""
+    places, rows = gazetteer(), chain(*_rows_called(normalise(name), country_code=country_code))
+    return [places.entry(row) for row in rows if LEVELS[places.level[row]] == level]
 
 
-def entries_called(name: str) -> list[Entry]:
-    return list(map(gazetteer().entry, rows_called(normalise(name))[0]))
+def entry_in_box(name: str, box: tuple[float, float, float, float], country_code: str | None) -> Entry | None:
+    """The city or county of this name in a box of west, south, east and north. An own name counts most."""
+    places, (west, south, east, north), ranked = gazetteer(), box, []
+    found = name_index().get(lookup_key(normalise(name)))
+    for _, row, role in found.holders if found else ():
+        if (
+            role <= Role.OTHER
+            and south - MARGIN_DEGREES
+            <= (y := places.latitude[row] / STEPS_PER_DEGREE)
+            <= north + MARGIN_DEGREES
+            and west - MARGIN_DEGREES
+            <= (x := places.longitude[row] / STEPS_PER_DEGREE)
+            <= east + MARGIN_DEGREES
+            and (level := places.level[row]) >= (COUNTY if role == Role.OWN else CITY)
+            and _lies_in(row, (), country_code)
+        ):
+            off_centre = abs(2 * y - south - north) + abs(2 * x - west - east)
+            ranked.append((role, -level, -places.population[row], off_centre, row))
+    return places.entry(min(ranked)[-1]) if ranked else None
 
 
-def _named(names: list[str]) -> list[int]:
-    places = gazetteer()
-    own, every = ([row for row in rows if _lies_in(row, names[1:])] for rows in rows_called(names[0]))
-    # A village does not make a city's name ambiguous, and nor does a county that is named after the city.
-    rows = [row for row in own if places.in_carmen[row]] or own
-    if (region := region_called(names[0])) and not (names[1:] or any(map(places.in_carmen.__getitem__, own))):
-        rows = [region.row] if len(name_key(names[0])) > 2 or region.row in every else []
-    entries = list(map(places.entry, rows or every))
-    cities = {places.admin_row[entry.row] for entry in entries if entry.level == "city"}
-    entries = [e for e in entries if e.level != "county" or places.admin_row[e.row] not in cities]
-    return sorted({places.reported(entry).id for entry in entries})
+def region_of_location(location: Location) -> Entry | None:
+    """What the country field of one of Carmen's locations names. Its code may be missing or wrong."""
+    return region_called(location.country or "") or region_called(location.countrycode or "")
 
 
-def _users(name: str, codes: int = -1) -> dict[int, float]:
+def entry_of_location(location: Location) -> Entry | None:
+    """The entry that a location of any database stands for, or else its state or its country."""
+    if (region := region_of_location(location)) is None:
+        return None
+    country, name = region.country_code, location.city or location.county or ""
+    admin = state_called(location.state, country) if location.state else None
+    for entry in _spelt_like(name, "city" if location.city else "county", country) if name else ():
+        if location.city and location.latitude:
+            apart = miles(location.latitude, location.longitude, entry.latitude or 0, entry.longitude or 0)
+            if apart < SAME_CITY_MILES:
+                return entry
+        elif not location.state or entry.state_id in (admin and admin.id, None):
+            return entry
+    return admin or region
+
+
+def _spelt_like(name: str, level: Level, country_code: str) -> Iterator[Entry]:
+    """The entries called so, then those whose names differ only in words such as "province"."""
+    yield from entries_called(name, level, country_code)
+    yield from map(gazetteer().entry, _by_core_name(level, country_code).get(core_name(name), ()))
+
+
+@cache
+def _by_core_name(level: Level, country_code: str) -> dict[str, list[int]]:
+    places, named = gazetteer(), defaultdict(list)
+    is_kind = places.arrays["in_carmen"] & (places.arrays["level"] == LEVELS.index(level))
+    for row in np.flatnonzero(
+        is_kind & np.equal(places.country_row, _coded()[country_code.lower()])
+    ).tolist():
+        for name in filter(None, places.texts(row)[::2]):
+            named[core_name(name)].append(row)
+    return named
+
+
+def _ids_named(plain: str) -> list[int]:
+    """What names from the smallest up can mean. Own names count first, then regions' codes, then others."""
+    places, names = gazetteer(), [name for name in plain.split(",") if name_key(name)]
+    own, other = _rows_called(names[0], names[1:]) if names else ([], [])
+    # Two letters may as well be a state's code as a country's.
+    regions = [region.row for region in _regions_called(plain) if len(plain) > 2 or region.row in other]
+    # A village does not make a city's name ambiguous, and nor does a region that is named after the city.
+    rows = [row for row in own if places.in_carmen[row]] or regions or own or other
+    cities = {places.admin_row[row] for row in rows if places.level[row] == CITY}
+    rows = [
+        row for row in rows if places.level[row] in (COUNTRY, CITY) or places.admin_row[row] not in cities
+    ]
+    return sorted({places.ids[places.reported_row(row)] for row in rows})
+
+
+def _rows_called(
+    name: str, around: Sequence[str] = (), country_code: str | None = None
+) -> tuple[list[int], list[int]]:
+    """The rows that GeoNames or Carmen's database shows under a name, and the others that go by it."""
+    rows, key = [row for row in _users(name) if _lies_in(row, around, country_code)], name_key(name)
+    own = [row for row in rows if key in map(name_key, gazetteer().texts(row)[::2])]
+    return own, [row for row in rows if row not in own]
+
+
+def _users(name: str, *, codes: int = -1) -> dict[int, float]:
     """How many people mean each row by a name, most first. Abbreviations count down to the level `codes`."""
     found, level, users = name_index().get(lookup_key(name)), gazetteer().level, dict[int, float]()
     for count, row, role in (found.as_code or found).holders if found else ():
@@ -145,15 +243,24 @@ def _users(name: str, codes: int = -1) -> dict[int, float]:
     return users
 
 
-def _lies_in(row: int, names: Sequence[str]) -> bool:
-    """Whether each name, in turn, is that of a still larger place around the one in this row."""
-    above = gazetteer().ancestors(gazetteer().entry(row))
-    return all(any(_goes_by(larger, name.strip()) for larger in above) for name in names)
+def _lies_in(row: int, names: Sequence[str], country_code: str | None = None) -> bool:
+    """Whether a row is in the country, and each name in turn is that of a still larger place around it."""
+    places = gazetteer()
+    if country_code and places.entry(places.country_row[row]).country_code != country_code:
+        return False
+    for name in names:
+        while places.level[row] != COUNTRY:
+            if _goes_by(row := places.parent[row], name):
+                break
+        else:
+            return False
+    return True
 
 
-def _goes_by(entry: Entry, name: str) -> bool:
-    written = (*gazetteer().texts(entry.row), entry.state_iso if entry.level == "admin" else None)
-    return name_key(name) in map(name_key, filter(None, written)) or entry.row in _users(name, codes=ADMIN)
+@lru_cache(maxsize=1 << 14)
+def _goes_by(row: int, name: str) -> bool:
+    plain, spellings = normalise(name), map(name_key, filter(None, gazetteer().texts(row)))
+    return row in _users(plain, codes=ADMIN) or row == _coded().get(plain) or name_key(plain) in spellings
 
 
 @cache

@@ -1,32 +1,30 @@
 """From a tweet's GPS point or Twitter Place to an entry of the gazetteer."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 from carmen_seq2seq.lookup.hints import annotate
 from carmen_seq2seq.lookup.names import Role, name_index, places_called
 from carmen_seq2seq.lookup.spans import Backing
-from carmen_seq2seq.lookup.written import entries_called
-from carmen_seq2seq.places.gazetteer import NO_COORDINATE, Entry, gazetteer
+from carmen_seq2seq.lookup.written import entries_called, entry_in_box
+from carmen_seq2seq.places.gazetteer import Entry, gazetteer
 from carmen_seq2seq.places.nearest import entries_at, place_points
 from carmen_seq2seq.places.sphere import miles
-from carmen_seq2seq.text import normalise
+from carmen_seq2seq.text import name_key, normalise
 from carmen_seq2seq.tweets.location import Method
 from carmen_seq2seq.tweets.tweet import Box, Point, Tweet, TweetPlace
 
 CACHED_PLACES = 100_000
-MARGIN_DEGREES = 0.15
-"""A namesake this near a Place's box is the Place. Twitter and GeoNames draw cities differently."""
 SMALL_BOX_DEGREES = 0.5
 """A box up to this size is looked up by its centre. A larger one may cover many entries."""
 AGREEMENT = 0.75
 """The share of a large box that an entry must cover to stand for it."""
 SAME_TOWN_MILES = 15
 """A point this near a town's centre may lie in it, where the Place has no box to tell."""
-LEAST_SHARE = 1e-4
+FAINT_READING = 1e-4
 """A namesake this much less likely than the first does not lie where the rest of the full name says."""
 _SPOTS = ("poi", "neighborhood")
 
@@ -60,7 +58,7 @@ def geotags(tweets: Sequence[Tweet]) -> list[Geotag | None]:
 
 def _settled(point: Point, entry: Entry, bounded: int, place: TweetPlace) -> Entry:
     """Inside `bounded`, the row that exact boundaries give, a Place knows better than the nearest town."""
-    places, named = gazetteer(), _by_name(place)
+    places, named = gazetteer(), _named_beside_gps(place)
     if not named or named.level == "country" or named.id in (entry.id, entry.county_id, entry.state_id):
         return entry
     if all(above.row != bounded for above in places.ancestors(named)):
@@ -78,116 +76,74 @@ def _settled(point: Point, entry: Entry, bounded: int, place: TweetPlace) -> Ent
 
 def entries_of(places: Sequence[TweetPlace]) -> list[Entry | None]:
     """Each Place's entry: by name within its country, else by what its box covers, else its country."""
-    known = {place: _cached[place] if place in _cached else _by_name(place) for place in places}
-    samples = {
-        place: _samples(place.box)
-        for place, entry in known.items()
-        if entry is None and place.box and place not in _cached
-    }
+    new = {place: _by_name(place) for place in places if place not in _cached}
+    samples = {place: _samples(place.box) for place, entry in new.items() if entry is None and place.box}
     covered = iter(entries_at([point for points in samples.values() for point in points]))
     for place, points in samples.items():
-        known[place] = _by_box(place, list(islice(covered, len(points))))
-    for place, entry in known.items():
-        if entry is None and place.country_code:
-            known[place] = gazetteer().country(place.country_code)
-    known = {place: entry and gazetteer().reported(entry) for place, entry in known.items()}
-    if len(_cached) + len(known) > CACHED_PLACES:
+        inside = [entry for entry in islice(covered, len(points)) if entry and _in_country(entry, place)]
+        new[place] = _shared(inside, AGREEMENT)
+    for place, named in new.items():
+        entry = named or gazetteer().country(place.country_code or "")
+        new[place] = entry and gazetteer().reported(entry)
+    found = [new[place] if place in new else _cached[place] for place in places]
+    if len(_cached) + len(new) > CACHED_PLACES:
         _cached.clear()
-    _cached.update(islice(known.items(), CACHED_PLACES))
-    return [known[place] for place in places]
-
-
-def _named(name: str, place: TweetPlace, level: str) -> list[list[Entry]]:
-    """The entries in the Place's country that have this as their own name, then as any name."""
-    others = map(gazetteer().entry, places_called(normalise(name), Role.OWN, Role.OTHER))
-    return [
-        [e for e in entries if e.level == level and _in_country(e, place)]
-        for entries in (entries_called(name), others)
-    ]
+    _cached.update(islice(new.items(), CACHED_PLACES))
+    return found
 
 
 def _in_country(entry: Entry, place: TweetPlace) -> bool:
     return place.country_code in (None, entry.country_code)
 
 
-@lru_cache(maxsize=1 << 15)
 def _by_name(place: TweetPlace) -> Entry | None:
     start, _, end = (place.full_name or "").rpartition(",")
-    name, within = place.name or start or end, end if start else ""
+    name, within, country = place.name or start or end, end if start else "", place.country_code
     if place.type == "country" or not (place.type or within or place.box):
-        if place.country_code:
-            return gazetteer().country(place.country_code)
-        return next(chain(*_named(name, place, "country")), None)
+        return gazetteer().country(country) if country else _shared(entries_called(name, "country")[:1])
     if place.box is None:
-        return _by_full_name(place, name, within)
-    if (
-        place.type == "admin"
-        and (admin := _shared(_named(name, place, "admin")[0]))
-        and admin.level == "admin"
-    ):
-        return admin
-    if place.type in _SPOTS:
-        return None
-    own = [entry for entry in entries_called(name) if _in_country(entry, place)]
-    for level in ("city", "county"):
-        if found := _greatest_in((entry for entry in own if entry.level == level), place.box):
-            return found
-    return _greatest_in(_named(name, place, "city")[1], place.box)
+        return _by_full_name(place, normalise(name), normalise(within))
+    if place.type == "admin":
+        admins = [e for e in entries_called(name, "admin", country) if name_key(e.name) == name_key(name)]
+        if len(admins) == 1:
+            return admins[0]
+    return None if place.type in _SPOTS else entry_in_box(name, place.box, country)
+
+
+_named_beside_gps = lru_cache(1 << 15)(_by_name)
 
 
 def _by_full_name(place: TweetPlace, name: str, within: str) -> Entry | None:
-    """For tables that keep only "Paris, KY" or "Madrid, España": the end of the name does the box's work.
-
-    The geolocator's look-up reads them. Its model is not needed, because Twitter writes only real places.
-    """
-    name, within = normalise(name), normalise(within)
-    state = gazetteer().admin("US", within.upper())
+    """For tables that keep only "Paris, KY" or "Madrid, España": the end of the name does the box's work."""
+    is_spot, state = place.type in _SPOTS, gazetteer().admin("US", within.upper())
     if state and _in_country(state, place):  # Only a US Place ends in a state's code.
-        namesakes = chain(*_named(name, place, "city"), *_named(name, place, "county"))
-        in_state = (entry for entry in namesakes if entry.state_id == state.id)
-        return state if place.type in _SPOTS else next(in_state, state)
-    if place.type not in _SPOTS and (entries := _readings(name, within, place)):
+        namesakes = (entry for level in ("city", "county") for entry in entries_called(name, level, "US"))
+        return state if is_spot else next((entry for entry in namesakes if entry.state_id == state.id), state)
+    if not is_spot and (entries := _readings(name, within, place)):
         level = place.type or ("admin" if within == "usa" else None)  # "New York, USA" is the state.
         # The look-up may list a city alone, though the admin around it has the same name.
         entries += [above for above in gazetteer().ancestors(entries[0]) if above.name == entries[0].name]
         return next((entry for entry in entries if entry.level == level), entries[0])
-    levels = ("city", "admin", "country") if place.type in _SPOTS else ("country", "admin", "city")
-    for level in levels:
-        own, every = _named(within, place, level)
-        if around := every or own:
+    for level in ("city", "admin", "country") if is_spot else ("country", "admin", "city"):
+        if around := entries_called(within, level, place.country_code):
             return around[0] if level == "city" else _shared(around)
     return None
 
 
 def _readings(name: str, within: str, place: TweetPlace) -> list[Entry]:
-    """What the whole of `name` can mean in `within`, likeliest first."""
+    """What the geolocator's look-up makes of the whole of `name` in `within`, likeliest first.
+
+    Its model is not needed, because Twitter writes only real places.
+    """
     country = gazetteer().country(place.country_code or "")
     text = f"{name}, {within}" if within else name
     for span in annotate(text, name_index(), {country.row} if country else set()).spans:
         is_whole = not any(map(str.isalnum, name[: span.start] + name[span.end :]))
         is_backed = span.backing != Backing.NONE or (country and not places_called(within, *Role))
         if is_whole and is_backed:
-            rows = (row for score, row in span.readings if score >= LEAST_SHARE * span.readings[0][0])
+            rows = (row for score, row in span.readings if score >= FAINT_READING * span.readings[0][0])
             return [entry for entry in map(gazetteer().entry, rows) if _in_country(entry, place)]
     return []
-
-
-def _greatest_in(entries: Iterable[Entry], box: Box) -> Entry | None:
-    west, south, east, north = box
-    inside = [
-        (
-            -gazetteer().population[e.row],
-            abs(2 * e.latitude - south - north) + abs(2 * e.longitude - west - east),
-            e.id,
-        )
-        for e in entries
-        if gazetteer().latitude[e.row] != NO_COORDINATE
-        and e.latitude is not None
-        and e.longitude is not None
-        and south - MARGIN_DEGREES <= e.latitude <= north + MARGIN_DEGREES
-        and west - MARGIN_DEGREES <= e.longitude <= east + MARGIN_DEGREES
-    ]
-    return gazetteer()[min(inside)[2]] if inside else None
 
 
 def _samples(box: Box) -> list[Point]:
@@ -196,11 +152,6 @@ def _samples(box: Box) -> list[Point]:
         return []
     steps = (0.5,) if max(east - west, north - south) <= SMALL_BOX_DEGREES else (0.25, 0.5, 0.75)
     return [(south + (north - south) * up, west + (east - west) * across) for up in steps for across in steps]
-
-
-def _by_box(place: TweetPlace, covered: Sequence[Entry | None]) -> Entry | None:
-    entries = [entry for entry in covered if entry and _in_country(entry, place)]
-    return _shared(entries, AGREEMENT)
 
 
 def _shared(entries: Sequence[Entry], share: float = 1.0) -> Entry | None:
