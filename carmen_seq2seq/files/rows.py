@@ -2,6 +2,7 @@
 
 import csv
 import re
+import string
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -82,7 +83,7 @@ def _is_inside_a_table(lines: list[str], layout: TableLayout, is_named: bool) ->
         # A title is prose: it has a space after its comma or, above one column, between its words.
         space = f"{layout.separator} " if width > 1 else " "
         is_prose = line.count(space) >= max(1, width - 1) and space not in lines[layout.line - 1]
-        return len(cells) == _filled_width(cells) == width and not is_prose
+        return len(cells) == width and all(map(str.strip, cells)) and not is_prose
 
     above = lines[: layout.line - 1]
     if any(cell.strip().isdigit() for cell in layout.header[:1]):
@@ -201,10 +202,11 @@ def _read_loosely(line: str, separator: str, width: int) -> list[str] | None:
     return cells if len(cells) == width else None
 
 
-def is_summary(cells: Sequence[str]) -> bool:
-    """Whether a row is a spreadsheet's total: that word, and nothing else but numbers."""
-    filled = filter(None, map(str.strip, cells))
-    return bool(_TOTAL.fullmatch(next(filled, ""))) and not any(map(_LETTER.search, filled))
+def holds_no_record(cells: Sequence[str]) -> bool:
+    """Whether a row is empty, is only a rule or other marks, or is a total: that word, and numbers."""
+    filled = (text for cell in cells if (text := cell.strip()).strip(string.punctuation))
+    first = next(filled, None)
+    return first is None or (bool(_TOTAL.fullmatch(first)) and not any(map(_LETTER.search, filled)))
 
 
 def is_header_again(cells: Sequence[str], header: Sequence[str]) -> bool:

@@ -13,6 +13,7 @@ _MISSING = frozenset(("NA", "NaN", "nan", "NULL", "null", "None", "<NA>", "NaT")
 _NUMBER = re.compile(r"-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?")
 _FLOAT = re.compile(r"\d{1,30}(?:[.,]\d+)?[eE]\+?\d\d?|\d{1,30}[.,]0+")
 _THOUSANDS = re.compile(r"\d{1,3}([,.'’\s])\d{3}(?:\1\d{3})*")
+_PLAIN_MARKS = str.maketrans(",．−－", "..--")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -100,7 +101,7 @@ def numbers_in(value: Any) -> list[Any]:
 
 def as_degrees(value: Any) -> Any:
     """One coordinate, which a spreadsheet may have written with a decimal comma or a typeset minus."""
-    return value.replace(",", ".").replace("−", "-") if isinstance(value, str) else unwrapped(value)
+    return value.translate(_PLAIN_MARKS) if isinstance(value, str) else unwrapped(value)
 
 
 def as_point(pair: list[Any]) -> Point | None:

@@ -41,6 +41,11 @@ def test_ids_that_turn_out_to_be_those_of_posts_are_refused(tmp_path, capfd):
     assert main(["users", str(path)]) == 1 and "one username has several ids" in capfd.readouterr().err
 
 
+def test_rules_and_notes_are_no_records(tmp_path):
+    rows = "Details,,Values\nuser_id,location,likes\n,-,-\n1,Oslo,2\n,🌍,\nSource: our survey,,\n```\n"
+    assert users(saved(tmp_path, "a.csv", rows)) == ["1", None]
+
+
 def test_a_repeated_header_and_a_total_are_no_records(tmp_path, capfd):
     rows = "user_id,location,likes\n1,Oslo,2\n\ufeffUser_ID,location,likes\n2,Lima,3\n"
     rows += "Total,,5\n,Grand total:,5\n"

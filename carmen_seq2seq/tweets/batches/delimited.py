@@ -104,6 +104,7 @@ class _RowReader:
         partition = {name: one.value for name, one in beyond(source.partition, layout.header).items()}
         self._reading = reading
         self._columns = table_columns(source, [*layout.header, *partition], reading)
+        self._starts_with_id = self._columns.paths["user"] == [(0,)]
         self._partition_cells = ["" if value is None else str(value) for value in partition.values()]
         written = partition if writing.is_shared else {}
         self._partition_text = write_cells(written.values(), self._separator)
@@ -137,7 +138,9 @@ class _RowReader:
             batch.add(text.removeprefix("\ufeff") + self._added_names, end=end)
             return None
         text += separator * (width - len(cells)) + self._partition_text
-        if is_odd and width > 1 and (not any(map(str.strip, cells)) or rows.is_summary(cells)):
+        # No id has a space in it, so such a cell by itself is a note under the table.
+        is_note = is_odd and self._starts_with_id and " " in cells[0].strip() and not any(cells[1:])
+        if is_note or (is_odd and width > 1 and rows.holds_no_record(cells)):
             batch.add(text + _location_cells(None, separator), end=end)
             return None
         if source.is_sheet:
