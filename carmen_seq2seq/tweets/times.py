@@ -34,10 +34,15 @@ def year_and_day(value: Any, order: str | None = None) -> tuple[int | None, int 
     """The day is in UTC, counted from 1970. Without an `order`, a date such as 25/03/2018 has only a year."""
     if isinstance(value, str):
         # Without the time of day, the APIs' spellings have few distinct values, and each is parsed once.
-        if value[4:5] == "-" == value[7:8] and (value.endswith(_UTC_ENDS) or len(value) == 10):
-            return _of_date(value[:10])
         if value[19:26] == " +0000 ":
             return _of_date(value[4:11] + value[26:])
+        if value[4:5] == "-" == value[7:8] and (value[13::3] == "::" or value.endswith(_UTC_ENDS)):
+            return _of_date(value[:10])
+        hour, _, rest = value.partition(":")
+        if not rest:
+            return _of_date(value, order)
+        if found := _of_hour(hour, rest.lstrip("0123456789:.,"), order):
+            return found
     return _year_and_day(value, order) if value else (None, None)
 
 
@@ -47,6 +52,13 @@ def _year_and_day(value: Any, order: str | None = None) -> tuple[int | None, int
 
 
 _of_date = lru_cache(1 << 14)(_year_and_day)
+
+
+@lru_cache(1 << 16)
+def _of_hour(start: str, end: str, order: str | None) -> tuple[int | None, int | None] | None:
+    """The same for a time without its minutes. None where a zone such as India's makes them matter."""
+    first, last = (_year_and_day(f"{start}:{minutes}{end}", order) for minutes in ("00", "59"))
+    return first if first == last and first[0] else None
 
 
 @lru_cache(1 << 14)
@@ -75,7 +87,12 @@ def with_offset(time: str, offset: Any) -> str:
 def orders_of(value: Any) -> frozenset[str]:
     """The orders in which a date such as 25/03/2018 can be read. Any other value has none."""
     found = _NUMBERS.search(value) if isinstance(value, str) else None
-    return frozenset(_readings(*found.group(1, 3, 4)) if found else ())
+    return _orders(*found.group(1, 3, 4)) if found else frozenset()
+
+
+@lru_cache(1 << 14)
+def _orders(*numbers: str) -> frozenset[str]:
+    return frozenset(_readings(*numbers))
 
 
 @lru_cache(1 << 14)

@@ -38,6 +38,7 @@ def days(path, **options):
         "2018-10-10 20:19:24 UTC",
         "2018-10-10T16:49:24-03:30",
         "2018-10-11T05:19:24+09:00",
+        "2018-10-11 01:49:24+05:30",
         "2018/10/10 20:19:24",
         "2018-10-10 21:19:24 CET",
         "2018-10-10 22:19:24 CEST",
@@ -70,6 +71,15 @@ def test_spellings_of_a_time(written):
 )
 def test_no_day_is_invented(written, year):
     assert (as_time(written), year_and_day(written)) == (None, (year, None))
+
+
+def test_the_day_is_that_of_the_time_in_utc():
+    rng = random.Random(0)
+    for _ in range(2000):
+        zone = timezone(timedelta(minutes=rng.choice([0, -480, 60, 330, 345])))
+        time = datetime.fromtimestamp(seconds := rng.randrange(1_514_500_000, 1_515_000_000), zone)
+        for written in (time.isoformat(), time.strftime("%b %d, %Y %I:%M:%S %p %z")):
+            assert year_and_day(written) == (time.astimezone(timezone.utc).year, seconds // 86_400)
 
 
 def test_a_zone_that_cannot_be_told_keeps_the_day_as_written():
