@@ -1,6 +1,6 @@
 """The column of `--prefer-column`, in which CA is Canada among countries and California among states."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -12,15 +12,27 @@ from carmen_seq2seq.tweets.values import is_missing
 
 Holds = Literal["regions", "US states", "either", "no region", "nothing"]
 _SHOWN_CELLS = 3
+_AMONG_STATES = ("US", "PR", "GU", "VI", "AS", "MP", "NA")
+"""The countries that a column of states may have: the United States, its territories, and R's empty cell."""
 
 
 def column_holds(batches: Iterable[Sequence[Tweet]]) -> Holds:
     """What the column holds, as far as the first batch that tells."""
+    return _holds({tweet.stated_country for tweet in tweets} for tweets in batches)
+
+
+def column_codes(cells: Collection[str | None], holds: Holds | None = None) -> dict[str, str | None]:
+    """The code of each cell's region. Without `holds`, the cells are the whole column."""
+    are_states = (holds or _holds([cells])) == "US states"
+    codes = {cell: (are_states and _codes(cell)[1]) or _codes(cell)[0] for cell in cells if cell}
+    return codes | {"NA": None} if are_states and "NA" in codes else codes
+
+
+def _holds(parts: Iterable[Collection[str | None]]) -> Holds:
     holds: Holds = "nothing"
-    for tweets in batches:
-        cells = {tweet.stated_country for tweet in tweets}
+    for cells in parts:
         codes = [_codes(cell) for cell in cells if cell and (any(_codes(cell)) or not is_missing(cell))]
-        if any(anywhere and not in_us for anywhere, in_us in codes):
+        if any(anywhere and not in_us and anywhere not in _AMONG_STATES for anywhere, in_us in codes):
             return "regions"
         if any(in_us and anywhere in (None, in_us) for anywhere, in_us in codes):
             return "US states"
@@ -57,8 +69,7 @@ class RegionColumn:
         """Spell out the states of a column of states, and report the cells that name no region."""
         if self._holds not in ("regions", "US states"):
             self._holds = self._read_ahead() if self._read_ahead else column_holds([tweets])
-        cells = {tweet.stated_country for tweet in tweets}
-        codes = {cell: _codes(cell)[self._holds == "US states"] or _codes(cell)[0] for cell in cells if cell}
+        codes = column_codes({tweet.stated_country for tweet in tweets}, self._holds)
         unknown = sorted(cell for cell, code in codes.items() if not code and not is_missing(cell))
         shown = ", ".join(repr(cell[:40]) for cell in unknown[:_SHOWN_CELLS])
         if self._holds == "no region" or (self._holds == "nothing" and not self._may_be_empty):

@@ -6,6 +6,7 @@ from fixtures.saving import saved
 
 from carmen_seq2seq.cli import main
 from carmen_seq2seq.tweets.batches import delimited
+from carmen_seq2seq.tweets.region_column import column_codes
 
 
 @pytest.fixture
@@ -41,3 +42,8 @@ def test_cells_that_name_no_region_are_listed(resolve, monkeypatch):
     monkeypatch.setattr(delimited, "BATCH_RECORDS", 1)
     status, states, err = resolve("Leeds,Narnia", "Leeds,", "Perth,GB")
     assert (status, states) == (0, ["England", "England", "Scotland"]) and "'Narnia'" in err
+
+
+def test_codes_of_a_whole_column():
+    assert column_codes({"IL", "TX", "PR", "NA"}) == {"IL": "US-IL", "TX": "US-TX", "PR": "PR", "NA": None}
+    assert column_codes({"IL", "FR", "?"}) == {"IL": "IL", "FR": "FR", "?": None}
