@@ -1,16 +1,44 @@
 """Cells of a CSV or TSV file, written so that a spreadsheet keeps text as text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import compress, count, repeat
+from operator import contains
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 # Spreadsheets in many countries split at semicolons, whatever the file was written with.
-_NEEDS_QUOTES = re.compile('["\n\r;\t]')
+_QUOTED_MARKS = '"\n\r;\t'
+_NEEDS_QUOTES = re.compile(f"[{_QUOTED_MARKS}]")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+"""R stops reading at a NUL. UTF-8 cannot hold the half of an emoji that is left where a field was cut."""
 
 
 def write_cells(values: Iterable[object], separator: str) -> str:
     """Our own cells, each after a separator."""
-    return "".join(separator + write_cell(value, separator) for value in values)
+    return "".join([separator + write_cell(value, separator) for value in values])
+
+
+def write_column(values: Sequence[object], separator: str) -> list[str]:
+    """`write_cell` for each value, without what cannot be stored. Most cells are seen to need no call."""
+    texts = ["" if value is None else str(value) for value in values]
+    whole = "".join(texts)
+    if "\0" in whole or not _is_utf8(whole):  # These go first, or a formula behind one would not be seen.
+        values = [_UNSTORABLE.sub("", value) if isinstance(value, str) else value for value in values]
+        return [write_cell(value, separator) for value in values]
+    rows = {row for row, text in enumerate(texts) if text and not text[0].isalnum()}
+    for mark in (mark for mark in _QUOTED_MARKS + separator if mark in whole):
+        rows.update(compress(count(), map(contains, texts, repeat(mark))))
+    for row in rows:
+        texts[row] = write_cell(values[row], separator)
+    return texts
+
+
+def _is_utf8(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 def write_cell(value: object, separator: str) -> str:

@@ -127,7 +127,16 @@ class Source:
             yield [bytes(held)]
 
     def split(self, chunk: bytes) -> list[bytes]:
-        return chunk.splitlines(keepends=True) if b"\r" in self.line_ends else io.BytesIO(chunk).readlines()
+        return split_lines(chunk, self.line_ends)
+
+    def stored_text(self) -> tuple[Path, int] | None:
+        """The file that holds the bytes of `chunks` as they are, and where in it they start, if one does."""
+        is_as_stored = self._text.encoding and not self._text.changes_bytes and not self._stream.compressed
+        if self.path and self._stream.is_file and is_as_stored:
+            path = self.path.resolve()  # In another process, /dev/stdin is another file.
+            if path.is_file() and Path("/dev/fd") not in path.parents:
+                return path, len(self.bom)
+        return None
 
     @contextmanager
     def seekable(self) -> Iterator[tuple[IO[bytes], int]]:
@@ -148,6 +157,10 @@ class Source:
             if len(head) >= HEAD_BYTES or (self._paused and b"\n" in head):
                 break
         self.head, self._rest = bytes(head), chunks
+
+
+def split_lines(text: bytes, line_ends: tuple[bytes, ...]) -> list[bytes]:
+    return text.splitlines(keepends=True) if b"\r" in line_ends else io.BytesIO(text).readlines()
 
 
 def describe_damage(name: str, error: Exception) -> str:

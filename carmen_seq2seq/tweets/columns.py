@@ -1,8 +1,12 @@
 """Reading a tweet from a table's row or a JSON object, by the paths in `layouts` that its names match."""
 
 import re
+import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain, compress, repeat
+from operator import itemgetter
 from typing import Any
 
 from carmen_seq2seq.files.column_names import find_column
@@ -18,6 +22,15 @@ _NONZERO_DIGIT = re.compile("[1-9]")
 
 Path = tuple[Any, ...]
 """A column's index or an object's key, then the keys inside its value."""
+Cells = Mapping[Any, list[Any]]
+"""For the first item of each path, every record's value."""
+_UNREAD: dict[Detail, tuple[str, ...]] = {
+    "whole": (),
+    "who": ("id", "text"),
+    "usual": ("id", "text", "group"),
+    "where": ("id", "text", "group", "user", "username", "date", "utc_offset", "language"),
+}
+"""The roles that each detail does without."""
 
 
 class TweetColumns:
@@ -74,45 +87,66 @@ class TweetColumns:
         """Whether the records can hold a profile location or a point, and have every chosen column."""
         return all(self.chosen.values()) and any(self.paths[role] for role in ("profile", *POINT_ROLES))
 
-    def tweet(self, row: Any, detail: Detail = "usual") -> Tweet:
-        """`row` has the first item of every path."""
-        paths, point, place = self.paths, None, None
-        for key in self._geotag_keys:
-            if row[key]:
-                point, place = self._geotag(row)
-                break
-        profile = self._joined(row) if self._is_chosen else self._profile_text(_first(row, paths["profile"]))
-        stated = values.as_label(_first(row, paths["stated_country"])) if paths["stated_country"] else None
-        if detail == "where":
-            return Tweet(None, profile, point, place, None, None, stated)
-        user, time = values.as_user_id(_first(row, paths["user"])), _first(row, paths["date"])
-        name = values.as_username(_first(row, paths["username"])) if self.is_account or not user else None
-        if paths["utc_offset"] and isinstance(time, str) and time[-1:].isalpha():
-            time = with_offset(time, _first(row, paths["utc_offset"]))
-        year, day = year_and_day(time)
-        language = self._text(_first(row, paths["language"])) if paths["language"] else None
+    def paths_read(self, detail: Detail) -> frozenset[Path]:
+        """The paths that `tweets` looks at."""
+        unread = _UNREAD[detail]
+        return frozenset(path for role, paths in self.paths.items() if role not in unread for path in paths)
+
+    def cells_of(self, rows: Sequence[Any], detail: Detail) -> Cells:
+        """What `tweets` takes, from rows that are lists of cells or JSON objects."""
+        return {
+            key: list(map(itemgetter(key), rows)) for key in {path[0] for path in self.paths_read(detail)}
+        }
+
+    def tweets(self, cells: Cells, count: int, detail: Detail = "usual") -> list[Tweet]:
+        """The tweets of `count` records. Reading them a column at a time saves most calls."""
+        nothing: list[Any] = [None] * count
+
+        def read(role: str, convert: Callable[[Any], Any] | None = None) -> list[Any]:
+            if role in _UNREAD[detail] or not self.paths.get(role):
+                return nothing
+            found = _firsts(cells, self.paths[role])
+            return list(map(convert, found)) if convert else found
+
+        points, places = self._geotags(cells, count)
+        profiles = self._joined(cells, count) if self._is_chosen else read("profile", self._profile_text)
+        users, names, times = read("user", values.as_user_id), nothing, read("date")
+        if (self.is_account or not all(users)) and (
+            found := read("username", values.as_username)
+        ) is not nothing:
+            pairs = list(zip(users, found, strict=True))
+            users = [user or name for user, name in pairs]
+            names = [user and name for user, name in pairs] if self.is_account else nothing
+        if (offsets := read("utc_offset")) is not nothing:
+            times = list(map(with_offset, times, offsets))
+        years, days = (nothing, nothing) if times is nothing else _unzipped(map(year_and_day, times))
         if detail == "usual":
-            return Tweet(user or name, profile, point, place, language, year, stated, username=user and name)
-        group = values.as_label(_first(row, paths["group"])) if paths["group"] else None
-        who = user or name, profile, point, place, language, year, stated, group, day, time, user and name
-        if detail == "who":
-            return Tweet(*who)
-        text = _first(row, paths["text"])
-        identifier = values.as_tweet_id(_first(row, paths["id"]))
-        return Tweet(*who, identifier, text if isinstance(text, str) else None)
+            days = times = nothing
+        fields = (
+            *(users, profiles, points, places, read("language", self._text), years),
+            *(read("stated_country", values.as_label), read("group", values.as_label), days, times, names),
+            read("id", values.as_tweet_id),
+            [text if isinstance(text, str) else None for text in read("text")],
+        )
+        return list(map(tuple.__new__, repeat(Tweet), zip(*fields, strict=True)))
 
-    def profile(self, row: Any) -> str | None:
-        """The usual profile text alone."""
-        return self._profile_text(_first(row, self.paths["profile"]))
-
-    def point_fault(self, row: Any, tweet: Tweet) -> str | None:
-        """What is wrong with a row's latitude and longitude, if they hold digits and gave no point."""
-        if tweet.point or not self.paths["lat"]:
-            return None
-        latitude, longitude = (_first(row, self.paths[role]) for role in ("lat", "lon"))
-        if _NONZERO_DIGIT.search(f"{latitude} {longitude}"):
-            return f"{latitude!r} and {longitude!r} are not a latitude and a longitude in decimal degrees"
+    def profile(self, record: Any) -> str | None:
+        """The usual profile text alone, of one JSON object. Carmen asks for one at a time."""
+        for path in self.paths["profile"]:
+            value = record
+            for key in path:
+                value = value.get(key) if isinstance(value, dict) else None
+            if value:
+                return self._profile_text(value)
         return None
+
+    def point_faults(self, cells: Cells, tweets: Sequence[Tweet]) -> Iterator[tuple[int, str]]:
+        """Each row whose latitude and longitude hold digits and gave no point, and what is wrong."""
+        if self.paths["lat"]:
+            pairs = zip(*(_firsts(cells, self.paths[role]) for role in ("lat", "lon")), strict=True)
+            for row, (lat, lon) in enumerate(pairs):
+                if (lat or lon) and not tweets[row].point and _NONZERO_DIGIT.search(f"{lat} {lon}"):
+                    yield row, f"{lat!r} and {lon!r} are not a latitude and a longitude in decimal degrees"
 
     def _matches(self, names: Sequence[str], path: str) -> list[Path]:
         """The ways to reach a dotted path: through nested objects, then by a flattened name."""
@@ -170,14 +204,30 @@ class TweetColumns:
             nested[role].append(path)
         return nested
 
-    def _joined(self, row: Any) -> str | None:
-        cells = (_first(row, paths) for paths in self.chosen.values())
+    def _joined(self, cells: Cells, count: int) -> list[str | None]:
         # A number may be a postcode.
-        texts = (self._profile_text(cell if isinstance(cell, str) else as_id(cell)) for cell in cells)
-        return ", ".join(filter(None, texts)) or None
+        texts = [
+            [
+                self._profile_text(cell if isinstance(cell, str) else as_id(cell))
+                for cell in _firsts(cells, paths)
+            ]
+            for paths in self.chosen.values()
+            if paths
+        ]
+        return [", ".join(filter(None, row)) or None for row in zip(repeat(None, count), *texts, strict=True)]
 
-    def _geotag(self, row: Any) -> tuple[Point | None, TweetPlace | None]:
-        found = {role: _first(row, paths) for role, paths in self._geotag_paths.items()}
+    def _geotags(self, cells: Cells, count: int) -> tuple[list[Point | None], list[TweetPlace | None]]:
+        points: list[Any] = [None] * count
+        places = points.copy()
+        if rows := list({row for key in self._geotag_keys for row in compress(range(count), cells[key])}):
+            tagged = {key: [cells[key][row] for row in rows] for key in self._geotag_keys}
+            columns = (_firsts(tagged, paths) for paths in self._geotag_paths.values())
+            for row, found in zip(rows, zip(*columns, strict=True), strict=True):
+                if any(found):
+                    points[row], places[row] = self._geotag(dict(zip(self._geotag_paths, found, strict=True)))
+        return points, places
+
+    def _geotag(self, found: dict[str, Any]) -> tuple[Point | None, TweetPlace | None]:
         place, rough = self._place(found), _point(found, "rough_")
         if rough is None:
             return _point(found, ""), place
@@ -203,19 +253,31 @@ class TweetColumns:
         return TweetPlace(kind and kind.lower(), name, full_name, code and code.upper(), box)
 
 
-def _first(row: Any, paths: list[Path]) -> Any:
-    """The first value at one of `paths` that is not empty."""
-    for path in paths:
-        value = row
-        try:
-            for key in path:
-                if (value := value[key]) is None:
-                    break
-        except (LookupError, TypeError):
-            continue
-        if value or value == 0:
-            return value
-    return None
+@lru_cache(maxsize=4096)
+def attribute(key: str) -> str:
+    """The name under which an object that was decoded in part holds a key's value."""
+    return sys.intern(f"key_{key.encode(errors='replace').hex()}")
+
+
+def _firsts(cells: Cells, paths: list[Path]) -> list[Any]:
+    """For each record, the first value at one of `paths` that is not empty."""
+    found = _at(cells[paths[0][0]], paths[0][1:])
+    if all(found):
+        return found
+    others = _firsts(cells, paths[1:]) if paths[1:] else repeat(None)
+    return [one if one or one == 0 else other for one, other in zip(found, others, strict=False)]
+
+
+def _at(column: list[Any], keys: Path) -> list[Any]:
+    for key in keys:
+        name = attribute(key)
+        column = [one.get(key) if isinstance(one, dict) else getattr(one, name, None) for one in column]
+    return column
+
+
+def _unzipped(pairs: Iterable[tuple[Any, Any]]) -> tuple[list[Any], list[Any]]:
+    flat = list(chain.from_iterable(pairs))
+    return flat[::2], flat[1::2]
 
 
 def _point(found: dict[str, Any], prefix: str) -> Point | None:

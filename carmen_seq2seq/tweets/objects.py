@@ -28,8 +28,16 @@ def read_tweet(
     group: str | None = None,
 ) -> Tweet | None:
     """What a tweet or user object says. None for anything else, such as a notice or a page."""
-    record, columns = _opened(record, chosen, prefer, group)
-    return None if columns is None else columns.tweet(record, detail)
+    record, columns = opened(record, chosen, prefer, group)
+    return columns and columns.tweets(columns.cells_of([record], detail), 1, detail)[0]
+
+
+def columns_by_keys(
+    keys: tuple[str, ...], chosen: tuple[str, ...], prefer: str | None, group: str | None
+) -> TweetColumns | None:
+    """The reader of objects with these keys, if the keys alone show that they are tweets or users."""
+    columns, needs_a_look = _columns(keys, chosen, prefer, group)
+    return None if needs_a_look else columns
 
 
 def profile_text(record: Any) -> str | None:
@@ -41,7 +49,7 @@ def profile_text(record: Any) -> str | None:
         pass
     if not isinstance(record, dict) or not all(isinstance(key, str) for key in record):
         return None
-    fields, columns = _opened(record)
+    fields, columns = opened(record)
     if columns:
         return columns.profile(fields)
     authors = {
@@ -52,7 +60,7 @@ def profile_text(record: Any) -> str | None:
 
 def has_field(record: Json, name: str) -> bool:
     """Whether a record has the field that a user chose, even if it is null."""
-    record, columns = _opened(record, (name,))
+    record, columns = opened(record, (name,))
     for *parents, last in columns.chosen[name] if columns else ():
         value: Any = record
         for key in parents:
@@ -78,7 +86,7 @@ def is_notice(record: Json) -> bool:
     return all(key in _NOTICE_KEYS for key, value in record.items() if value != [])
 
 
-def _opened(
+def opened(
     record: Json, chosen: tuple[str, ...] = (), prefer: str | None = None, group: str | None = None
 ) -> tuple[Json, TweetColumns | None]:
     """A record's fields, out of any wrappers, and their reader."""

@@ -19,6 +19,11 @@ _CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?(?:\s
 # dateutil turns the sign of "GMT+1" round, and stops at the zone's name that JavaScript adds in brackets.
 _AROUND_OFFSET = re.compile(r"(?:GMT|UTC)(?=[-+]\d)|\(\D*\)$")
 _ZONE_NAME = re.compile(r"(?<=00:00) +([^\W\d_][^\d+-]*?)(?: ([-+]\d{4})$|(?= \d{4}$)|$)")
+_API_TIME = re.compile(
+    r"(?:(?P<day>\d{4}-\d\d-\d\d)T|[A-Z][a-z]{2} (?P<month>[A-Z][a-z]{2} \d\d ))"
+    r"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?(day)(?:\.\d+)?(?:Z|\+00:00)| \+0000 (?P<year>\d{4}))",
+    re.ASCII,
+)
 _CJK_UNITS = str.maketrans("年月日", "-- ")
 
 
@@ -76,10 +81,27 @@ def as_time(value: Any, order: str | None = None) -> datetime | None:
     return _EPOCH + timedelta(seconds=seconds) if is_utc and seconds is not None else None
 
 
-def with_offset(time: str, offset: Any) -> str:
+def iso_time(value: Any, order: str | None = None) -> str | None:
+    """`as_time` in ISO 8601. `order` is for a date that has more than one reading."""
+    # The APIs' spellings have few distinct days, and their clock needs no arithmetic.
+    found = _API_TIME.fullmatch(value) if isinstance(value, str) else None
+    if found and (day := _iso_day(found["day"] or found["month"] + found["year"])):
+        return f"{day}T{value[11:19]}Z"
+    orders = orders_of(value)
+    time = as_time(value, min(orders) if len(orders) == 1 else order) if value else None
+    return time and time.isoformat().replace("+00:00", "Z")
+
+
+@lru_cache(1 << 14)
+def _iso_day(text: str) -> str | None:
+    time = as_time(text)
+    return time and time.date().isoformat()
+
+
+def with_offset(time: Any, offset: Any) -> Any:
     """Add to a time that ends in a zone's name an offset, such as -0800, that tells which zone that is."""
     try:
-        return f"{time} {int(offset):+05}"
+        return f"{time} {int(offset):+05}" if isinstance(time, str) and time[-1:].isalpha() else time
     except (TypeError, ValueError, OverflowError):
         return time
 

@@ -7,8 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 from xopen import xopen
 
-from carmen_seq2seq.archives.own_outputs import is_own_output
 from carmen_seq2seq.files.cells import write_cells
+from carmen_seq2seq.tweets.own_outputs import earlier
 
 EXPECTED = [("Chicago", "geocode"), ("Paris", "place"), ("Tokyo", "profile"), None]
 
@@ -74,7 +74,7 @@ def test_a_table_with_the_eleven_columns_of_0_1_0_is_ours_and_keeps_its_answer(c
     names = "id city county state country country_code latitude longitude resolution_method level confidence"
     header = ",".join(["location", *(f"geo_{name}" for name in names.split())])
     (tmp_path / "a.csv").write_text(f'{header}\n"Birmingham, AL",1,Old,,,Nowhere,XX,0,0,profile,city,0.9\n')
-    assert is_own_output(tmp_path / "a.csv")
+    assert earlier("located", force=False)(tmp_path / "a.csv")
     [row] = table(command("resolve", tmp_path / "a.csv").out)
     assert (row["geo_city"], row["geo2_city"], row["geo2_county_fips"]) == ("Old", "Birmingham", "01073")
 

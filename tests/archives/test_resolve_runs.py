@@ -13,7 +13,7 @@ import pytest
 from xopen import xopen
 
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES
-from carmen_seq2seq.tweets.batches import batch
+from carmen_seq2seq.tweets.batches import json_lines
 
 TWEET = b'{"id":1,"user":{"location":"Tokyo, Japan"}}\n'
 RESOLVE = [sys.executable, "-m", "carmen_seq2seq", "resolve"]
@@ -165,7 +165,7 @@ def test_a_killed_run_resumes(command, archive, tmp_path):
 
 @pytest.mark.slow
 def test_workers_write_what_one_process_writes(command, archive, fixtures, tmp_path, monkeypatch):
-    monkeypatch.setattr(batch, "BATCH_RECORDS", 7)
+    monkeypatch.setattr(json_lines, "BATCH_RECORDS", 7)
     path = tmp_path / "a.jsonl"
     path.write_bytes(
         b"".join(b'{"n":%d}\n{\n' % n + (fixtures / "v2_stream.jsonl").read_bytes() for n in range(20))

@@ -1,6 +1,6 @@
 """What every format is cut into."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -115,21 +115,6 @@ class Batch:
     def render(self, locations: Sequence[Location | None]) -> Any:
         """The records with their locations: bytes, or an Arrow table."""
         return b""
-
-
-def gathered(runs: Iterable[list[bytes]]) -> Iterator[tuple[list[bytes], bool]]:
-    """Runs of lines joined into batches, each with whether a pause ended it."""
-    lines: list[bytes] = []
-    size = 0
-    for run in runs:
-        for start in range(0, len(run) or 1, BATCH_RECORDS):
-            part = run[start : start + BATCH_RECORDS]
-            lines += part
-            size += sum(map(len, part))
-            if not run or size >= BATCH_BYTES or len(lines) >= BATCH_RECORDS:
-                yield lines, not run
-                lines, size = [], 0
-    yield lines, False
 
 
 def is_cut(source: Source, line: bytes) -> bool:

@@ -23,7 +23,6 @@ from carmen_seq2seq.tweets.batches.batch import (
 from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.location import Location, free_columns
 from carmen_seq2seq.tweets.location_columns import location_cells
-from carmen_seq2seq.tweets.tweet import Tweet
 
 
 def find_layout(source: Source, reading: Reading) -> rows.TableLayout | None:
@@ -51,12 +50,11 @@ class TableBatch(Batch):
         self._slots: list[int] = []
         self.size = 0
 
-    def add(self, text: str, tweet: Tweet | None = None, end: str = "") -> None:
-        """Add a row's text, then room for the location if it has a tweet, then its line end."""
+    def add(self, text: str, end: str, *, is_record: bool = False) -> None:
+        """Add a row's text, then room for the location if it is a record, then its line end."""
         self._parts.append(text)
         self.size += len(text) + 1
-        if tweet is not None:
-            self.tweets.append(tweet)
+        if is_record:
             self._slots.append(len(self._parts))
             self._parts.append("")
         self._parts.append(end)
@@ -71,6 +69,39 @@ class TableBatch(Batch):
         return "".join(self._parts).encode(errors="surrogateescape")
 
 
+class _RowBatch(TableBatch):
+    """Holds the cells that tweets are read from, so that a worker reads them."""
+
+    def __init__(
+        self, header: Header, separator: str, name: str, columns: TweetColumns, reading: Reading
+    ) -> None:
+        super().__init__(header, separator)
+        self._name, self._columns, self._reading = name, columns, reading
+        self._cells: dict[int, list[str]] = {path[0]: [] for path in columns.paths_read(reading.detail)}
+        self._lines: list[int] = []
+        self.faults: dict[int, str] = {}
+        """What is wrong with a row, by its line."""
+
+    def add_record(self, line: int, text: str, end: str, cells: list[str]) -> None:
+        self.add(text, end, is_record=True)
+        self._lines.append(line)
+        for index, column in self._cells.items():
+            column.append(cells[index])
+
+    def _parse(self) -> None:
+        self.tweets = self._columns.tweets(self._cells, len(self._lines), self._reading.detail)
+        if self._reading.uses_geotags:
+            for row, fault in self._columns.point_faults(self._cells, self.tweets):
+                self.faults.setdefault(self._lines[row], fault)
+        if NOT_UTF8 in self.faults.values():
+            self.tweets = [
+                one if is_decoded(one.profile or "") else one._replace(profile=None) for one in self.tweets
+            ]
+        self.findings.faults = [
+            f"{self._name}:{line}: {fault}" for line, fault in sorted(self.faults.items())
+        ]
+
+
 def batches(source: Source, reading: Reading, writing: Writing) -> Iterator[Batch]:
     if not source.head.strip():
         return
@@ -83,14 +114,14 @@ def batches(source: Source, reading: Reading, writing: Writing) -> Iterator[Batc
         if row.line == layout.line:
             break
     reader = _RowReader(source, reading, writing, layout, top)
-    batch = TableBatch(reader.header, layout.separator)
+    batch = reader.new_batch()
     for raw in raw_rows:
         if raw is not None and (fault := reader.add(batch, raw)):
-            batch.findings.faults.append(f"{source.name}:{raw.line}: {fault}")
+            batch.faults[raw.line] = fault
         if raw is None or batch.is_full:
             batch.paused = raw is None
             yield batch
-            batch = TableBatch(reader.header, layout.separator)
+            batch = reader.new_batch()
     yield batch
 
 
@@ -114,7 +145,10 @@ class _RowReader:
         top = top.rstrip("\r\n") + self._added_names + self._newline
         self.header = table_header(self._separator, names, source.bom + top.encode(errors="surrogateescape"))
 
-    def add(self, batch: TableBatch, row: rows.RawRow) -> str | None:
+    def new_batch(self) -> _RowBatch:
+        return _RowBatch(self.header, self._separator, self._source.name, self._columns, self._reading)
+
+    def add(self, batch: _RowBatch, row: rows.RawRow) -> str | None:
         """Add a row to the batch, and say what is wrong with it."""
         source, separator, width = self._source, self._separator, self._width
         text = row.text.rstrip("\r\n")
@@ -128,28 +162,23 @@ class _RowReader:
         if source.damage and is_cut(source, row.text.encode(errors="surrogateescape")):
             fault = "the row is cut short"
         if fault or not text.strip():
-            batch.add(text, end=end)
+            batch.add(text, end)
             return fault
         for _ in cells[width:]:
             text = text[: text.rindex(separator)]
         # Most rows are told from a total or the header by their first cell, which saves a look at the rest.
         is_odd = not cells[0][:1].isdigit()
         if is_odd and rows.is_header_again(cells, self._names):
-            batch.add(text.removeprefix("\ufeff") + self._added_names, end=end)
+            batch.add(text.removeprefix("\ufeff") + self._added_names, end)
             return None
         text += separator * (width - len(cells)) + self._partition_text
         # No id has a space in it, so such a cell by itself is a note under the table.
         is_note = is_odd and self._starts_with_id and " " in cells[0].strip() and not any(cells[1:])
         if is_note or (is_odd and width > 1 and rows.holds_no_record(cells)):
-            batch.add(text + _location_cells(None, separator), end=end)
+            batch.add(text + _location_cells(None, separator), end)
             return None
         if source.is_sheet:
             cells = list(map(unescaped, cells))
         cells = cells[:width] + [""] * (width - len(cells)) + self._partition_cells
-        tweet = self._columns.tweet(cells, self._reading.detail)
-        if not is_decoded(text):
-            fault = NOT_UTF8
-            if not is_decoded(tweet.profile or ""):
-                tweet = tweet._replace(profile=None)
-        batch.add(text, tweet, end)
-        return fault or (self._columns.point_fault(cells, tweet) if self._reading.uses_geotags else None)
+        batch.add_record(row.line, text, end, cells)
+        return None if is_decoded(text) else NOT_UTF8

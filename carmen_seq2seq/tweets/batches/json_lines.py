@@ -1,36 +1,48 @@
 """JSON Lines. A location is spliced into the line's own bytes, so no value is ever written anew."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import orjson
 
+from carmen_seq2seq.files.blocks import Block, blocks
 from carmen_seq2seq.files.json_values import TOO_DEEP, describe, dumps, loads_exactly, preamble
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches.batch import Batch, Reading, Writing, beyond, gathered
+from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, Reading, Writing, beyond
+from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.location import Location, free_field
-from carmen_seq2seq.tweets.objects import has_field, is_notice, is_user, read_tweet
-from carmen_seq2seq.tweets.pages import PAGE_KEYS, Includes, page_items
+from carmen_seq2seq.tweets.objects import has_field, is_notice, is_user, opened
+from carmen_seq2seq.tweets.pages import PAGE_KEYS, Includes, Json, page_items
+from carmen_seq2seq.tweets.partial_json import read_partly
 from carmen_seq2seq.tweets.tweet import Tweet
 
+Pieces = tuple[list[bytes], Sequence[int | None]]
+"""Pieces of text, and the line on which each starts."""
 _DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
+_UNREAD = Tweet()
+_WAITING_RECORDS = 256
+"""Records that were decoded whole are read this many at a time. More would take much memory."""
 
 
 def batches(source: Source, reading: Reading, writing: Writing, includes: Any) -> Iterator[Batch]:
-    number, titles = 1, len(source.split(preamble(source.head)))
-    for lines, paused in gathered(source.lines()):
-        if lines and not lines[-1].endswith(source.line_ends):
-            lines[-1] += source.line_ends[0]
-        numbers: Sequence[int | None] = range(number, number + len(lines))
-        if number <= titles:
-            numbers = [None if line <= titles else line for line in range(number, number + len(lines))]
-        batch = JsonBatch(source, reading, writing, includes, lines, numbers)
-        batch.paused = paused
-        number += len(lines)
+    titles = len(source.split(preamble(source.head)))
+    for block in blocks(source, BATCH_BYTES, BATCH_RECORDS):
+        batch = JsonBatch(source, reading, writing, includes, partial(_numbered, block, titles))
+        batch.paused = block.paused
         yield batch
+
+
+def _numbered(block: Block, titles: int) -> Pieces:
+    lines = block.lines()
+    if lines and not lines[-1].endswith(block.line_ends):
+        lines[-1] += block.line_ends[0]
+    numbers = range(block.first_line, block.first_line + len(lines))
+    return lines, numbers if block.first_line > titles else [
+        line if line > titles else None for line in numbers
+    ]
 
 
 class JsonBatch(Batch):
@@ -47,31 +59,47 @@ class JsonBatch(Batch):
         reading: Reading,
         writing: Writing,
         includes: Any,
-        pieces: list[bytes],
-        numbers: Sequence[int | None],
+        pieces: Pieces | Callable[[], Pieces],
         between: bytes = b"\n",
     ) -> None:
         super().__init__()
-        self._name, self._reading, self._pieces, self._numbers = source.name, reading, pieces, numbers
+        self._name, self._reading, self._pieces = source.name, reading, pieces
         self._between, self._folders = between, source.partition
         self._keeps_partition = source.partition and writing.is_shared
-        self._is_plain = not (includes or source.partition or reading.named_columns)
-        """Whether each record is read by itself, which saves a call."""
-        self._detail = reading.detail
         self._includes = includes and Includes(includes)
         self._parts: list[bytes] = []
         self._fields: list[tuple[int, str]] = []
         """For each tweet, its index in `_parts` and the key of its location."""
+        self._waiting: dict[TweetColumns, dict[int, Json]] = {}
+        """The records whose place in `tweets` is not yet filled, by their reader and that place."""
 
     def _parse(self) -> None:
-        for piece, number in zip(self._pieces, self._numbers, strict=True):
+        pieces, numbers = self._pieces() if callable(self._pieces) else self._pieces
+        self._pieces = [], []
+        tweets: list[Any] = [None] * len(pieces)
+        fields = [""] * len(pieces)
+        for keys, indices, found in (
+            () if self._includes or self._folders else read_partly(pieces, self._reading)
+        ):
+            field = free_field(keys, own_location=is_user(dict.fromkeys(keys)))
+            for index, tweet in zip(indices, found, strict=True):
+                tweets[index], fields[index] = tweet, field
+        # Only a record that is decoded whole shows whether it has the fields that the user named.
+        is_checked = not self._reading.named_columns
+        for piece, number, tweet, field in zip(pieces, numbers, tweets, fields, strict=True):
+            if field and number and (is_checked or self.findings.missing_fields == set()):
+                self.tweets.append(tweet)
+                self._fields.append((len(self._parts), field))
+                self._parts.append(piece)
+                continue
             try:
                 if number is None or not self._add(piece):
                     self._parts.append(piece)
             except (ValueError, RecursionError) as error:
                 self._parts.append(piece)
                 self.findings.faults.append(f"{self._name}:{number}: {describe(error)}")
-        self._pieces = []
+        for columns in list(self._waiting):
+            self._read_waiting(columns)
 
     def _add(self, piece: bytes, from_carmen: bool = False) -> bool:
         try:
@@ -83,9 +111,8 @@ class JsonBatch(Batch):
                 raise ValueError(TOO_DEEP) from None
             record = loads_exactly(piece)
         if isinstance(record, dict):
-            tweet = read_tweet(record, (), self._detail) if self._is_plain else self._read(record)
-            if tweet is not None:
-                self._add_tweet(piece, record, tweet, from_carmen)
+            if found := self._opened(record):
+                self._add_tweet(piece, record, found, from_carmen)
                 return True
             if self._add_page(piece, record):
                 return True
@@ -104,33 +131,43 @@ class JsonBatch(Batch):
             self._parts.append(inner)
 
     def _add_tweet(
-        self, piece: bytes, record: dict[str, Any], tweet: Tweet, from_carmen: bool = False
+        self, piece: bytes, record: Json, found: tuple[Json, TweetColumns], from_carmen: bool = False
     ) -> None:
         if self._keeps_partition and (more := self._partition(record)):
             start, _, end = piece.rpartition(b"}")
             piece = b"%b,%b%b" % (start, dumps(more)[1:], end)
-        self.tweets.append(tweet)
+        waiting = self._waiting.setdefault(found[1], {})
+        waiting[len(self.tweets)] = found[0]
+        self.tweets.append(_UNREAD)
+        if len(waiting) == _WAITING_RECORDS:
+            self._read_waiting(found[1])
         # Carmen gives `location` to only some tweets, and all of them must get the same key from us.
         self._fields.append(
             (len(self._parts), free_field(record, own_location=from_carmen or is_user(record)))
         )
         self._parts.append(piece)
 
-    def _count_other(self, record: dict[str, Any]) -> None:
+    def _read_waiting(self, columns: TweetColumns) -> None:
+        records, detail = self._waiting.pop(columns), self._reading.detail
+        tweets = columns.tweets(columns.cells_of(list(records.values()), detail), len(records), detail)
+        for index, tweet in zip(records, tweets, strict=True):
+            self.tweets[index] = tweet
+
+    def _count_other(self, record: Json) -> None:
         if is_notice(record):
             self.findings.notices += 1
         else:
             self.findings.unknown += 1
             self._note_fields(record)
 
-    def _add_page(self, piece: bytes, record: dict[str, Any]) -> bool:
+    def _add_page(self, piece: bytes, record: Json) -> bool:
         if record.keys().isdisjoint(PAGE_KEYS):
             return False
         # orjson rounds integers past 64 bits, and writes NaN and Infinity as null.
         exactly = b"0" * 20 in piece.translate(_DIGITS) or b"NaN" in piece or b"Infinity" in piece
         items = page_items(loads_exactly(piece) if exactly else record) or []
-        tweets = [self._read(item) for item in items]
-        if not any(tweet is not None for tweet in tweets):
+        tweets = [self._opened(item) for item in items]
+        if not any(tweets):
             return False
         texts, size = [], 0
         for item in items:
@@ -146,23 +183,22 @@ class JsonBatch(Batch):
         self._parts[-1] = piece[len(piece.rstrip()) :]
         return True
 
-    def _read(self, record: dict[str, Any]) -> Tweet | None:
+    def _opened(self, record: Json) -> tuple[Json, TweetColumns] | None:
+        """A tweet's or user's fields, and their reader."""
         reading = self._reading
         if self._includes:
             record = self._includes.joined(record, nested=True)
         if self._folders and record:
             record = record | self._partition(record)
-        tweet = read_tweet(
-            record, reading.columns, reading.detail, reading.prefer_column, reading.group_column
-        )
-        if reading.named_columns and tweet is not None:
+        fields, columns = opened(record, reading.columns, reading.prefer_column, reading.group_column)
+        if columns and reading.named_columns:
             self._note_fields(record)
-        return tweet
+        return columns and (fields, columns)
 
-    def _partition(self, record: dict[str, Any]) -> dict[str, Any]:
+    def _partition(self, record: Json) -> Json:
         return {name: one.value for name, one in beyond(self._folders, record).items()}
 
-    def _note_fields(self, record: dict[str, Any]) -> None:
+    def _note_fields(self, record: Json) -> None:
         missing = self.findings.missing_fields
         wanted = self._reading.named_columns if missing is None else missing
         self.findings.missing_fields = {name for name in wanted if not has_field(record, name)}

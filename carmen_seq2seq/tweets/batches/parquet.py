@@ -6,9 +6,9 @@ from typing import Any
 
 from carmen_seq2seq.errors import InputError, require_extra
 from carmen_seq2seq.files.folders import Partition
+from carmen_seq2seq.files.new_tables import arrow_columns
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.match import FIELD_TYPES
 from carmen_seq2seq.tweets.batches.batch import (
     BATCH_BYTES,
     BATCH_RECORDS,
@@ -20,7 +20,8 @@ from carmen_seq2seq.tweets.batches.batch import (
     table_columns,
 )
 from carmen_seq2seq.tweets.columns import TweetColumns
-from carmen_seq2seq.tweets.location import LOCATION_FIELDS, Location, free_columns
+from carmen_seq2seq.tweets.location import Location, free_columns
+from carmen_seq2seq.tweets.location_columns import LOCATION_COLUMNS, location_cells
 
 
 def batches(source: Source, reading: Reading, writing: Writing) -> Iterator[Batch]:
@@ -101,23 +102,19 @@ class _ArrowBatch(Batch):
         flat = _flattened(whole)
         if self._keeps_partition:
             self._table = whole
-        indices = list({path[0] for paths in self._columns.paths.values() for path in paths})
-        rows = zip(*(_values(flat.column(index)) for index in indices), strict=True)
-        for number, cells in enumerate(rows, self._first_row):
-            row = dict(zip(indices, cells, strict=True))
-            self.tweets.append(tweet := self._columns.tweet(row, self._reading.detail))
-            if self._reading.uses_geotags and (fault := self._columns.point_fault(row, tweet)):
-                self.findings.faults.append(f"{self._name}: row {number}: {fault}")
+        detail = self._reading.detail
+        indices = {path[0] for path in self._columns.paths_read(detail)}
+        cells = {index: _values(flat.column(index)) for index in indices}
+        self.tweets = self._columns.tweets(cells, flat.num_rows, detail)
+        if self._reading.uses_geotags:
+            for row, fault in self._columns.point_faults(cells, self.tweets):
+                self.findings.faults.append(f"{self._name}: row {self._first_row + row}: {fault}")
 
     def render(self, locations: Sequence[Location | None]) -> Any:
-        import pyarrow as pa
-
-        from carmen_seq2seq.files.parquet import ARROW_TYPES
-
         table = self._table
-        for field, name in zip(LOCATION_FIELDS, free_columns(table.column_names), strict=True):
-            values = [location and location.fields[field] for location in locations]
-            table = table.append_column(name, pa.array(values, ARROW_TYPES[FIELD_TYPES.get(field, str)]))
+        added = arrow_columns(list(map(location_cells, locations)), LOCATION_COLUMNS.values())
+        for name, column in zip(free_columns(table.column_names), added, strict=True):
+            table = table.append_column(name, column)
         return table
 
 

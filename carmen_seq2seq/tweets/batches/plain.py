@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from carmen_seq2seq.files.blocks import blocks
 from carmen_seq2seq.files.cells import write_cells
 from carmen_seq2seq.files.encoding import NOT_UTF8, decode, is_decoded
 from carmen_seq2seq.files.json_values import dumps
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches.batch import Batch, Writing, gathered, is_cut
+from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, Writing, is_cut
 from carmen_seq2seq.tweets.batches.delimited import TableBatch, table_header
 from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
 from carmen_seq2seq.tweets.location import Location, free_columns
@@ -29,23 +30,20 @@ class _Strings(Batch):
 
 def batches(source: Source, writing: Writing) -> Iterator[Batch]:
     separator = {"csv": ",", "tsv": "\t"}.get(writing.into or "")
-    number = 0
-    for lines, paused in gathered(source.lines()):
+    for block in blocks(source, BATCH_BYTES, BATCH_RECORDS):
         batch = _Strings() if separator is None else _table(separator)
-        batch.paused = paused
-        for line in lines:
-            number += 1
+        batch.paused = block.paused
+        for number, line in enumerate(block.lines(), block.first_line):
             text = decode(line).rstrip("\r\n")
             fault = "the line is cut short" if is_cut(source, line) else None
             fault = fault or (None if is_decoded(text) else NOT_UTF8)
             if fault:
                 batch.findings.faults.append(f"{source.name}:{number}: {fault}")
-            tweet = Tweet(profile=None if fault else as_text(text))
+            batch.tweets.append(Tweet(profile=None if fault else as_text(text)))
             if isinstance(batch, TableBatch):
-                batch.add(write_cells([text], separator or "")[1:], tweet, "\n")
+                batch.add(write_cells([text], separator or "")[1:], "\n", is_record=True)
             else:
                 batch.texts.append(text)
-                batch.tweets.append(tweet)
         yield batch
 
 

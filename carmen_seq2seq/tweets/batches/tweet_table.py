@@ -7,7 +7,7 @@ from carmen_seq2seq.files.new_tables import NewTable
 from carmen_seq2seq.tweets.batches.batch import Batch
 from carmen_seq2seq.tweets.location import Location
 from carmen_seq2seq.tweets.location_columns import LOCATION_COLUMNS, location_cells
-from carmen_seq2seq.tweets.times import as_time, orders_of
+from carmen_seq2seq.tweets.times import iso_time
 from carmen_seq2seq.tweets.tweet import as_id, unwrapped
 
 COLUMNS = (
@@ -29,22 +29,18 @@ class TweetRows(Batch):
         self.tweets = self._batch.tweets
 
     def render(self, locations: Sequence[Location | None]) -> Any:
+        order = self._date_order
         rows = [
+            # A time that is not clear stays as it was written.
             (
                 t.id,
                 t.user_id,
-                self._time_cell(t.time),
+                iso_time(t.time, order) or as_id(unwrapped(t.time)),
                 t.language,
                 t.text,
                 t.profile,
-                location_cells(location),
+                cells,
             )
-            for t, location in zip(self.tweets, locations, strict=True)
+            for t, cells in zip(self.tweets, map(location_cells, locations), strict=True)
         ]
         return self._table.render(rows)
-
-    def _time_cell(self, value: Any) -> str | None:
-        """ISO 8601 in UTC. A time that is not clear stays as it was written."""
-        orders = orders_of(value)
-        time = as_time(value, min(orders) if len(orders) == 1 else self._date_order) if value else None
-        return time.isoformat().replace("+00:00", "Z") if time else as_id(unwrapped(value))

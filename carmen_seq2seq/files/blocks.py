@@ -1,0 +1,94 @@
+"""An input cut into blocks of whole lines, without handling each line, for workers to take."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
+from carmen_seq2seq.files.source import Source, split_lines
+
+
+class _Range(NamedTuple):
+    """Bytes that are left in their file, where a worker reads them itself."""
+
+    path: Path
+    start: int
+    size: int
+
+    def read(self) -> bytes:
+        try:
+            with self.path.open("rb") as file:
+                file.seek(self.start)
+                data = file.read(self.size)
+        except OSError as error:
+            raise InputError(f"{self.path}: {error.strerror or error}") from None
+        if len(data) < self.size:
+            raise InputError(f"{self.path}: the file shrank while it was read")
+        return data
+
+
+class Block(NamedTuple):
+    """`first_line` counts from 1. `paused` says that a pipe had no more for now."""
+
+    first_line: int
+    content: list[bytes] | _Range
+    line_ends: tuple[bytes, ...]
+    paused: bool
+
+    def lines(self) -> list[bytes]:
+        """With their ends, which the input's last line may lack."""
+        data = self.content.read() if isinstance(self.content, _Range) else b"".join(self.content)
+        return split_lines(data, self.line_ends)
+
+
+def blocks(source: Source, most_bytes: int, most_lines: int) -> Iterator[Block]:
+    """A block ends with the line that reaches either limit, however the bytes arrive, or at a pause."""
+    stored = source.stored_text()
+    held: list[bytes] = []
+    # These count bytes of the text: where the block starts, where its last line ends, and how many are read.
+    start = last_end = position = 0
+    first_line, lines = 1, 0
+
+    def block(end: int, *, paused: bool = False) -> Block:
+        nonlocal held, start, first_line, lines
+        content: list[bytes] | _Range = held
+        if stored:
+            content = _Range(stored[0], stored[1] + start, end - start)
+        else:
+            held, after = [], position - end
+            while after:
+                chunk = content.pop()
+                content += [chunk[:-after]] if after < len(chunk) else []
+                held.insert(0, chunk[-after:])
+                after -= len(held[0])
+        made = Block(first_line, content, source.line_ends, paused)
+        start, first_line, lines = end, first_line + lines, 0
+        return made
+
+    for chunk in source.chunks():
+        if not chunk:
+            yield block(last_end, paused=True)
+            continue
+        ends = position + _line_ends(source, chunk)
+        position += len(chunk)
+        held += [] if stored else [chunk]
+        if (ends[0] if len(ends) else position) - last_end > MAX_RECORD_BYTES:
+            raise too_large(f"{source.name}:{first_line + lines}")
+        while len(ends):
+            count = min(len(ends), most_lines - lines, int(ends.searchsorted(start + most_bytes)) + 1)
+            last_end, lines, ends = int(ends[count - 1]), lines + count, ends[count:]
+            if lines == most_lines or last_end - start >= most_bytes:
+                yield block(last_end)
+    yield block(position)
+
+
+def _line_ends(source: Source, chunk: bytes) -> np.ndarray:
+    """The offset after each line end."""
+    if source.line_ends == (b"\n",):
+        return np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord("\n")) + 1
+    whole = (line for line in source.split(chunk) if line.endswith(source.line_ends))
+    return np.fromiter(accumulate(map(len, whole)), np.int64)
