@@ -10,12 +10,13 @@ import orjson
 import shapely
 
 from carmen_seq2seq.files.atomic import atomic_write
-from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.places.boundaries import shapes
 from carmen_seq2seq.places.gazetteer import Entry, gazetteer
 from carmen_seq2seq.places.outlines import country_shape
+from carmen_seq2seq.tweets.own_outputs import earlier
 
-START = b'{"type":"FeatureCollection","generator":"carmen-seq2seq","features":['
+_START = b'{"type":"FeatureCollection","generator":"carmen-seq2seq","features":['
+"""`tweets.own_outputs` knows the file by this."""
 _GRID_DEGREES = 1e-5
 
 Row = dict[str, Any]
@@ -27,7 +28,7 @@ def open_geojson(
 ) -> Iterator[Callable[[Sequence[Sequence[Any]]], None]]:
     """A function that writes rows of `stats --by` as features, as `open_table` writes them as lines."""
     geometries: dict[Any, Any] = {}
-    with atomic_write(path, None if force else _is_ours) as file:
+    with atomic_write(path, earlier("map", force=force)) as file:
         separator = b"\n"
 
         def write(values: Sequence[Sequence[Any]]) -> None:
@@ -40,14 +41,9 @@ def open_geojson(
                 file.write(separator + orjson.dumps(feature))
                 separator = b",\n"
 
-        file.write(START)
+        file.write(_START)
         yield write
         file.write(b"\n]}\n")
-
-
-def _is_ours(path: Path) -> bool:
-    with Source(path) as source:
-        return source.head.startswith(START)
 
 
 def _key(row: Row) -> Any:
