@@ -47,7 +47,7 @@ def _codes(cell: str) -> tuple[str | None, str | None]:
     anywhere = region_called(cell)
     state = region_called(f"US-{cell}") or region_called(f"{cell}, United States")
     is_state = state is not None and state.level == "admin"
-    code = anywhere and region_code(anywhere)
+    code = region_code(anywhere) if anywhere else None
     return code, region_code(state) if state and is_state else code if code and code[:3] == "US-" else None
 
 

@@ -175,7 +175,7 @@ def _of_text(text: str, order: str | None) -> _Time:
         seconds = int(time.replace(tzinfo=time.tzinfo or timezone.utc).timestamp())
     except (ValueError, ArithmeticError):
         return _Time()
-    offset = _offset(*zone.groups(), time.year) if zone else 0
+    offset = _offset(zone[1], zone[2], time.year) if zone else 0
     return _Time(time.year, seconds - (offset or 0), offset is not None)
 
 

@@ -66,8 +66,10 @@ def as_user_id(value: Any) -> str | None:
         return "".join(filter(str.isdigit, user))
     if _FLOAT.fullmatch(user):  # pandas makes floats of ids with gaps.
         number = Decimal(user.replace(",", "."))
-        if number >= 2**53:
-            return user if "e" in user.lower() else as_id(float(number))
+        if number >= 2**53 and "e" in user.lower():
+            return user
+        if number >= 2**53 and number in (Decimal(float(number)), Decimal(repr(float(number)))):
+            return as_id(float(number))
         # R writes 100000 as 1e+05, because that is shorter.
         if int(number.as_tuple().exponent) <= 0 or ("e" in user and len(user) <= number.adjusted() < 11):
             return f"{number:.0f}"

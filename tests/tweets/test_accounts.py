@@ -79,6 +79,7 @@ def test_rounded_ids(ids):
         ("1e+05", "100000"),
         ("1.23456789012E+11", "123456789012"),
         ("101.0", "101"),
+        ("1050118621198921729.0", "1050118621198921729"),
         (101.0, "101"),
         ("1,234,567", "1234567"),
         ("x1050118621198921729", "1050118621198921729"),
@@ -87,6 +88,13 @@ def test_rounded_ids(ids):
 )
 def test_other_spellings_of_an_exact_id(written, exact):
     assert (as_user_id(written), fault([written])) == (exact, None)
+
+
+def test_stats_counts_only_records_where_ids_are_rounded(tmp_path, capfd):
+    path = saved(tmp_path, "a.csv", "user_id,location\n1050118621198920000,Oslo\n1050118621198920000,Lima\n")
+    main(["stats", str(path), "--json"])
+    out, err = capfd.readouterr()
+    assert (json.loads(out)["records"], json.loads(out)["users"]) == (2, None) and "was rounded" in out + err
 
 
 def test_real_ids_are_not_taken_for_rounded_ones():
