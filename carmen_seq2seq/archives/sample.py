@@ -20,7 +20,8 @@ from carmen_seq2seq.text import normalise
 
 RIGHT, PREFERRED = "right", "preferred"
 COLUMNS = {"text": str, "place": str, RIGHT: str} | review.COLUMNS | {PREFERRED: str}
-_YES = ("yes", "y", "x", "1", "1.0", "true", "right", "correct", "ok", "✓", "✔")
+_YES = ("yes", "y", "1", "1.0", "true", "right", "correct", "ok", "✓", "✔")
+"""An x is no mark: to some it means right, and to others wrong."""
 _NO = ("no", "n", "0", "0.0", "false", "wrong")
 
 # Each account has one row, with its commonest text among those that name its leading profile place.

@@ -92,7 +92,7 @@ class Provenance:
             users and self._homes(figures, bool(uses_geotags)),
             users
             and options["per"]
-            and f"An account was counted at its home, once in each {options['per']} in which it had a record.",
+            and f"An account counted at its home, once in each {options['per']} in which it had a record.",
             figures["accuracy"] and accuracy_in_words(figures),
         ]
         return " ".join(sentence for sentence in sentences if sentence)

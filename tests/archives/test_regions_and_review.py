@@ -1,7 +1,9 @@
 import csv
 import json
 import random
+import shutil
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from fixtures.saving import saved
@@ -13,6 +15,8 @@ from carmen_seq2seq.lookup.corrections import place_cell, read_table
 from carmen_seq2seq.lookup.overrides import Overrides
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import normalise
+
+STORED = Path(__file__).with_name("stored")
 
 
 @pytest.fixture
@@ -161,3 +165,35 @@ def test_every_place_that_a_review_shows_reads_back():
     towns = [places.reported(town) for town in random_towns(150, random.Random(0))]
     ids = {entry.id for town in towns for entry in (town, *places.ancestors(town))}
     assert Overrides.of({str(place): place_cell(place) for place in ids}).places == {str(n): n for n in ids}
+
+
+def test_a_review_file_of_0_2_0_still_opens(tmp_path):
+    stored = STORED / "review-0.2.0.csv"
+    assert read_table(stored) == {}
+    rows = [row | {"our_answer": ""} for row in table_rows(stored.read_bytes())]
+    rows = [row | {"place": row["runner_up_1"]} if row["text"] == "Georgia" else row for row in rows]
+    with (confirmed := tmp_path / "review.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
+    meant = {
+        "springfield": 6252001,
+        "georgia": 614540,
+        "asturias": 3114710,
+        "oslo": 3143244,
+        "washington, dc": 4140963,
+        "hartford, ct": 4835797,
+        "hartford county": 4835806,
+        "hong kong": 1819729,
+        "phú yên": 1569805,
+        "brooklyn": 5110302,
+        "viken, norway": 12110595,
+        "shibuya": 1850147,
+        "02134": 4928934,
+    }
+    places = gazetteer()
+    assert read_table(confirmed) == {text: places.reported(places[old]).id for text, old in meant.items()}
+
+
+def test_a_table_of_0_2_0_is_replaced_but_not_one_with_a_further_column(command, tweets, tmp_path):
+    table = shutil.copy(STORED / "states-0.2.0.csv", tmp_path / "states.csv")
+    assert command("stats", tweets, "--by", "state", "--group", "lang", "-o", table).status == 0
+    assert "--force" in command("stats", tweets, "--by", "state", "-o", table).err

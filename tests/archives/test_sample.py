@@ -106,15 +106,15 @@ def test_the_answers_judged_are_those_of_this_run(command, tweets, sample, tmp_p
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
-        ({"right": "maybe"}, "is not a mark"),
+        ({"right": "x"}, "is not a mark"),
         ({"right": "no"}, "write the true place"),
-        ({"right": "x", "place": "Bergen, Norway"}, "its place was changed"),
+        ({"right": "y", "place": "Bergen, Norway"}, "its place was changed"),
         ({"place": "Nowhere at all"}, "no entry is called"),
-        ({"right": "x", "text": "Lagos"}, "no record has the text 'Lagos'"),
+        ({"right": "y", "text": "Lagos"}, "no record has the text 'Lagos'"),
     ],
 )
 def test_a_row_that_cannot_be_judged_is_named(command, tweets, sample, change, complaint):
-    edit(sample, lambda row: change if row["text"] == "Texas, USA" else {"right": "x"})
+    edit(sample, lambda row: change if row["text"] == "Texas, USA" else {"right": "y"})
     line = 2 + [row["right"] + row["text"] for row in table_rows(sample.read_bytes())].index(
         change.get("right", "") + change.get("text", "Texas, USA")
     )

@@ -38,9 +38,14 @@ def test_the_figures(command, fixtures):
 
 
 @pytest.mark.slow
-def test_workers_count_what_one_process_counts(command, fixtures):
-    arguments = ("stats", fixtures / "v1.jsonl", fixtures / "twarc.csv", "--json")
-    assert command(*arguments, "--jobs", "2") == command(*arguments)
+def test_neither_workers_nor_the_order_of_files_change_an_output(command, fixtures, tmp_path):
+    def outputs(jobs, *names):
+        files = [tmp_path / f"{name}{jobs}.csv" for name in ("table", "review", "sample")]
+        options = ("--by", "city", "--per", "day", "-o", files[0], "--review", files[1], "--sample", files[2])
+        result = command("stats", *(fixtures / name for name in names), "--json", "--jobs", jobs, *options)
+        return result, [file.read_bytes() for file in files]
+
+    assert outputs(2, "v1.jsonl", "twarc.csv") == outputs(1, "twarc.csv", "v1.jsonl")
 
 
 def test_links_and_the_outputs_of_resolve_are_not_counted(command, fixtures, tmp_path):
