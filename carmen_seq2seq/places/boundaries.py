@@ -1,4 +1,4 @@
-"""The boundaries that the package ships: US counties, and the admins of other countries."""
+"""The boundaries that the package ships: US counties, and the admins and some counties of other countries."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -15,6 +15,7 @@ from carmen_seq2seq.places.gazetteer import NO_ROW, STEPS_PER_DEGREE, gazetteer,
 
 US_FILE = "us_counties.safetensors"
 ADMINS_FILE = "admins.safetensors"
+COUNTIES_FILE = "counties.safetensors"
 _LOCK = Lock()
 
 
@@ -65,7 +66,7 @@ class Boundaries:
 
 @cache
 def us_counties() -> Boundaries:
-    """The Census Bureau's counties of 2016, with what it counts as counties in the territories."""
+    """The Census Bureau's counties, with what it counts as counties in the territories."""
     return Boundaries(US_FILE)
 
 
@@ -75,25 +76,31 @@ def admins() -> Boundaries:
     return Boundaries(ADMINS_FILE)
 
 
+@cache
+def counties() -> Boundaries:
+    """Natural Earth's divisions that GeoNames has as counties, such as Spain's provinces."""
+    return Boundaries(COUNTIES_FILE)
+
+
 def shapes(places: Iterable[int]) -> dict[int, shapely.Geometry]:
-    """The boundaries of admins and US counties, by GeoNames id. A place that has none is left out.
+    """The boundaries of admins and counties, by GeoNames id. A place that has none is left out.
 
     x is the longitude and y the latitude. The western Aleutians lie beyond the date line, at x > 0.
     """
     wanted, members = set(places), defaultdict(list)
-    ids, admin_row = gazetteer().ids, gazetteer().admin_row
-    for drawn in (us_counties(), admins()):
-        for number, row in enumerate(drawn.rows.tolist()):
-            for place in wanted & {ids[row], ids[admin_row[row]]}:
+    for drawn in (us_counties(), admins(), counties()):
+        for number, entry in enumerate(map(gazetteer().entry, drawn.rows.tolist())):
+            state = entry.state_id if entry.country_code == "US" else None
+            for place in wanted.intersection((entry.id, entry.county_id, state)):
                 members[place].append(drawn.polygon(number))
     return {place: shapely.union_all(polygons) for place, polygons in members.items()}
 
 
 def us_shapes(level: Literal["admin", "county"]) -> dict[int, shapely.Geometry]:
     """The Census Bureau's boundaries of the 50 states and DC, or of their counties, by GeoNames id."""
-    counties = map(gazetteer().entry, set(us_counties().rows.tolist()))
+    entries = map(gazetteer().entry, set(us_counties().rows.tolist()))
     return shapes(
         county.state_id if level == "admin" else county.id
-        for county in counties
+        for county in entries
         if county.country_code == "US" and county.state_id
     )

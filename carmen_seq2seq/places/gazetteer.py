@@ -70,18 +70,13 @@ class Gazetteer(Mapping[int, Entry]):
         self._counted, self._zone = arrays["counted"].data, arrays["zone"].data
         self._zone_names = str(arrays["zone_names"].data, "ascii").split("\t")
         self._text, self._text_starts = arrays["text"].data, arrays["text_starts"].data
-        county = self._lifted(arrays["parent"], np.arange(len(self.ids), dtype=np.int32), COUNTY)
-        admin = self._lifted(arrays["parent"], county, ADMIN)
-        self.county_row, self.admin_row = county.data, admin.data
-        """The row of its county or its admin. Where it has none, that of the next place above."""
-        self.country_row = arrays["parent"][admin].data
+        region, parent = arrays["region"], arrays["parent"]
+        admin = np.where(arrays["level"][region] == COUNTY, parent[region], region)
+        self.county_row, self.admin_row = region.data, admin.data
+        """The row of today's county or admin that it lies in. Where it has none, that of the next above."""
+        self.country_row = parent[admin].data
+        self._only_county = {self.parent[row]: row for row in arrays["whole_admins"].tolist()}
         self.entry = lru_cache(CACHED_ENTRIES)(self._entry)
-
-    def _lifted(self, parent: np.ndarray, rows: np.ndarray, level: int) -> np.ndarray:
-        rows = rows.copy()
-        while len(below := np.flatnonzero(self.arrays["level"][rows] > level)):
-            rows[below] = parent[rows[below]]
-        return rows
 
     def __getitem__(self, place: int) -> Entry:
         return self.entry(self.row_of(place))
@@ -109,7 +104,7 @@ class Gazetteer(Mapping[int, Entry]):
         return self._cells(row)[:3]
 
     def _cells(self, row: int) -> list[str]:
-        """Its `texts`, then its ISO code and its FIPS code."""
+        """Its `texts`, then its ISO code, FIPS code, continent, metro area and metro code."""
         return str(self._text[self._text_starts[row] : self._text_starts[row + 1]], "utf-8").split("\t")
 
     def spellings(self, entry: Entry) -> list[str]:
@@ -118,9 +113,18 @@ class Gazetteer(Mapping[int, Entry]):
         return [name, carmen_name] if carmen_name else [name]
 
     def _entry(self, row: int) -> Entry:
-        name, code, _, iso, fips = self._cells(row)
+        name, code, _, iso, fips, continent, metro, metro_code = self._cells(row)
         level, place = self.level[row], self.ids[row]
-        above = None if level == COUNTRY else self.entry(self.parent[row])
+        # A district's county need not be its city's, so a town takes its codes from its own region.
+        around = self.county_row[row] if level == CITY else self.parent[row]
+        above = None if level == COUNTRY else self.entry(around)
+        county: str | None = None
+        county_id = county_code = None
+        if (own := row if level == COUNTY else self._only_county.get(row)) is not None:
+            county, _, _, county_code, fips, _, metro, metro_code = self._cells(own)
+            county_id = self.ids[own]
+        elif above and level == CITY:
+            county, county_id, county_code = above.county, above.county_id, above.county_code
         latitude, longitude = (above.latitude, above.longitude) if above else (None, None)
         if self.latitude[row] != NO_COORDINATE:
             latitude, longitude = (
@@ -132,7 +136,7 @@ class Gazetteer(Mapping[int, Entry]):
             id=place,
             level=LEVELS[level],
             city=name if level == CITY else None,
-            county=name if level == COUNTY else above.county if above else None,
+            county=county,
             state=state,
             country=above.country if above else name,
             country_code=above.country_code if above else code,
@@ -144,13 +148,17 @@ class Gazetteer(Mapping[int, Entry]):
             country_iso3=above.country_iso3 if above else iso,
             state_iso=(iso or None) if level == ADMIN else above.state_iso if above else None,
             state_id=place if level == ADMIN else above.state_id if above else None,
-            county_id=place if level == COUNTY else above.county_id if above else None,
+            county_id=county_id,
             county_fips=fips or (above.county_fips if above else None),
             timezone=self._zone_names[self._zone[row]] or None,
             population=self._counted[row] or None,
+            continent=above.continent if above else continent,
+            county_code=county_code or None,
+            metro=metro or (above.metro if above else None),
+            metro_code=metro_code or (above.metro_code if above else None),
             row=row,
             state_code=code if level == ADMIN else above.state_code if above else None,
-            parent_id=above.id if above else None,
+            parent_id=self.ids[self.parent[row]] if above else None,
         )
 
     def ancestors(self, entry: Entry) -> Iterator[Entry]:
@@ -170,7 +178,7 @@ class Gazetteer(Mapping[int, Entry]):
 
     def current_row(self, row: int) -> int:
         """For a region that has been abolished, today's region that holds it. Any other place is itself."""
-        return row
+        return row if self.level[row] == CITY else self.county_row[row]
 
     @cached_property
     def _least_people(self) -> memoryview:
@@ -182,8 +190,9 @@ class Gazetteer(Mapping[int, Entry]):
         level, parent, counted = (self.arrays[name] for name in ("level", "parent", "counted"))
         people = counted.copy()
         for inner in (CITY, COUNTY, ADMIN):
-            rows = np.flatnonzero((level == inner) & (counted[parent] == 0))
-            np.maximum.at(people, parent[rows], people[rows])
+            around = self.arrays["region"] if inner == CITY else parent
+            rows = np.flatnonzero((level == inner) & (counted[around] == 0))
+            np.maximum.at(people, around[rows], people[rows])
         spots = (self.arrays["latitude"].astype(np.int64) << 32) + self.arrays["longitude"]
         for inner in (ADMIN, COUNTY):
             rows = np.flatnonzero((level == inner) & (self.arrays["latitude"] == NO_COORDINATE))
@@ -197,7 +206,9 @@ class Gazetteer(Mapping[int, Entry]):
         return self.entry(self.reported_row(entry.row, min_population))
 
     def at_level(self, level: Level) -> list[Entry]:
-        return list(map(self.entry, np.flatnonzero(self.arrays["level"] == LEVELS.index(level)).tolist()))
+        """Today's places at a level."""
+        rows = np.flatnonzero(self.arrays["level"] == LEVELS.index(level)).tolist()
+        return [self.entry(row) for row in rows if self.current_row(row) == row]
 
     def country(self, country_code: str) -> Entry | None:
         return self._countries.get(country_code)
@@ -227,7 +238,7 @@ def gazetteer() -> Gazetteer:
 def read_matching(file: str) -> dict[str, np.ndarray]:
     """The arrays of a data file that refers to places, and so must have been built with this gazetteer."""
     arrays = read_arrays(file)
-    if "fingerprint" in arrays and not np.array_equal(arrays["fingerprint"], gazetteer().fingerprint):
+    if not np.array_equal(arrays.get("fingerprint", ()), gazetteer().fingerprint):
         raise Seq2SeqError(
             f"{file} was built for another {FILE}: reinstall carmen-seq2seq, "
             "or rebuild its data with `python -m carmen_seq2seq.build`"

@@ -13,8 +13,8 @@ from carmen_seq2seq.places.gazetteer import NO_COORDINATE, gazetteer
     ("place", "codes"),
     [
         ("Birmingham, AL", ("USA", "US-AL", "01073", "America/Chicago")),
-        ("Darien, CT", ("USA", "US-CT", "09001", "America/New_York")),
-        ("Valdez, AK", ("USA", "US-AK", "02261", "America/Anchorage")),
+        ("Darien, CT", ("USA", "US-CT", "09190", "America/New_York")),
+        ("Valdez, AK", ("USA", "US-AK", "02063", "America/Anchorage")),
         ("New York City, NY", ("USA", "US-NY", None, "America/New_York")),
         ("Ponce, Ponce, Puerto Rico", ("PRI", None, "72113", "America/Puerto_Rico")),
         ("Texas, USA", ("USA", "US-TX", None, None)),
@@ -33,29 +33,32 @@ def test_codes(place, codes):
 def test_us_counties_have_one_code_each_and_their_people_add_up_to_their_state_s():
     places = gazetteer()
     us = places.country("US").row
-    rows = {row for row in places.county_row if places.country_row[row] == us}
-    counties = [entry for entry in map(places.entry, rows) if entry.level == "county"]
+    counties = [county for county in places.at_level("county") if places.country_row[county.row] == us]
     assert all(re.fullmatch(r"\d{5}", county.county_fips) for county in counties)
-    counted = [county for county in counties if county.population]
-    assert len(counted) == len({county.county_fips for county in counties}) == 3142
+    assert len(counties) == len({county.county_fips for county in counties}) == 3144
     people = Counter()
-    for county in counted:
+    for county in counties:
         people[county.state_id] += county.population
     assert people == {state: places[state].population for state in people}
-    assert people.total() == 328_239_523
+    assert people.total() == places.country("US").population == 341_784_857
 
 
 def test_a_region_has_a_population_only_where_it_was_counted():
     places = gazetteer()
     assert 80e6 < places.country("DE").population < 86e6
-    assert places.admin("DE", "02").population is None
+    assert 12e6 < places.admin("DE", "02").population < 14e6
+    assert places[2861322].level == "county"  # Upper Bavaria
+    assert places[2861322].population is None
 
 
 def test_any_entry_s_codes_are_those_of_the_places_around_it():
     places, zones = gazetteer(), {None, *available_timezones()}
     for entry in map(places.entry, random.Random(0).sample(range(len(places)), 3000)):
+        entry = places.reported(entry)
         ids = {place.level: place.id for place in (entry, *places.ancestors(entry))}
-        assert (entry.state_id, entry.county_id) == (ids.get("admin"), ids.get("county"))
+        assert entry.state_id == ids.get("admin")
+        assert entry.county_id == ids.get("county") or places[entry.county_id].parent_id == entry.id
+        assert entry.continent == places.country(entry.country_code).continent is not None
         assert entry.state_iso is None or entry.state_iso.startswith(f"{entry.country_code}-")
         assert re.fullmatch("[A-Z]{3}", entry.country_iso3)
         assert entry.timezone in zones

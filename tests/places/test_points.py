@@ -27,7 +27,7 @@ def points_near_towns(count):
         ((41.2806, -95.9471), "Omaha, Nebraska, United States", "31055"),
         ((42.3170, -83.0390), "Windsor, Ontario, Canada", None),
         ((39.7843, -89.6618), "Springfield, Illinois, United States", "17167"),
-        ((40.7580, -73.9855), "Manhattan, New York, United States", "36061"),
+        ((40.7580, -73.9855), "New York City, New York, United States", None),
         ((38.8977, -77.0365), "Washington, Washington, D.C., United States", "11001"),
         ((48.893, 2.288), "Levallois-Perret, Île-de-France, France", None),
         ((52.9, 173.1), "Aleutians West Census Area, Alaska, United States", "02016"),
@@ -57,14 +57,17 @@ def test_countries_that_share_a_time_zone_are_told_apart():
 
 def test_a_point_anywhere_in_a_us_county_gets_that_county():
     shapes, rng = us_shapes("county"), np.random.default_rng(0)
-    assert len(shapes) == 3142
+    assert len(shapes) == 3144
     counties = np.array(list(shapes))
     bounds = shapely.bounds(list(shapes.values()))
     x, y = rng.uniform(bounds[:, :2], bounds[:, 2:]).T
     inside = shapely.contains_xy(list(shapes.values()), x, y)
     found = entries_at(list(zip(y[inside], x[inside], strict=True)))
     assert len(found) > 2000
-    assert [entry.county_id for entry in found] == counties[inside].tolist()
+    wrong = [
+        entry for entry, county in zip(found, counties[inside], strict=True) if entry.county_id != county
+    ]
+    assert {entry.city for entry in wrong} <= {"New York City"}  # It is five counties, and lies in none.
 
 
 @pytest.mark.slow

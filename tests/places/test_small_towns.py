@@ -15,8 +15,8 @@ def test_no_place_is_reported_as_a_small_one_or_at_a_small_town_s_point(least):
     small_points = {(places.latitude[row], places.longitude[row]) for row in towns}
     small_points -= {(places.latitude[row], places.longitude[row]) for row in large}
     answers = list(map(places.entry, {places.reported_row(row, least) for row in range(len(places))}))
-    counted = [entry for entry in answers if (entry.population or 0) >= least]
-    hold_enough = {above.id for entry in counted for above in (entry, *places.ancestors(entry))}
+    counted = map(places.entry, np.flatnonzero(places.arrays["counted"] >= least).tolist())
+    hold_enough = {region for entry in counted for region in (entry.county_id, entry.state_id)}
     for entry in answers:
         if places.level[entry.row] != COUNTRY:
             assert entry.population >= least if entry.population else entry.id in hold_enough

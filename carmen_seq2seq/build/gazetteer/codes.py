@@ -1,34 +1,66 @@
-"""What studies join on: ISO codes, time zones and the populations of countries."""
+"""What studies join on: ISO and GSS codes, continents and time zones."""
 
+import re
 from collections import Counter, defaultdict
 from functools import cache
 
 import tzfpy
 
 from carmen_seq2seq.build.gazetteer import sources
-from carmen_seq2seq.build.gazetteer.records import Record
+from carmen_seq2seq.build.gazetteer.records import Record, Records, at_level
 from carmen_seq2seq.places.zones import zone_countries
-from carmen_seq2seq.text import core_name
+from carmen_seq2seq.text import core_name, name_key
 
 ONE_ZONE_SHARE = 0.9995
 """A region has a zone if this share of its townspeople live in it. Germany has one, despite Büsingen."""
+_COUNCIL_WORDS = re.compile(
+    r"(?i)\b(and|authority|borough|city|comhairle nan|council|county"
+    r"|district|isle|metropolitan|of|royal|sir|the)\b"
+)
 
 
-def add_iso_codes(records: dict[int, Record]) -> None:
-    countries, divisions = sources.countries(), sources.iso_divisions()
-    by_id = {division.id: division.iso for division in divisions}
-    by_name = defaultdict(list)
-    for division in divisions:
-        by_name[division.iso[:2], core_name(division.name)].append(division.iso)
-    for record in records.values():
-        if record.level == "country":
-            record.iso, record.counted = countries[record.code]["iso3"], countries[record.code]["population"]
-        elif record.level == "admin":
-            namesakes = by_name[record.country_code, core_name(record.name)]
-            record.iso = by_id.get(record.id) or (namesakes[0] if len(namesakes) == 1 else "")
+def add_codes(records: Records) -> None:
+    countries, continents = sources.countries(), sources.continents()
+    for country in at_level(records, "country"):
+        facts = countries[country.code]
+        country.iso, country.counted = facts["iso3"], facts["population"]
+        country.continent = continents[facts["continentcode"]]
+    _add_division_codes(records)
+    _add_british_codes(records)
 
 
-def add_time_zones(records: dict[int, Record]) -> None:
+def _add_division_codes(records: Records) -> None:
+    """A division has the ISO code that is linked to its id. An admin may also take a free one by name."""
+    regions = {region.id: region for level in ("admin", "county") for region in at_level(records, level)}
+    free = defaultdict(list)
+    for division in sources.iso_divisions():
+        if division.id in regions:
+            regions[division.id].iso = division.iso
+        else:
+            free[division.iso[:2], core_name(division.name)].append(division.iso)
+    for admin in at_level(records, "admin"):
+        if not admin.iso and len(namesakes := free[admin.country_code, core_name(admin.name)]) == 1:
+            admin.iso = namesakes.pop()
+
+
+def _add_british_codes(records: Records) -> None:
+    """GSS codes and populations, by name. Of two councils with one name, the later has the lower code."""
+    councils: dict[str, dict[str, str]] = {}
+    for row in sorted(sources.table("uk_authorities.csv"), key=lambda r: (not r["population"], r["gss"])):
+        for name in (row["name"], row["official_name"]):
+            councils.setdefault(_council_key(name), row)
+    for county in at_level(records, "county"):
+        if county.country_code == "GB":
+            row = councils.get(_council_key(county.name), {})
+            if row.get("population"):  # A council without one has been abolished.
+                county.iso, county.counted = row["gss"], int(row["population"])
+
+
+def _council_key(name: str) -> str:
+    return name_key(_COUNCIL_WORDS.sub("", name))
+
+
+def add_time_zones(records: Records) -> None:
     """A town has GeoNames' zone, and a region the one that its towns share, or else that of its parent."""
     people: dict[Record, Counter[str]] = defaultdict(Counter)
     for town in records.values():
@@ -40,8 +72,10 @@ def add_time_zones(records: dict[int, Record]) -> None:
             for region in town.regions():
                 people[region][town.timezone] += max(town.population, 500)
     for level in ("country", "admin", "county"):
-        for region in (record for record in records.values() if record.level == level):
+        for region in at_level(records, level):
             region.timezone = _zone(region, people[region])
+    for record in records.values():
+        record.timezone = record.current().timezone
 
 
 @cache

@@ -1,11 +1,14 @@
 """A place while the gazetteer is being built, and the columns that all of them become."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from carmen_seq2seq.match import Level
 from carmen_seq2seq.places.gazetteer import LEVELS, NO_COORDINATE, STEPS_PER_DEGREE
+from carmen_seq2seq.places.sphere import positions
 
 
 @dataclass(eq=False, slots=True)
@@ -15,6 +18,7 @@ class Record:
     name: str
     country_code: str
     parent: "Record | None" = field(default=None, repr=False)
+    """The smallest region that contains it."""
     code: str = ""
     """GeoNames' code for a country, an admin or a county."""
     point: tuple[float, float] | None = None
@@ -24,8 +28,21 @@ class Record:
     counted: int = 0
     """Its people as a source counts them, or 0. `population` may be a stand-in."""
     iso: str = ""
+    """ISO 3166's code, or for a British county the GSS code."""
     fips: str = ""
     timezone: str = ""
+    continent: str = ""
+    metro: str = ""
+    metro_code: str = ""
+    city: "Record | None" = field(default=None, repr=False)
+    """The city that a district is part of."""
+    is_former: bool = False
+    """Whether the region has been abolished. Its parent is then today's region that holds all of it."""
+    is_whole_admin: bool = False
+    """Whether the county is all of its admin."""
+
+    def current(self) -> "Record":
+        return self.parent.current() if self.is_former and self.parent else self
 
     def above(self, level: Level) -> "Record | None":
         """The place at `level` that contains this one."""
@@ -35,6 +52,28 @@ class Record:
     def regions(self) -> "list[Record]":
         """The county, the admin and the country that contain it, as far as it has them."""
         return list(filter(None, (self.above("county"), self.above("admin"), self.above("country"))))
+
+
+Records = dict[int, Record]
+
+
+def at_level(records: Records, level: Level) -> list[Record]:
+    """Today's places at a level."""
+    return [record for record in records.values() if record.level == level and not record.is_former]
+
+
+def members(places: Iterable[Record]) -> defaultdict[Record, list[Record]]:
+    """For each region, those of the places that lie in it."""
+    inside = defaultdict(list)
+    for place in places:
+        for region in place.regions():
+            inside[region].append(place)
+    return inside
+
+
+def spots(places: Iterable[Record]) -> np.ndarray:
+    """Their points in space, in kilometres."""
+    return positions(*np.array([place.point for place in places]).T)
 
 
 def as_arrays(records: list[Record]) -> dict[str, np.ndarray]:
@@ -47,7 +86,9 @@ def as_arrays(records: list[Record]) -> dict[str, np.ndarray]:
     return {
         "id": np.array([record.id for record in records], np.int32),
         "level": np.array([LEVELS.index(record.level) for record in records], np.uint8),
-        "parent": np.array([rows[record.parent or record] for record in records], np.int32),
+        "parent": np.array([rows[record.city or record.parent or record] for record in records], np.int32),
+        "region": np.array([rows[_region(record)] for record in records], np.int32),
+        "whole_admins": np.flatnonzero([record.is_whole_admin for record in records]).astype(np.int32),
         "latitude": latitude,
         "longitude": longitude,
         "population": np.array([record.population for record in records], np.int32),
@@ -60,7 +101,12 @@ def as_arrays(records: list[Record]) -> dict[str, np.ndarray]:
     }
 
 
+def _region(record: Record) -> Record:
+    return record.parent if record.level == "city" and record.parent else record.current()
+
+
 def _text(record: Record) -> str:
     code = record.code if record.level in ("country", "admin") else ""
     carmen_name = "" if record.carmen_name == record.name else record.carmen_name or ""
-    return "\t".join([record.name, code, carmen_name, record.iso, record.fips])
+    codes = [record.iso, record.fips, record.continent, record.metro, record.metro_code]
+    return "\t".join([record.name, code, carmen_name, *codes])
