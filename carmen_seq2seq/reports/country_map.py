@@ -99,7 +99,8 @@ def _county_fills(
     drawn: dict[int, Polygons], regions: Sequence[Region], shading: parts.Shading, layout: Layout
 ) -> list[go.Scatter]:
     """A trace for each colour, and labels at the middles. A trace for each county would be slow to draw."""
-    by_id, layers = {one["id"]: one for one in regions if one["id"] in drawn}, defaultdict(list)
+    by_id = {one["id"]: one for one in regions if one["id"] in drawn}
+    layers: dict[str, list[shapely.Polygon]] = defaultdict(list)
     for place, polygons in drawn.items():
         layers[shading.colour(by_id.get(place))].extend(polygons)
     middles = shapely.centroid([max(drawn[place], key=shapely.area) for place in by_id])
