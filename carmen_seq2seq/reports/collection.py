@@ -182,7 +182,9 @@ class CollectionTables:
         counted = sum(row[unit] for row in rows)
         cities = [row for row in rows if row[unit] and not row[by]]
         in_cities = sum(row[unit] for row in cities)
-        text = f"{counted - in_cities:,} of {located:,} located {unit} have a {by}"
+        text = f"{counted - in_cities:,} of {located:,} located {unit} have a {by}" + " area" * (
+            by == "metro"
+        )
         if cities:
             text += f", and {in_cities:,} a city with no one county, such as {cities[0]['city']}"
         return text + "; the rest are left out" * (counted < located)

@@ -29,7 +29,7 @@ _MARGIN = {"l": 60, "r": 20, "t": 40, "b": 40}
 
 def as_html(tables: CollectionTables, over_time: OverTime, provenance: Provenance) -> str:
     figures = tables.figures
-    parts = {
+    parts: dict[str, list[Block]] = {
         "Over time": _over_time(over_time, tables.unit),
         **_main_country(tables),
         "The world": _world(tables),
@@ -70,11 +70,10 @@ def _over_time(counts: OverTime, unit: str) -> list[Block]:
     by, per, periods, regions = counts
     if len(periods) < 2 or not regions:
         return []
+    is_local = by in ("county", "city")
     lines = [
         go.Scatter(
-            name=", ".join(
-                filter(None, (region_name(region, by), by in ("county", "city") and region["state"]))
-            ),
+            name=region_name(region, by) + (f", {region['state']}" if is_local and region["state"] else ""),
             x=periods,
             y=[rows[period][unit] if period in rows else 0 for period in periods],
             mode="lines+markers",
