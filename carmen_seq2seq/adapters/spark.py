@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from carmen_seq2seq.adapters.pandas import locate_series
+from carmen_seq2seq.adapters.pandas import pandas_frame
 from carmen_seq2seq.errors import InputError, OptionError, require_extra
 from carmen_seq2seq.geolocator import Geolocator
 from carmen_seq2seq.match import FIELD_TYPES
@@ -27,7 +27,7 @@ def with_location(
 ) -> "DataFrame":
     """`df` and one more column: a struct with the fields of `Match`, or null where there is no answer.
 
-    `column` may be nested, as in ``"user.location"``. `prefer` may be a `Column` with a country for each row.
+    `column` may be nested, as in ``"user.location"``. `prefer` may be a `Column` with a region for each row.
     The other options are `Geolocator`'s. The executors open `model`, and the driver reads `overrides`.
     """
     require_extra("spark", "pyspark", "pandas", "pyarrow")
@@ -41,17 +41,19 @@ def with_location(
     (field,) = df.select(texts).schema.fields
     if not (kind := field.dataType.simpleString()).startswith(("string", "varchar", "char", "void")):
         raise InputError(f"the column {field.name!r} holds {kind}, not text: choose another, or cast it")
-    countries = prefer if isinstance(prefer, Column) else functions.lit(None)
+    if isinstance(options.get("within"), Column):
+        raise OptionError("within is one limit for all rows: give a code or a list, and a column to prefer")
+    regions = prefer if isinstance(prefer, Column) else functions.lit(None)
     # Bad options should stop the driver, and not each task. A model's path is left as it was given.
     checked = Geolocator(prefer=None if isinstance(prefer, Column) else prefer, **options).options
     settings = tuple((checked | {"model": options.get("model") and os.fspath(options["model"])}).items())
 
-    def locate(texts: pd.Series, countries: pd.Series) -> pd.DataFrame:
-        own = _decoded(countries) if countries.notna().any() else None
-        return locate_series(_decoded(texts), _worker_geolocator(settings), prefix="", prefer=own)
+    def locate(texts: pd.Series, regions: pd.Series) -> pd.DataFrame:
+        own = _decoded(regions) if regions.notna().any() else None
+        return pandas_frame(_decoded(texts), _worker_geolocator(settings), own, prefix="")
 
     # Spark's strings may hold any bytes, and Arrow would refuse those that are not UTF-8.
-    as_bytes = (each.cast("string").cast("binary") for each in (texts, countries))
+    as_bytes = (each.cast("string").cast("binary") for each in (texts, regions))
     # A pandas UDF cannot return a null struct. Spark runs it once, however often it is named here.
     found = functions.pandas_udf(locate, SCHEMA)(*as_bytes)
     return df.withColumn(output, functions.when(found["id"].isNotNull(), found))

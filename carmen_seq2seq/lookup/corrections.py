@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -53,10 +53,15 @@ def checked(source: str, rows: Iterable[tuple[int, str, str]]) -> Corrections:
                 raise InputError(f"line {earlier_line} gives {raw_text!r} another place")
         except InputError as fault:
             faults.append(f"{source}:{line}: {fault}")
+    refuse(faults)
+    return {text: place for text, (place, _) in found.items()}
+
+
+def refuse(faults: Sequence[str]) -> None:
+    """Raise with the first of a table's faults, if it has any."""
     if faults:
         more = [f"and {len(faults) - SHOWN_FAULTS:,} more"] if len(faults) > SHOWN_FAULTS else []
-        raise InputError("\n".join(faults[:SHOWN_FAULTS] + more))
-    return {text: place for text, (place, _) in found.items()}
+        raise InputError("\n".join([*faults[:SHOWN_FAULTS], *more]))
 
 
 def text_cell(text: str) -> str:

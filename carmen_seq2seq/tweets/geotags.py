@@ -117,7 +117,7 @@ def _by_full_name(place: TweetPlace, name: str, within: str) -> Entry | None:
     """For tables that keep only "Paris, KY" or "Madrid, España": the end of the name does the box's work."""
     is_spot, state = place.type in _SPOTS, gazetteer().admin("US", within.upper())
     if state and _in_country(state, place):  # Only a US Place ends in a state's code.
-        namesakes = (entry for level in ("city", "county") for entry in entries_called(name, level, "US"))
+        namesakes = entries_called(name, "city", "US") + entries_called(name, "county", "US")
         return state if is_spot else next((entry for entry in namesakes if entry.state_id == state.id), state)
     if not is_spot and (entries := _readings(name, within, place)):
         level = place.type or ("admin" if within == "usa" else None)  # "New York, USA" is the state.

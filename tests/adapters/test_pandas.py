@@ -9,7 +9,7 @@ import pytest
 
 from carmen_seq2seq import Geolocator, Match
 from carmen_seq2seq.adapters.pandas import locate_series
-from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.errors import InputError, OptionError
 
 TEXTS = ["Chicago, IL", None, "Germany", "", "Chicago, IL", "Tokyo, Japan"]
 CODES = ["US", pd.NA, "DE", pd.NA, "US", "JP"]
@@ -22,7 +22,8 @@ def test_every_kind_of_text_column_gives_the_same_typed_frame(dtype):
     found = locate_series(pd.Series(TEXTS, dtype=dtype))
     assert found["geo_country_code"].tolist() == CODES
     assert list(found.columns) == [f"geo_{field.name}" for field in fields(Match)]
-    assert found.dtypes.astype(str).value_counts().to_dict() == {"string": 10, "Float64": 5, "Int64": 4}
+    assert found.dtypes.astype(str).value_counts().to_dict() == {"string": 14, "Float64": 5, "Int64": 4}
+    assert found["geo_metro_code"][0] == "16980"
     assert found["geo_id"][0] == 4887398
     assert found["geo_county_fips"][0] == "17031"
     assert found["geo_city"][2] is pd.NA
@@ -91,3 +92,23 @@ def test_prefer_is_a_code_or_a_column(library):
         "AU",
         "AU",
     ]
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_states_may_be_preferred_and_within_is_a_limit(library):
+    def states(texts, **hints):
+        found = locate_series(library.Series(texts), **hints)["geo_state"].to_list()
+        return [state if isinstance(state, str) else None for state in found]
+
+    assert states(["Portland"], prefer="US-ME") == ["Maine"]
+    assert states(["London", "Tokyo"], within="CA") == ["Ontario", None]
+    column = library.Series(["IL", "MO", "TX"])
+    assert states(["Springfield", "Springfield", "Paris"], prefer=column, within="US") == [
+        "Illinois",
+        "Missouri",
+        "Texas",
+    ]
+    with pytest.raises(InputError, match="no country or state, but 'yes'"):
+        states(["Paris"], prefer=library.Series(["yes"]))
+    with pytest.raises(OptionError, match="one limit"):
+        states(["Paris"], within=column)

@@ -98,6 +98,15 @@ def test_prefer_is_a_code_or_a_column(spark):
         ] == codes
 
 
+def test_states_may_be_preferred_and_within_is_a_limit(spark):
+    rows = [("Portland", "US-ME"), ("Portland", "Oregon"), ("Lisboa, Portugal", None)]
+    towns = spark.createDataFrame(rows, "town string, state string")
+    located = with_location(towns, "town", prefer=towns["state"], within=["US", "CA"])
+    assert [row.state for row in located.select("geo_location.state").collect()] == ["Maine", "Oregon", None]
+    with pytest.raises(OptionError, match="one limit"):
+        with_location(towns, "town", within=towns["state"])
+
+
 def test_executors_need_no_file_of_overrides(spark, tmp_path):
     (table := tmp_path / "fixes.csv").write_text("text,place\nthe loop,4887398\n")
     located = with_location(spark.sql("SELECT 'The Loop' AS text"), "text", overrides=table)
