@@ -11,7 +11,7 @@ from pathlib import Path
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.cells import unescaped
 from carmen_seq2seq.files.tables import read_rows
-from carmen_seq2seq.lookup.written import describe, place_written
+from carmen_seq2seq.lookup.written import describe, may_mean, place_written
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.profile_columns import PROFILE
 from carmen_seq2seq.text import normalise
@@ -23,7 +23,7 @@ SHOWN_FAULTS = 20
 OUR_ANSWER = "our_answer"
 """A review file's column that repeats `place` as we wrote it. A row where the two agree was not edited."""
 _COLUMNS = (("text", *PROFILE, "profile"), ("place", "label", "geonames_id", "place_id", "answer", "id"))
-_DESCRIBED = re.compile(r".* \(\w+ ([0-9]{1,12})\)")
+_DESCRIBED = re.compile(r"(?P<names>.*) \((?P<level>\w+) (?P<id>[0-9]{1,12})\)")
 _MONTHS = "january february march april may june july august september sept october november december"
 _MONTH = "|".join(f"{month}|{month[:3]}" for month in _MONTHS.split())
 _LIKE_A_NUMBER = re.compile(rf"(?=\D*\d)(?:[\W\d]|(?<![a-z])(?:{_MONTH}|[ap]m|e)(?![a-z]))+", re.IGNORECASE)
@@ -90,7 +90,8 @@ def place_in(cell: str) -> int | None:
     """The id in a cell that `place_cell` or a person wrote, or None for no place. Raises `InputError`."""
     cell = unescaped(cell)
     described = _DESCRIBED.fullmatch(cell)
+    entry = described and gazetteer().get(int(described["id"]))
     # If the names were edited and the id was left, the id must not win.
-    if described and (place := int(described[1])) in gazetteer() and describe(place) == cell:
-        return place_written(described[1])
+    if described and entry and entry.level == described["level"] and may_mean(described["names"], entry):
+        return place_written(described["id"])
     return place_written(cell)

@@ -137,6 +137,13 @@ def place_written(written: str) -> int | None:
     return found[0]
 
 
+def may_mean(written: str, entry: Entry) -> bool:
+    """Whether names from the smallest up fit a place, though they may fit others too."""
+    names = normalise(written).split(",")
+    fits = _rows_called(names[0], names[1:])
+    return written == entry.full_name or entry.row in chain(*fits, _rows_once_called(names))
+
+
 def describe(place: int | None) -> str:
     if place is None:
         return "no place"
@@ -164,7 +171,7 @@ def entry_in_box(name: str, box: tuple[float, float, float, float], country_code
             <= (x := places.longitude[row] / STEPS_PER_DEGREE)
             <= east + MARGIN_DEGREES
             and (level := places.level[row]) >= (COUNTY if role == Role.OWN else CITY)
-            and _lies_in(row, (), country_code)
+            and country_code in (None, places.entry(places.country_row[row]).country_code)
         ):
             off_centre = abs(2 * y - south - north) + abs(2 * x - west - east)
             ranked.append((role, -level, -places.population[row], off_centre, row))
@@ -200,11 +207,10 @@ def _spelt_like(name: str, level: Level, country_code: str) -> Iterator[Entry]:
 
 @cache
 def _by_core_name(level: Level, country_code: str) -> dict[str, list[int]]:
-    places, named = gazetteer(), defaultdict(list)
-    is_kind = places.arrays["in_carmen"] & (places.arrays["level"] == LEVELS.index(level))
-    for row in np.flatnonzero(
-        is_kind & np.equal(places.country_row, _coded()[country_code.lower()])
-    ).tolist():
+    """A country's rows by the gazetteer's own names. Unlike the name index, it has abolished regions."""
+    places, named, country = gazetteer(), defaultdict(list), _coded()[country_code.lower()]
+    is_kind = (places.arrays["level"] == LEVELS.index(level)) & np.equal(places.country_row, country)
+    for row in np.flatnonzero(is_kind).tolist():
         for name in filter(None, places.texts(row)[::2]):
             named[core_name(name)].append(row)
     return named
@@ -213,24 +219,51 @@ def _by_core_name(level: Level, country_code: str) -> dict[str, list[int]]:
 def _ids_named(plain: str) -> list[int]:
     """What names from the smallest up can mean. Own names count first, then regions' codes, then others."""
     places, names = gazetteer(), [name for name in plain.split(",") if name_key(name)]
-    own, other = _rows_called(names[0], names[1:]) if names else ([], [])
+    if not names:
+        return []
+    own, other = _rows_called(names[0], names[1:])
+    own = own or _rows_once_called(names)
     # Two letters may as well be a state's code as a country's.
     regions = [region.row for region in _regions_called(plain) if len(plain) > 2 or region.row in other]
     # A village does not make a city's name ambiguous, and nor does a region that is named after the city.
     rows = [row for row in own if places.in_carmen[row]] or regions or own or other
     cities = {places.admin_row[row] for row in rows if places.level[row] == CITY}
-    rows = [
-        row for row in rows if places.level[row] in (COUNTRY, CITY) or places.admin_row[row] not in cities
-    ]
+    rows = [r for r in rows if places.level[r] in (COUNTRY, CITY) or places.admin_row[r] not in cities]
+    if names[1:]:
+        rows = [row for row in rows if normalise(places.entry(row).full_name) == plain] or rows
     return sorted({places.ids[places.reported_row(row)] for row in rows})
+
+
+def _rows_once_called(names: list[str]) -> list[int]:
+    """For tables from before a reform: abolished regions, and places that have lost the state named."""
+    if not (names[1:] and (country := region_called(names[-1]))):
+        return []
+    places = gazetteer()
+
+    def spelt(name: str, *levels: Level) -> list[int]:
+        rows = (
+            row for at in levels for row in _by_core_name(at, country.country_code).get(core_name(name), ())
+        )
+        return [row for row in rows if _is_spelt(row, name)]
+
+    around = [
+        name for name in names[1:] if all(places.current_row(row) == row for row in spelt(name, "admin"))
+    ]
+    rows = spelt(names[0], "admin", "county", "city")
+    return [row for row in rows if _lies_in(row, around) or (around[1:] and not places.entry(row).state)]
+
+
+def _is_spelt(row: int, name: str) -> bool:
+    """Whether GeoNames or Carmen's database shows a place under this name."""
+    return name_key(name) in map(name_key, filter(None, gazetteer().texts(row)[::2]))
 
 
 def _rows_called(
     name: str, around: Sequence[str] = (), country_code: str | None = None
 ) -> tuple[list[int], list[int]]:
-    """The rows that GeoNames or Carmen's database shows under a name, and the others that go by it."""
-    rows, key = [row for row in _users(name) if _lies_in(row, around, country_code)], name_key(name)
-    own = [row for row in rows if key in map(name_key, gazetteer().texts(row)[::2])]
+    """The rows that have a name as their own, and the others that go by it."""
+    rows = [row for row in _users(name) if _lies_in(row, around, country_code)]
+    own = [row for row in rows if _is_spelt(row, name)]
     return own, [row for row in rows if row not in own]
 
 
@@ -248,13 +281,17 @@ def _lies_in(row: int, names: Sequence[str], country_code: str | None = None) ->
     places = gazetteer()
     if country_code and places.entry(places.country_row[row]).country_code != country_code:
         return False
-    for name in names:
-        while places.level[row] != COUNTRY:
-            if _goes_by(row := places.parent[row], name):
-                break
-        else:
-            return False
-    return True
+    above = _rows_above(row)
+    return all(any(_goes_by(larger, name) for larger in above) for name in names)
+
+
+def _rows_above(row: int) -> Iterator[int]:
+    """A district's city, then the place's own regions, which may not be that city's."""
+    places = gazetteer()
+    if places.level[places.parent[row]] == CITY:
+        yield places.parent[row]
+    while places.level[row] != COUNTRY:
+        yield (row := places.county_row[row] if places.level[row] == CITY else places.parent[row])
 
 
 @lru_cache(maxsize=1 << 14)

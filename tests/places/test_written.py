@@ -2,6 +2,7 @@ import pytest
 from carmen.location import Location
 
 from carmen_seq2seq.errors import InputError, OptionError
+from carmen_seq2seq.lookup.corrections import place_in
 from carmen_seq2seq.lookup.written import (
     entry_of_location,
     place_written,
@@ -98,3 +99,22 @@ def test_a_location_is_told_from_its_namesakes():
     assert read(city="Portland", state="ME") == "Portland, Maine, United States"
     assert read(city="Zzyzzq", state="Maine") == "Maine, United States"
     assert entry_of_location(Location()) is None
+
+
+@pytest.mark.parametrize(
+    ("cell", "name"),
+    [
+        ("Lima, Lima, Peru", "Lima"),
+        ("Troms og Finnmark, Norway", "Norway"),
+        ("Drammen, Viken, Norway", "Drammen"),
+        ("Hong Kong, Central and Western, Hong Kong", "Hong Kong"),
+        ("Springfield, United States (city 4250542)", "Springfield"),
+    ],
+)
+def test_cells_that_an_earlier_gazetteer_gave_still_read(cell, name):
+    assert gazetteer()[place_in(cell)].name == name
+
+
+def test_an_id_does_not_outweigh_edited_names():
+    with pytest.raises(InputError):
+        place_in("Springfield, Missouri, United States (city 4250542)")
