@@ -11,7 +11,7 @@ from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.new_tables import Rows
 from carmen_seq2seq.files.tables import read_rows
 from carmen_seq2seq.geolocator import Geolocator
-from carmen_seq2seq.lookup.corrections import OUR_ANSWER, SHOWN_FAULTS, place_in, text_cell, text_in
+from carmen_seq2seq.lookup.corrections import OUR_ANSWER, place_in, refuse, text_cell, text_in
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.scoring.examples import LEVELS, answer_of
 from carmen_seq2seq.scoring.intervals import wilson_share
@@ -87,7 +87,7 @@ class CheckedSample:
                 marks.append(Mark(line, text_in(cells["text"]), preferred, _truth(cells)))
             except InputError as fault:
                 faults.append(f"{path}:{line}: {fault}")
-        _refuse(faults)
+        refuse(faults)
         if not marks:
             raise InputError(f"{path}: no row is checked; write yes under {RIGHT}, or correct the place")
         return cls(path, marks, unmarked)
@@ -98,7 +98,7 @@ class CheckedSample:
         rows = ((mark.line, normalise(mark.text), mark.preferred) for mark in self.marks)
         add_table(database, "marks", types, rows)
         answers = dict(database.execute(_ANSWERS).fetchall())
-        _refuse(
+        refuse(
             [
                 f"{self.path}:{mark.line}: no record has the text {mark.text!r}; give the inputs, "
                 "--column and --prefer-column that the sample was drawn with"
@@ -130,9 +130,3 @@ def _truth(cells: dict[str, str]) -> int | None:
     if mark in _NO and is_ours:
         raise InputError("the row is marked wrong: write the true place, or - for no place")
     return place
-
-
-def _refuse(faults: Sequence[str]) -> None:
-    if faults:
-        more = [f"and {len(faults) - SHOWN_FAULTS:,} more"] if faults[SHOWN_FAULTS:] else []
-        raise InputError("\n".join([*faults[:SHOWN_FAULTS], *more]))

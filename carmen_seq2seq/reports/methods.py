@@ -93,6 +93,7 @@ class Provenance:
             users
             and options["per"]
             and f"An account counted at its home, once in each {options['per']} in which it had a record.",
+            _populations({country["country_code"] for country in figures["countries"]}),
             figures["accuracy"] and accuracy_in_words(figures),
         ]
         return " ".join(sentence for sentence in sentences if sentence)
@@ -108,6 +109,23 @@ class Provenance:
             )
         homes = figures["users_located"]
         return f"{rule} This gave a home to {homes:,} accounts ({percent(homes, figures['users'])})."
+
+
+def _populations(country_codes: set[str]) -> str:
+    """The sources behind the rates per head, in the countries that the collection has."""
+    sources = [
+        "US" in country_codes
+        and "for the United States, its states and counties, the Census Bureau's estimates for July 2025, "
+        "with the metro areas (CBSAs) of July 2023",
+        "GB" in country_codes
+        and "for British counties, the Office for National Statistics' figures for 2020",
+        country_codes - {"US"}
+        and "for states and counties elsewhere, Wikidata as of 2020, which holds censuses of various years, "
+        "or else WorldPop 2020 or GeoNames",
+        "for towns and countries otherwise, GeoNames, whose counts are of no one year",
+    ]
+    given = "; ".join(source for source in sources if isinstance(source, str))
+    return f"Rates per head rest on these populations: {given}." if country_codes else ""
 
 
 def _listed(codes: Sequence[str], conjunction: str) -> str:

@@ -59,6 +59,36 @@ def test_every_city_is_in_one_row_by_county(command, tmp_path):
     assert len(homes) > 90 and counted == Counter(row["geo_county_id"] or row["geo_id"] for row in homes)
 
 
+def test_metro_areas_and_continents(command, tmp_path):
+    texts = [
+        "New York City, NY",
+        "Newark, NJ",
+        "Washington, DC",
+        "San Juan, Puerto Rico",
+        "Texas, USA",
+        "Oslo",
+    ]
+    path = write_tweets(tmp_path / "a.jsonl", map(tweet, range(len(texts)), texts))
+    _, out, err = command("stats", path, "--by", "metro")
+    metros = {
+        row["metro_code"]: (row["users"], round(int(row["population"] or 0), -6)) for row in table_rows(out)
+    }
+    assert metros == {"35620": ("2", 20_000_000), "47900": ("1", 6_000_000), "41980": ("1", 0)}
+    assert "4 of 6 located users have a metro area" in err
+    america, europe = table_rows(command("stats", path, "--by", "continent").out)
+    assert [(row["continent"], row["users"], row["id"]) for row in (america, europe)] == [
+        ("North America", "5", ""),
+        ("Europe", "1", ""),
+    ]
+    assert float(europe["users_per_100k"]) == pytest.approx(1e5 / 750e6, 0.05)
+    newark = table_rows(command("users", path).out)[1]
+    assert (newark["geo_metro_code"], newark["geo_continent"]) == ("35620", "North America")
+    for by in ("metro", "continent"):
+        assert command("stats", path, "--by", by, "--per", "year", "-o", tmp_path / "a.geojson").status == 0
+        first = json.loads((tmp_path / "a.geojson").read_bytes())["features"][0]
+        assert (first["properties"]["period"], first["geometry"]["type"]) == ("2019", "MultiPolygon")
+
+
 def test_each_level_agrees_with_users(command, tweets, tmp_path):
     homes = table_rows(command("users", tweets).out)
     for by in ("country", "state", "city"):

@@ -82,6 +82,7 @@ def test_us_counties(follow):
             "220 records from 21 accounts",
             "answer to 1 text ourselves",
             "GeoNames",
+            "estimates for July 2025",
         ):
             assert said in text
         assert "tweets.jsonl" in text and "--overrides review.csv" in text and "Geo-Seq2seq: Twitter" in text
@@ -116,13 +117,23 @@ def test_spain(follow):
     )
     assert {row["state_iso"]: row["users"] for row in regions} == {"ES-AN": "2", "ES-AS": "2", "ES-CM": "1"}
     assert set(column("regions.csv", "country_code", "users")) == {"ES", "AR", "JP"}
-    assert sum(int(row["users"]) for row in provinces) >= 4
+    users = {row["county_code"]: row["users"] for row in provinces}
+    assert users == {"ES-O": "2", "ES-CO": "1", "ES-SE": "1", "ES-GU": "1"}
+    for row in (*regions, *provinces):
+        assert float(row["users_per_100k"]) == pytest.approx(
+            1e5 * int(row["users"]) / int(row["population"]), 1e-5
+        )
     features = json.loads(Path("regions.geojson").read_bytes())["features"]
     (andalusia,) = (one for one in features if one["properties"]["state_iso"] == "ES-AN")
     assert andalusia["properties"]["users"] == 2
     assert shapely.geometry.shape(andalusia["geometry"]).contains(shapely.Point(-5.98, 37.39))
-    page = Path("spain.html").read_text("utf-8")
-    assert "<h2>Spain</h2>" in page and "in favour of Spain." in page
+    with open_page("spain.html") as visit:
+        spain, methods = (visit.page.locator("section").nth(n) for n in (0, -1))
+        assert spain.locator("h2").inner_text() == "Spain"
+        assert spain.locator(".legendtitletext").all_text_contents() == ["Users", "Users per 100,000 people"]
+        assert spain.locator(".figure").first.locator("path.js-fill").count() >= 17
+        said = methods.inner_text()
+        assert "in favour of Spain." in said and "Wikidata" in said and "Census Bureau" not in said
 
 
 def test_a_survey_sheet(follow):
