@@ -56,6 +56,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="torch.compile the model (default: no)",
     )
     add("--cpu", action="store_true", help="use the CPU even if there is a GPU")
+    add(
+        "--bf16",
+        action="store_true",
+        help="compute in bfloat16 on a CPU: twice as fast if it has AVX-512 BF16",
+    )
     add("--workers", type=int, metavar="N", help="processes that make batches")
     add("--save-every", type=float, metavar="SECONDS", help="how often to validate and save for resuming")
     add(

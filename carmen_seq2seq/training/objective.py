@@ -76,6 +76,9 @@ class Objective(torch.nn.Module):
             for each in filter(None, (model, teacher)):
                 for stack in (each.encoder, each.decoder):
                     stack.set_attn_implementation("eager")
+                    if each.config.dense_act_fn == "gelu_new":  # the same function, in one operation
+                        for block in stack.block:
+                            block.layer[-1].DenseReluDense.act = torch.nn.GELU("tanh")
         self.model = model.train()
         self.teacher = teacher and teacher.eval().requires_grad_(False)
         self._trie_loss = TrieLoss(trie) if trie else None

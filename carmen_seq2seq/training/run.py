@@ -31,7 +31,8 @@ def train(settings: TrainingOptions, *, began: float | None = None, allow_forget
     began = time.monotonic() if began is None else began
     workspace = Workspace(settings.output)
     workspace.require_free()
-    bf16 = not settings.cpu and torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
+    on_gpu = not settings.cpu and torch.cuda.is_available()
+    bf16 = settings.bf16 or (on_gpu and torch.cuda.is_bf16_supported(False))
     accelerator = Accelerator(cpu=settings.cpu, mixed_precision="bf16" if bf16 else None)
     with no_progress_bars():
         _run(settings, workspace, accelerator, began, allow_forgetting)

@@ -54,6 +54,7 @@ class TrainingOptions:
     seed: int = 0
     compile: bool | None = None
     cpu: bool = False
+    bf16: bool = False
     workers: int | None = None
     save_every: float | None = None
 

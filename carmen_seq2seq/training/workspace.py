@@ -14,7 +14,7 @@ from carmen_seq2seq.model.checkpoint import MANIFEST
 from carmen_seq2seq.training.settings import TrainingOptions
 
 FORMAT_VERSION = 3
-_FREE_TO_CHANGE = ("data", "output", "compile", "cpu", "workers", "save_every")
+_FREE_TO_CHANGE = ("data", "output", "compile", "cpu", "bf16", "workers", "save_every")
 
 
 class Workspace:
