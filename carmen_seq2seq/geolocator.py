@@ -1,7 +1,9 @@
 """The geolocator: it deduplicates and caches texts, and sends the rest to the parser or the model."""
 
+import gc
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property, partial
 from itertools import chain
 from numbers import Integral
@@ -22,6 +24,8 @@ CACHE_SIZE = 160_000
 """The cache holds up to this many of the texts last asked for."""
 CHUNK = 2048
 """Texts that one thread takes at a time."""
+BLOCK = 8 * CHUNK
+"""Texts for which Python's garbage collector is paused at a time."""
 MOST_THREADS = 4
 """More would only queue for the interpreter's lock."""
 
@@ -129,12 +133,19 @@ class Geolocator:
                 (text, country) if text and country else text
                 for text, country in zip(as_texts(requests), own, strict=True)
             ]
-        return self._cache.get_many(requests, self._locate_on_cores)
+        return self._cache.get_many(requests, self._locate_in_blocks)
 
     def candidates(self, text: object, limit: int = 5) -> list[Match]:
         """The places that a text may mean, likeliest first. Their confidences add up to at most 1."""
         limit = _whole_number("limit", limit, 1)
         return self._steps.candidates(text)[:limit] if isinstance(text, str) else []
+
+    def _locate_in_blocks(self, requests: "list[Request]") -> list[Match | None]:
+        matches = []
+        for start in range(0, len(requests), BLOCK):
+            with _no_garbage_collection():
+                matches += self._locate_on_cores(requests[start : start + BLOCK])
+        return matches
 
     def _locate_on_cores(self, requests: "list[Request]") -> list[Match | None]:
         chunks = [requests[start : start + CHUNK] for start in range(0, len(requests), CHUNK)]
@@ -145,6 +156,18 @@ class Geolocator:
 
         with ThreadPoolExecutor(threads) as pool:
             return list(chain.from_iterable(pool.map(self._steps.locate, chunks)))
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Locating leaves no garbage in cycles, and the collector would spend a fifth of its time looking."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _regions(name: str, value: object) -> tuple[str, ...] | None:

@@ -1,4 +1,5 @@
 import dataclasses
+import gc
 import multiprocessing
 import pickle
 import random
@@ -147,3 +148,10 @@ def test_any_kind_of_column_is_read(geolocator, column):
 def test_a_whole_table_is_refused(geolocator, table):
     with pytest.raises(TypeError, match="one column"):
         geolocator.locate_many(table({"location": ["Oslo"]}))
+
+
+@pytest.mark.parametrize("set_collector", [gc.disable, gc.enable])
+def test_a_batch_leaves_the_garbage_collector_as_it_was(set_collector):
+    set_collector()
+    Geolocator().locate_many(["Oslo", "Bergen"])
+    assert gc.isenabled() == (set_collector is gc.enable)
