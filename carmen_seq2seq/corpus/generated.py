@@ -16,10 +16,14 @@ def write_synthetic(knowledge: Knowledge, folder: Path, *, pairs: int, seed: int
     """Write a corpus into an empty folder. Training generates its own pairs; the tables are for looking
     at, for scoring and for the look-up baseline."""
     knowledge.save(folder / store.KNOWLEDGE)
-    stream = Generator(knowledge).pairs(seed)
-    held_out = min(pairs, HELD_OUT_ROWS)
-    sizes = {"test": held_out, "validation": held_out, "train": pairs}
-    counts = {split: store.write_rows(folder, split, _rows(islice(stream, n))) for split, n in sizes.items()}
+    generator, held_out = Generator(knowledge), min(pairs, HELD_OUT_ROWS)
+    unseen = generator.pairs(seed, held_back=True)
+    splits = {
+        "test": islice(unseen, held_out),
+        "validation": islice(unseen, held_out),
+        "train": islice(generator.pairs(seed + 1), pairs),
+    }
+    counts = {split: store.write_rows(folder, split, _rows(drawn)) for split, drawn in splits.items()}
     store.write_manifest(folder, "synthetic", counts, seed=seed)
     return counts
 

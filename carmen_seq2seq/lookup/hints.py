@@ -10,11 +10,13 @@ complete an address are dropped. The model replies ``<NAMED_1>`` to mean "what h
 not know the name.
 """
 
+import math
 from bisect import bisect
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from typing import NamedTuple
 
 from carmen_seq2seq.lookup.names import NameIndex, Role
+from carmen_seq2seq.lookup.ornament import without_ornament
 from carmen_seq2seq.lookup.readings import weigh
 from carmen_seq2seq.lookup.spans import Backing, Span, find_spans
 from carmen_seq2seq.places.gazetteer import ADMIN, CITY, LEVELS, gazetteer
@@ -26,17 +28,22 @@ HINTED_WORDS = 20
 """A name that is a word this many times as often as a place gets no hint, even where it stands alone."""
 DOUBTFUL_WORDS = 0.1
 """A name that is a word this often, for each time that it is the place, keeps its letters."""
+KNOWN_USERS = 1500
+"""A name that is more often a word gets a hint inside a sentence only if this many users mean the place."""
 SHORT_NAME = 4
 SOLE_SHARE = 0.8
+KEPT_CHARACTERS = 28
+"""Of a long stretch without hints, the model reads this much at each end."""
 
 # SEAT is a city whose admin has the same name. PART is something inside an entry.
-_KINDS = ("COUNTRY", "ADMIN", "COUNTY", "TOWN", "SEAT", "PART", "POSTCODE", "CODE")
-_SEAT, _PART, _POSTCODE, _CODE = range(len(LEVELS), len(_KINDS))
+_KINDS = ("COUNTRY", "ADMIN", "COUNTY", "TOWN", "SEAT", "PART", "POSTCODE", "CODE", "ORGANISATION")
+_SEAT, _PART, _POSTCODE, _CODE, _ORGANISATION = range(len(LEVELS), len(_KINDS))
 _KIND_OF_ROLE: dict[int, int] = {
     Role.AREA: _PART,
     Role.PART: _PART,
     Role.POSTCODE: _POSTCODE,
     Role.CODE: _CODE,
+    6: _ORGANISATION,
 }
 _NUMBERS = [f"<{number}>" for number in range(1, MOST_HINTS + 1)]
 _HINT_OF_POINTER = {pointer: number % MOST_HINTS for number, pointer in enumerate(POINTERS)}
@@ -91,7 +98,7 @@ class Annotated(NamedTuple):
     def label_for(self, place: int, labels: Labels) -> str:
         """What the model should reply to mean a place, or the smallest one around it that it can express."""
         places = gazetteer()
-        row = places.row_of(place)
+        row = places.current_row(places.row_of(place))
         while True:
             firsts = [span.readings[0] for span in self.hinted]
             for pointer, (_, first) in zip(NAMED, firsts, strict=False):
@@ -125,16 +132,79 @@ class Annotated(NamedTuple):
         return Evidence(named, 1.0 if is_code or explained >= letters else explained / letters)
 
 
+class HintFormat(NamedTuple):
+    """How a text is annotated. A model must be given the format that it was trained on."""
+
+    prepare: Callable[[str], str]
+    choose: Callable[[list[Span]], list[Span]]
+    """Which of a text's names get a hint."""
+    shorten: Callable[[str], str]
+    """What is kept of the text between two hints."""
+    kind_of_role: dict[int, int]
+    kept_tokens: tuple[int, int]
+    """How many of a long text's first tokens, and of its last, the model reads."""
+
+
+def _may_have_hint(span: Span, least_users: float) -> bool:
+    if not span.readings or span.qualifies:
+        return False
+    if span.role == Role.POSTCODE and span.before_word and not span.name.is_phrase:
+        return False  # Many countries write five digits before the town, and the US does not.
+    if span.wordiness <= 1 or (span.is_qualified and span.length > 2):
+        return True
+    is_alone = not (span.before_word or span.after_word)
+    return span.wordiness < HINTED_WORDS and (is_alone or span.users >= least_users)
+
+
+def _most_telling(spans: list[Span]) -> list[Span]:
+    """If there are too many, words go first, then what another name repeats or lies in, then the middle."""
+    spans = [span for span in spans if _may_have_hint(span, KNOWN_USERS)]
+    if len(spans) <= MOST_HINTS:
+        return spans
+    places, rows = gazetteer(), [span.readings[0][1] for span in spans]
+    around = {
+        above for row in rows for above in (places.admin_row[row], places.country_row[row]) if above != row
+    }
+
+    def dispensable(at: int) -> tuple[bool, bool, float]:
+        is_implied = rows[at] in around or rows[at] in rows[at + 1 :]
+        return spans[at].wordiness > 1, is_implied, min(2 * at, len(spans) - 1 - at)
+
+    return [spans[at] for at in sorted(sorted(range(len(spans)), key=dispensable)[:MOST_HINTS])]
+
+
+def _earliest(spans: list[Span]) -> list[Span]:
+    spans = [span for span in spans if _may_have_hint(span, math.inf)]
+    kept = sorted(spans, key=lambda span: span.wordiness > 1)[:MOST_HINTS]
+    return [span for span in spans if span in kept]
+
+
+def _both_ends(gap: str) -> str:
+    if len(gap) <= 2 * KEPT_CHARACTERS:
+        return gap
+    return f"{gap[:KEPT_CHARACTERS].rsplit(' ', 1)[0]} … {gap[-KEPT_CHARACTERS:].split(' ', 1)[-1]}"
+
+
+HINT_FORMATS = {
+    2: HintFormat(str, _earliest, str, _KIND_OF_ROLE | {6: _PART}, (31, 1)),
+    3: HintFormat(without_ornament, _most_telling, _both_ends, _KIND_OF_ROLE, (24, 40)),
+}
+"""By the format of the checkpoint that each first came with."""
+LATEST_HINTS = max(HINT_FORMATS)
+
+
 def annotate(
-    text: str, index: NameIndex, preferred: Set[int] = frozenset(), within: Set[int] = frozenset()
+    text: str,
+    index: NameIndex,
+    preferred: Set[int] = frozenset(),
+    within: Set[int] = frozenset(),
+    form: HintFormat = HINT_FORMATS[LATEST_HINTS],
 ) -> Annotated:
-    """`text` is normalised, and `preferred` and `within` hold the gazetteer's rows of countries or admins."""
+    """`text` is normalised. The sets hold the gazetteer's rows of countries and admins."""
+    text = form.prepare(text)
     spans = find_spans(text, index)
     weigh(text, spans, preferred, within)
-    hinted = [span for span in spans if _deserves_hint(span)]
-    if len(hinted) > MOST_HINTS:
-        kept = sorted(hinted, key=lambda span: span.wordiness > 1)[:MOST_HINTS]
-        hinted = [span for span in hinted if span in kept]
+    hinted = form.choose(spans)
     written, at, was_leading = [], 0, False
     for span in spans:
         main = span.qualifies if span.qualifies in hinted else None
@@ -142,28 +212,18 @@ def annotate(
             continue
         # The comma between a name and its qualifier is dropped with the qualifier.
         gap, is_trailing = text[at : span.start], main is not None and main.start < span.start
-        if not (is_trailing or was_leading) or any(map(str.isalnum, gap)):
-            written.append(gap)
+        if gap and (not (is_trailing or was_leading) or any(map(str.isalnum, gap))):
+            written.append(form.shorten(gap))
         written.append(
-            " " if main else _NUMBERS[hinted.index(span)] + _hint(span, text[span.start : span.end])
+            " " if main else _NUMBERS[hinted.index(span)] + _hint(span, text[span.start : span.end], form)
         )
         at, was_leading = span.end, main is not None and not is_trailing
-    return Annotated(("".join(written) + text[at:]).strip(), text, spans, hinted)
+    return Annotated(("".join(written) + form.shorten(text[at:])).strip(), text, spans, hinted)
 
 
-def _deserves_hint(span: Span) -> bool:
-    if not span.readings or span.qualifies:
-        return False
-    if span.role == Role.POSTCODE and span.before_word and not span.name.is_phrase:
-        return False  # Many countries write five digits before the town, and the US does not.
-    if span.wordiness <= 1 or (span.is_qualified and span.length > 2):
-        return True
-    return span.wordiness < HINTED_WORDS and not (span.before_word or span.after_word)
-
-
-def _hint(span: Span, letters: str) -> str:
+def _hint(span: Span, letters: str, form: HintFormat) -> str:
     places, (score, row) = gazetteer(), span.readings[0]
-    kind, rivals = _KIND_OF_ROLE.get(span.role, places.level[row]), 0.0
+    kind, rivals = form.kind_of_role.get(span.role, places.level[row]), 0.0
     for rival_score, rival in span.readings[1:]:
         if kind == CITY and rival == places.admin_row[row] and places.level[rival] == ADMIN:
             kind = _SEAT

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from carmen_seq2seq.lookup.hints import Annotated, annotate
+from carmen_seq2seq.lookup.hints import HINT_FORMATS, LATEST_HINTS, Annotated, annotate
 from carmen_seq2seq.lookup.names import Holder, Name, NameIndex, Role, lookup_key, name_index
 from carmen_seq2seq.places.gazetteer import gazetteer
 
@@ -21,12 +21,13 @@ TaughtNames = Mapping[str, int | None]
 
 
 class Lookup:
-    """`taught` has the names that a user's corrections or tweets added."""
+    """`taught` has the names that a user's corrections or tweets added. `hints` is one of `HINT_FORMATS`."""
 
     FILE = "taught.json"
 
-    def __init__(self, taught: TaughtNames | None = None) -> None:
-        self.taught = taught or {}
+    def __init__(self, taught: TaughtNames | None = None, hints: int = LATEST_HINTS) -> None:
+        self.taught, self._hints, self._form = taught or {}, hints, HINT_FORMATS[hints]
+        self.kept_tokens = self._form.kept_tokens
 
     @cached_property
     def _index(self) -> NameIndex:
@@ -37,15 +38,15 @@ class Lookup:
         self, text: str, preferred: Set[int] = frozenset(), within: Set[int] = frozenset()
     ) -> Annotated:
         """`text` is normalised. The sets hold the gazetteer's rows of countries and admins."""
-        return annotate(text, self._index, preferred, within)
+        return annotate(text, self._index, preferred, within, self._form)
 
     def with_names(self, taught: TaughtNames) -> "Lookup":
-        return Lookup({**self.taught, **taught})
+        return Lookup({**self.taught, **taught}, self._hints)
 
     @property
     def settings(self) -> dict[str, Any]:
         """What a checkpoint's manifest says of its look-up."""
-        return {"annotated": True, "names": bool(self.taught)}
+        return {"annotated": True, "hints": self._hints, "names": bool(self.taught)}
 
     def save_names(self, path: Path) -> None:
         path.write_bytes(orjson.dumps(self.taught, option=orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS))

@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,14 +20,18 @@ from carmen_seq2seq.model.tokenizer_file import read_tokenizer, token_ids
 from carmen_seq2seq.places.labels import Labels, carmen_labels
 from carmen_seq2seq.resources import data_path
 
-FORMAT = 2
-"""Format 2 may read annotated text, and has a checksum of its weights."""
+FORMAT = 3
+"""From format 2 a model may read hints, and has a checksum of its weights. Format 3 says which hints."""
 MANIFEST, CONFIG, WEIGHTS, TOKENIZER = "geolocator.json", "config.json", "model.safetensors", "tokenizer.json"
 LABELS, SEQUENCES, CARD = "labels.tsv.gz", "sequences.npz", "README.md"
 SHARDS = f"{WEIGHTS}.index.json"
-MAX_TOKENS = 32
-"""A text is cut to this many tokens."""
-_DEFAULTS: dict[str, Any] = {"annotated": False, "names": False, "calibration": {}, "weights_crc32": None}
+_DEFAULTS: dict[str, Any] = {
+    "annotated": False,
+    "hints": 2,
+    "names": False,
+    "calibration": {},
+    "weights_crc32": None,
+}
 _DTYPES = {"F16": "float16", "F32": "float32", "F64": "float64"}
 
 
@@ -109,11 +113,12 @@ class Checkpoint:
     @cached_property
     def lookup(self) -> Lookup | NoLookup:
         """The look-up that this model was trained with."""
-        is_hinted = self.manifest["annotated"]
-        if not self.manifest["names"]:
-            return Lookup() if is_hinted else NoLookup()
-        with self.reading(Lookup.FILE if is_hinted else NoLookup.FILE) as path:
-            return Lookup(orjson.loads(path.read_bytes())) if is_hinted else NoLookup(KnownNames.load(path))
+        names = self.manifest["names"]
+        if not self.manifest["annotated"]:
+            with self.reading(NoLookup.FILE) if names else nullcontext() as path:
+                return NoLookup(path and KnownNames.load(path))
+        with self.reading(Lookup.FILE if names else MANIFEST) as path:
+            return Lookup(orjson.loads(path.read_bytes()) if names else None, self.manifest["hints"])
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -121,9 +126,8 @@ class Checkpoint:
             return read_tokenizer(path)
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
-        """The token ids of normalised texts, each cut to MAX_TOKENS and ending with its EOS."""
-        rows = token_ids(self.tokenizer, texts)
-        return [row if len(row) <= MAX_TOKENS else [*row[: MAX_TOKENS - 1], row[-1]] for row in rows]
+        """The token ids of annotated texts, as far as this model reads them."""
+        return token_ids(self.tokenizer, texts, self.lookup.kept_tokens)
 
     def label_tokens(self) -> list[list[int]]:
         """The token ids of every label, in the order that numbers them."""

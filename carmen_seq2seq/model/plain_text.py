@@ -113,6 +113,7 @@ class NoLookup:
     """Stands in for `Lookup`."""
 
     FILE = "names.npz"
+    kept_tokens = 31, 1
 
     def __init__(self, names: KnownNames | None = None) -> None:
         self._names = names

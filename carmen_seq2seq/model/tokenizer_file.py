@@ -66,8 +66,13 @@ def read_tokenizer(path: Path) -> Any:
     return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
 
-def token_ids(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:
+def token_ids(tokenizer: Any, texts: Sequence[str], kept: tuple[int, int] | None = None) -> list[list[int]]:
+    """Each text's tokens, ending with EOS. `kept` is how many of its first and last a long one keeps."""
     if len(texts) == 1:  # Waking the tokenizer's threads would take longer.
-        return [tokenizer.encode(texts[0]).ids]
-    encode_batch = getattr(tokenizer, "encode_batch_fast", tokenizer.encode_batch)
-    return [encoding.ids for encoding in encode_batch(texts)]
+        rows = [tokenizer.encode(texts[0]).ids]
+    else:
+        rows = [each.ids for each in getattr(tokenizer, "encode_batch_fast", tokenizer.encode_batch)(texts)]
+    if kept is None:
+        return rows
+    first, last = kept
+    return [row if len(row) <= first + last else row[:first] + row[-last:] for row in rows]

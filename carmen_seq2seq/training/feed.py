@@ -2,13 +2,14 @@
 
 import gc
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import count, takewhile
 
 from torch.utils.data import DataLoader, Dataset
 
 from carmen_seq2seq.corpus.pair import Pair
 from carmen_seq2seq.model.loaded import label_trie
+from carmen_seq2seq.model.tokenizer_file import token_ids
 from carmen_seq2seq.model.trie import stored_sequences
 from carmen_seq2seq.places.labels import NO_PLACE
 from carmen_seq2seq.training.data import TrainingPlan
@@ -21,11 +22,11 @@ class Batches(Dataset[PackedBatch]):
     """A run's batches by number. With `fixed_shape` they all have the same, as compiled code needs."""
 
     def __init__(self, plan: TrainingPlan, start: Start, *, fixed_shape: bool) -> None:
-        self._sampler, self._labels, self._encode = plan.sampler, start.labels, start.reader.encode
-        self._lookup = start.lookup
+        self._sampler, self._labels, self._lookup = plan.sampler, start.labels, start.lookup
+        self._encode = partial(token_ids, start.reader.tokenizer, kept=start.lookup.kept_tokens)
         self._start_token = start.model.config.decoder_start_token_id
         texts = start.labels.texts()
-        tokens = [encoding.ids for encoding in start.reader.tokenizer.encode_batch_fast(texts)]
+        tokens = token_ids(start.reader.tokenizer, texts)
         self._tokens = dict(zip(texts, tokens, strict=True))
         self.trie = label_trie(start.labels, stored_sequences(tokens))
         self._nodes = cache(lambda label: (self.trie.path(self._tokens[label]) or [])[:-1])

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from carmen_seq2seq.model.checkpoint import MAX_TOKENS
-
-SOURCE_WIDTH = 2 * MAX_TOKENS
+SOURCE_WIDTH = 64
+"""No model reads more tokens of a text."""
 IGNORED = -100
 """The target of a position that counts towards no loss."""
 

@@ -34,7 +34,7 @@ def save_checkpoint(
         "tokenizer_class": "PreTrainedTokenizerFast",
         "pad_token": tokenizer.id_to_token(model.config.pad_token_id),
         "eos_token": tokenizer.id_to_token(model.config.eos_token_id),
-        "model_max_length": files.MAX_TOKENS,
+        "model_max_length": sum(lookup.kept_tokens),
         "model_input_names": ["input_ids", "attention_mask"],
     }
     (folder / "tokenizer_config.json").write_bytes(orjson.dumps(settings, option=orjson.OPT_INDENT_2))

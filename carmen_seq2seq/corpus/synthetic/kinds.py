@@ -1,4 +1,4 @@
-"""Each kind of profile text, with the place that a careful reader would give it."""
+"""Each kind of profile text that needs no frame, with the place that a careful reader would give it."""
 
 from carmen_seq2seq.build.names.knowledge import NamedPlace, flag
 from carmen_seq2seq.build.names.postcodes import tells_country
@@ -7,7 +7,7 @@ from carmen_seq2seq.corpus.synthetic.invented import Inventor
 from carmen_seq2seq.corpus.synthetic.mentions import COMMAS, NOT_LATIN, Mentions
 from carmen_seq2seq.corpus.synthetic.noise import FIELD_LENGTH, postal_code, roughen, slip
 from carmen_seq2seq.corpus.synthetic.sampling import Rng
-from carmen_seq2seq.corpus.synthetic.tables import FAMOUS, KNOWN, SamplingTables
+from carmen_seq2seq.corpus.synthetic.tables import FAMOUS, SamplingTables
 
 Example = tuple[str, NamedPlace | None, str] | None
 """Text, its subject or no place, and the writer's country. None: this draw made nothing sound."""
@@ -30,7 +30,8 @@ _LISTS += [
     " ~ ",
     " - ",
 ]
-_ASIDES = [" | ", " ", ", ", " - ", " • ", ". ", " / "]
+_ARROWS = [" → ", "→", " -> ", "->", " > ", " to ", " ✈ "]
+ASIDES = [" * ", " | ", " ", ", ", " - ", " • ", ". ", " / "]
 _SENTENCES = ["<word> <words> {} <word>", "<word> {} <word> <words>", "{} <word> <word> <words>"]
 _READABLE_WITH_SLIPS = 8e3
 _LEAST_KNOWN = 1e3
@@ -69,31 +70,20 @@ class TextKinds:
         joined = "".join(filter(str.isalnum, text))
         return (self._rng.choice(["", "#"]) + joined, meant, named.country) if 5 < len(joined) < 24 else None
 
-    def part_of_a_state(self) -> Example:
-        """With a compass point, New York is the state."""
-        state = self._rng.draw(self._tables.admins)
-        if state.country != "US":
-            return None
-        text = self._rng.choice(self._tables.phrases_for("within_state", "en")).format(
-            self._rng.weighted(state.main)
-        )
-        return None if text in self._holders else self._typed(text, state, "US")
-
-    def place_in_a_phrase(self) -> Example:
-        """A place among other words, or after a street address."""
-        rng, roll = self._rng, self._random()
+    def place_among_words(self) -> Example:
+        """A well-known place beside words that say nothing of it, or with a word such as "greater"."""
+        rng = self._rng
         named = rng.draw(self._tables.containers if self._random() < 0.6 else self._tables.any_place)
         text, meant = self._mentions.mention(named)
         language = self._chatter.tongue(named.country)
         if text >= NOT_LATIN:
             language = self._tables.countries[named.country].language
-        if roll < 0.35 and named.weight > KNOWN:
+        if self._random() < 0.65 and named.weight > _READABLE_WITH_SLIPS:
             aside = self._chatter.text(language)
-            glue = rng.choice(_ASIDES)
             ending = self._chatter.aside(language) if self._random() < 0.15 else ""
-            text = glue.join([text, aside] if self._random() < 0.5 else [aside, f"{text} {ending}"])
-        elif roll > 0.88 and named.kind in ("city", "town", "part"):
-            text = self._street(named.country, language) + rng.choice([", ", ", ", " ", " - "]) + text
+            text = rng.choice(ASIDES).join(
+                [text, aside] if self._random() < 0.5 else [aside, f"{text} {ending}"]
+            )
         else:
             text = rng.choice(self._tables.phrases_for("around", language)).format(text)
             if text in self._holders:  # "west" and "virginia" make another place
@@ -146,15 +136,15 @@ class TextKinds:
             return None
         (first, meant), (second, _) = self._mentions.mention(one, True), self._mentions.mention(other, True)
         named = meant if meant and one.country != other.country else one
-        if self._random() < 0.25:
-            text = rng.choice(tables.phrases["moves"]["en"]).format(a=second, b=first)
-        else:
-            # After a lesser name, a comma reads as "which is in".
-            commas = named.weight > FAMOUS and self._random() < 0.25
-            names = [first, second]
-            if self._random() < 0.2:
-                names.append(self._mentions.mention(rng.draw(tables.known), True)[0])
-            text = rng.choice([", ", ", ", " "] if commas else _LISTS).join(names)
+        # After a lesser name, a comma reads as "which is in".
+        commas = named.weight > FAMOUS and self._random() < 0.25
+        names = [first, second]
+        while self._random() < 0.25:
+            more = rng.draw(tables.within[one.country] if self._random() < 0.5 else tables.known)
+            names.append(self._mentions.mention(more, True)[0])
+        if self._random() < 0.15:
+            return self._typed(rng.choice(_ARROWS).join(names[::-1]), named, one.country)
+        text = rng.choice([", ", ", ", " ", " * "] if commas else _LISTS).join(names)
         return self._typed(text, named, one.country)
 
     def unknown_beside_known(self) -> Example:
@@ -295,19 +285,6 @@ class TextKinds:
             return None
         return self._mentions.with_postcode(name, code, country), named, country
 
-    def university(self) -> Example:
-        """A university that is called after its city."""
-        city = self._rng.draw(self._tables.containers)
-        if city.kind != "city":
-            return None
-        language = self._chatter.tongue(city.country)
-        name = self._rng.weighted(city.local if city.local and language != "en" else city.main)
-        text = self._rng.choice(self._tables.phrases_for("university", language)).format(name)
-        if text in self._holders:
-            return None
-        meant = self._tables.namesakes.meant(self._rng, city, name) if language == "en" else city
-        return self._typed(text, meant or city, city.country)
-
     def invented_alone(self) -> Example:
         rng = self._rng
         country = rng.draw(self._tables.towns).country
@@ -343,18 +320,14 @@ class TextKinds:
             text = rng.choice([", ", ", ", " ", " ", " ", *_LISTS[:5], " - "]).join(names)
         return text, None, nations[0].country
 
-    def place_as_a_topic(self) -> Example:
-        """A place's name in a sentence that does not say where the writer is."""
-        rng, tables = self._rng, self._tables
-        named = rng.draw(tables.any_place)
-        name, language = self._mentions.name(named, False), self._chatter.tongue(named.country)
-        if self._random() < 0.4:
-            text = rng.choice(tables.phrases_for("topic", language)).format(name)
-            parts = [text, *(self._chatter.aside(language) for _ in range(rng.below(3)))]
-            return rng.choice(_ASIDES[2:]).join(parts[:: rng.choice([1, -1])]), None, named.country
+    def lesser_name_in_a_sentence(self) -> Example:
+        """Among other words, a little-known name is likelier to be a word or a person that no list has."""
+        rng = self._rng
+        named = rng.draw(self._tables.any_place)
         if named.weight > _READABLE_WITH_SLIPS:
             return None
-        return self._chatter.fill(rng.choice(_SENTENCES), language).replace("{}", name), None, named.country
+        sentence = self._chatter.fill(rng.choice(_SENTENCES), self._chatter.tongue(named.country))
+        return sentence.replace("{}", self._mentions.name(named, False)), None, named.country
 
     def no_place(self) -> Example:
         country = self._rng.draw(self._tables.known).country
@@ -385,12 +358,3 @@ class TextKinds:
             return text, self._tables.namesakes.meant(self._rng, container, text) or container
         text, meant = self._mentions.mention(container, brief=self._random() < 0.7)
         return text, meant or container
-
-    def _street(self, country: str, language: str) -> str:
-        rng = self._rng
-        if self._random() < 0.5:
-            name = self._chatter.fill("<word>", language)
-        else:  # streets are often called after other places
-            name = rng.weighted(rng.draw(self._tables.within[country]).main)
-        street = rng.choice(self._tables.phrases_for("street", language))
-        return street.format(name=name, number=1 + rng.below(rng.choice([99, 3000])))

@@ -87,7 +87,7 @@ class Mentions:
             admin = named.admin
             parts.append(self.qualifier(admin, local))
         if roll() < 0.025:
-            self._add_postcode(named, parts)
+            self.add_postcode(named, parts)
         if len(parts) == 1 or roll() < _COUNTRY_TOO.get(country, 0.3):
             parts.append(self.qualifier(self._tables.nations[country], local))
         meant = named if settled else self._namesakes.meant_within(rng, named, name, admin)
@@ -126,7 +126,7 @@ class Mentions:
             return f"{code} {name}"
         return name + self._rng.choice([" ", " ", ", "]) + code
 
-    def _add_postcode(self, named: NamedPlace, parts: list[str]) -> None:
+    def add_postcode(self, named: NamedPlace, parts: list[str]) -> None:
         if code := self.postcode(named):
             at = 0 if self._tables.countries[named.country].postcode_first else -1
             parts[at] = self.with_postcode(parts[at], code, named.country)

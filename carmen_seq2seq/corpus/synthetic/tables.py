@@ -9,13 +9,22 @@ from carmen_seq2seq.build.names import wordlists
 from carmen_seq2seq.build.names.knowledge import Knowledge, NamedPlace
 from carmen_seq2seq.build.names.postcodes import tells_country
 from carmen_seq2seq.corpus.synthetic.meanings import Meanings
-from carmen_seq2seq.corpus.synthetic.sampling import WeightedSampler
+from carmen_seq2seq.corpus.synthetic.sampling import Rng, WeightedSampler
+from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import normalise, unaccent
 
 KNOWN = 3e4
 """The weight of a place that most of its country has heard of."""
 FAMOUS = 1e5
 """The weight of a place whose name keeps its meaning whatever is written beside it."""
+_KINDS = {
+    "country": (("country",), 0.6),
+    "state": (("admin",), 0.8),
+    "city": (("city",), 1.0),
+    "organisation": (("organisation",), 0.5),
+    "any": (("county", "city", "town", "part", "region"), 0.9),
+}
+"""For each kind that can be drawn, the kinds of its places, and the power of their weights."""
 
 
 class SamplingTables:
@@ -37,7 +46,8 @@ class SamplingTables:
             [s for s in self.known.items if s.kind == "city" and s.weight > FAMOUS], 0.5
         )
         self.containers = _by_weight(
-            [s for s in named_places if s.weight > 1e4 and s.kind not in ("town", "part")], 0.7
+            [s for s in named_places if s.weight > 1e4 and s.kind not in ("town", "part", "organisation")],
+            0.7,
         )
         coded = [named for named in named_places if named.postcodes]
         self.with_postcodes = WeightedSampler(coded, [s.weight**0.8 * _written_alone(s) for s in coded])
@@ -47,6 +57,14 @@ class SamplingTables:
             code for admin in self.admins.items if admin.country == "US" for code in admin.short
         }
         self.towns = _by_weight([named for named in named_places if named.kind == "town"], 0.5)
+        self.cities = _by_weight([named for named in named_places if named.kind == "city"], 0.7)
+        self.organisations = _by_weight(
+            [named for named in named_places if named.kind == "organisation"], 0.5
+        )
+        regions = [*self.nations.values(), *self.admins.items]
+        self.by_code = {gazetteer()[named.place].state_iso or named.country: named for named in regions[::-1]}
+        """Countries and states by ISO code."""
+        self._by_kind: dict[tuple[str, str | None], WeightedSampler[NamedPlace]] = {}
         names = (name for town in self.towns.items for name in town.main)
         self.word_counts = Counter(word for name in names for word in name.split())
         """In how many towns' names each word stands."""
@@ -74,6 +92,15 @@ class SamplingTables:
             language: WeightedSampler(words, ((np.arange(len(words)) + 30.0) ** -0.85).tolist())
             for language, words in knowledge.words.items()
         }
+
+    def draw(self, rng: Rng, kind: str, country: str | None) -> NamedPlace | None:
+        """A place of a kind that frames ask for, in a country or anywhere. None if it has no such place."""
+        if (kind, country) not in self._by_kind:
+            pool = self.within[country] if country else self.any_place
+            items = [named for named in pool.items if named.kind in _KINDS[kind][0]]
+            self._by_kind[kind, country] = _by_weight(items, _KINDS[kind][1])
+        sampler = self._by_kind[kind, country]
+        return rng.draw(sampler) if sampler.items else None
 
     def phrases_for(self, purpose: str, language: str) -> list[str]:
         """Phrases in this language, or else in English."""

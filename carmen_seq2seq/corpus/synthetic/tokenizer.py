@@ -20,7 +20,7 @@ _HINT = re.compile(r"<[A-Z_0-9]+>|[A-Z]{2},")
 
 
 def train_tokenizer(
-    generator: Generator, labels: Labels, size: int = 16384, pairs: int = 500_000
+    generator: Generator, labels: Labels, size: int = 16384, pairs: int = 300_000
 ) -> "Tokenizer":
     """Byte-level BPE in which a label's country and admin are one token each, so answers take few steps."""
     from tokenizers import AddedToken, processors, trainers
