@@ -42,6 +42,7 @@ class Workers:
         self.count, self._locator = count, locator
         self._threads = ThreadPoolExecutor(count)  # Each thread talks to one process.
         self._processes: dict[int, tuple[subprocess.Popen[bytes], deque[bytes]]] = {}
+        self._news: deque[bytes] = deque(maxlen=_NEWS_KEPT)
         self._lock, self._is_closed = threading.Lock(), False
 
     def __enter__(self) -> "Workers":
@@ -98,9 +99,10 @@ class Workers:
             raise Seq2SeqError(
                 "a worker process died, perhaps for lack of memory; try fewer --jobs"
             ) from None
-        for other, queue in list(self._processes.values()):
-            if news and other is not process:
-                queue.append(news)
+        with self._lock:
+            for other, queue in [(None, self._news), *self._processes.values()]:
+                if news and other is not process:
+                    queue.append(news)
         if error:
             raise error
         return result
@@ -114,7 +116,7 @@ class Workers:
                 raise Seq2SeqError("the run has ended")
             command, pipe = [sys.executable, "-c", _PROGRAM, *sys.path], subprocess.PIPE
             process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
-            self._processes[threading.get_ident()] = started = process, deque(maxlen=_NEWS_KEPT)
+            self._processes[threading.get_ident()] = started = process, self._news.copy()
         with suppress(ImportError, AttributeError, OSError):  # Only Linux widens pipes, and within a quota.
             import fcntl
 

@@ -3,13 +3,17 @@
 import bz2
 import io
 import lzma
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+import os
+from collections.abc import Callable, Generator, Iterable
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from typing import Any, BinaryIO
 
 from xopen import xopen
 
+from carmen_seq2seq.cores import usable_cores
+
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+LARGE_BZ2_BYTES = 4 << 20
 _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
     b"BZh": bz2.BZ2Decompressor,
     b"\xfd7zXZ\0": lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ),
@@ -22,6 +26,34 @@ def decompressed(raw: io.BufferedReader, files: ExitStack) -> Any:
         if raw.peek(len(magic)).startswith(magic):
             return _Streams(raw, decompressor)
     return files.enter_context(xopen(raw, "rb", threads=0))
+
+
+def is_large_bz2(descriptor: int) -> bool:
+    """For a file that is read from its start."""
+    start = os.read(descriptor, 3)
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    return start == b"BZh" and os.fstat(descriptor).st_size >= LARGE_BZ2_BYTES
+
+
+def bz2_on_cores(descriptor: int) -> Generator[bytes, None, tuple[int, bool]]:
+    """Unpack a bz2 file's blocks side by side. Return how many bytes that gave, and whether they were all.
+
+    The library stops at damage, and also at padding between streams, where it raises nothing.
+    """
+    from indexed_bzip2 import IndexedBzip2File
+
+    done = 0
+    # With one thread, it would give a block's bytes before it has checked them.
+    with (
+        suppress(RuntimeError, ValueError),
+        IndexedBzip2File(descriptor, max(2, min(8, usable_cores()))) as file,
+    ):
+        while chunk := file.read1(1 << 20):
+            done += len(chunk)
+            yield chunk
+            os.lseek(descriptor, file.tell_compressed() // 8, os.SEEK_SET)  # The progress bar reads this.
+        return done, file.tell_compressed() // 8 == os.fstat(descriptor).st_size
+    return done, False
 
 
 def compressing(file: BinaryIO, suffix: str) -> AbstractContextManager[Any]:

@@ -6,10 +6,10 @@ import select
 import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 
-from carmen_seq2seq.files.compression import ChunkReader, decompressed
+from carmen_seq2seq.files.compression import ChunkReader, bz2_on_cores, decompressed, is_large_bz2
 
 PAUSE_SECONDS = 0.2
 
@@ -33,21 +33,29 @@ class Stream:
 
     def chunks(self) -> Iterator[bytes]:
         """An empty chunk says that a pipe has no more for now."""
-        done = size = 0
+        done = size = skipped = 0
+        if self.is_file and not self._start and is_large_bz2(self._descriptor):
+            self.compressed = True
+            quick = self._files.enter_context(closing(bz2_on_cores(self._descriptor)))
+            skipped, is_whole = yield from quick
+            if is_whole:
+                return
+            os.lseek(self._descriptor, 0, os.SEEK_SET)  # The exact reader tells what is wrong, or goes on.
         try:
             stream = self._open(self._files)
             # A decompressor that meets damage drops the whole read, so reads are small where it may.
             size = (1 << 16 if self.is_file or self.is_member else 1 << 12) if self.compressed else 1 << 20
             while chunk := stream.read1(size):
                 done += len(chunk)
-                yield chunk
+                if done > skipped:
+                    yield chunk[skipped - done :]
                 if self._is_idle():
                     yield b""
         except Exception as error:  # Each decompressor has error classes of its own.
             if not (self.compressed or self.is_member):
                 raise
             self.damage = error
-            if self.is_file and (last := self._salvage(done, size)):
+            if self.is_file and not skipped and (last := self._salvage(done, size)):
                 yield last
 
     def _open(self, files: ExitStack) -> Any:

@@ -22,6 +22,7 @@ from carmen_seq2seq.tweets.tweet import Tweet
 SAMPLE_STEP = 32
 MOST_KEYS = 200
 """A tweet has about 30. Records with far more between them have no common layout."""
+_SHORT_BYTES = 8
 Keys = tuple[str, ...]
 _NOT_AN_OBJECT = str | int | float | bool | list | None
 _top_level = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
@@ -29,14 +30,15 @@ _top_level = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 def read_partly(pieces: Sequence[bytes], reading: Reading) -> Iterator[tuple[Keys, list[int], list[Tweet]]]:
     """For each set of keys, the indices of the pieces that could be read in this way, and their tweets."""
-    shapes = {keys: columns for keys in _sampled_keys(pieces) if (columns := _reader(keys, reading))}
+    sampled, bulky = _sample(pieces)
+    shapes = {keys: columns for keys in sampled if (columns := _reader(keys, reading))}
     known = tuple(dict.fromkeys(chain(*sorted(shapes, key=len, reverse=True))))
     if not 0 < len(known) <= MOST_KEYS:
         return
     optional = tuple(key for key in known if not all(key in keys for keys in shapes))
     paths = frozenset().union(*(columns.paths_read(reading.detail) for columns in shapes.values()))
     try:
-        decode = _decoder(known, optional, paths).decode
+        decode = _decoder(known, optional, bulky.intersection(known), paths).decode
     except ValueError:  # msgspec has no way to name a key that JSON must escape.
         return
     for present, indices, records in _by_keys(decode, pieces, optional):
@@ -52,20 +54,22 @@ def _reader(keys: Keys, reading: Reading) -> TweetColumns | None:
     return columns_by_keys(keys, reading.columns, reading.prefer_column, reading.group_column)
 
 
-def _sampled_keys(pieces: Sequence[bytes]) -> Iterable[Keys]:
-    found: dict[Keys, None] = {}
+def _sample(pieces: Sequence[bytes]) -> tuple[list[Keys], frozenset[str]]:
+    """The keys of some of the records, and those under which one of them has a long value."""
+    records = []
     for piece in pieces[::SAMPLE_STEP]:
         with suppress(ValueError, RecursionError):
-            found[tuple(_top_level(piece))] = None
-    return found
+            records.append(_top_level(piece))
+    bulky = (key for record in records for key, value in record.items() if len(value) > _SHORT_BYTES)
+    return list(dict.fromkeys(map(tuple, records))), frozenset(bulky)
 
 
 @lru_cache(maxsize=256)
-def _decoder(known: Keys, optional: Keys, paths: frozenset[Path]) -> Any:
-    types = _types(paths)
+def _decoder(known: Keys, optional: Keys, bulky: frozenset[str], paths: frozenset[Path]) -> Any:
+    # Every key is declared, so that a new one shows. A null or a count is quicker to decode than to skip.
+    types = dict.fromkeys(known, Any) | dict.fromkeys(bulky, msgspec.Raw) | _types(paths)
     fields = [
-        (attribute(key), types.get(key, msgspec.Raw), msgspec.UNSET if key in optional else msgspec.NODEFAULT)
-        for key in known
+        (attribute(key), types[key], msgspec.UNSET if key in optional else msgspec.NODEFAULT) for key in known
     ]
     return msgspec.json.Decoder(_struct(fields, known, forbid_unknown_fields=True))
 

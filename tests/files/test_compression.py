@@ -7,6 +7,7 @@ import pytest
 from fixtures.saving import saved
 from xopen import xopen
 
+from carmen_seq2seq.files import compression
 from carmen_seq2seq.files.source import Source
 
 TEXT = b"".join(b"line %d\n" % number for number in range(100))
@@ -40,3 +41,17 @@ def test_padding_between_and_after_streams(module, tmp_path):
         TEXT * 3,
         None,
     )
+
+
+def test_a_bz2_file_gives_the_same_on_several_cores(tmp_path, monkeypatch):
+    rng = random.Random(0)
+    stream = bz2.compress(rng.randbytes(200_000).hex().encode(), 1)
+    flipped = bytearray(stream)
+    flipped[len(stream) * 2 // 3] ^= 1
+    ends = [b"", stream, bytes(8) + stream, b"junk" * 4 + stream, stream[:20], stream[:-4], stream[:-60_000]]
+    paths = [saved(tmp_path, f"{number}.bz2", stream + end) for number, end in enumerate(ends)]
+    expected = list(map(read, paths))
+    monkeypatch.setattr(compression, "LARGE_BZ2_BYTES", 0)
+    assert list(map(read, paths)) == expected
+    text, damage = read(saved(tmp_path, "a.bz2", bytes(flipped)))
+    assert text.startswith(expected[0][0][:190_000]) and "is damaged" in damage

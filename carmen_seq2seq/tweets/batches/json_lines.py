@@ -208,11 +208,16 @@ class JsonBatch(Batch):
         return [self._parts[index] for index, _ in self._fields]
 
     def render(self, locations: Sequence[Location | None]) -> bytes:
-        parts = self._parts
+        # Each part becomes three, so that its bytes are copied only once.
+        parts: list[Any] = [b""] * (3 * len(self._parts))
+        parts[::3] = self._parts
         for (index, field), location in zip(self._fields, locations, strict=True):
-            text = parts[index]
-            end = text.rindex(b"}")
-            parts[index] = text[:end] + (_member(field, location) + text[end + 1 :])
+            end = (text := self._parts[index]).rindex(b"}")
+            parts[3 * index : 3 * index + 3] = (
+                memoryview(text)[:end],
+                _member(field, location),
+                text[end + 1 :],
+            )
         return b"".join(parts)
 
 

@@ -1,0 +1,73 @@
+"""Decoding only some fields reads what decoding them all does."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+from fixtures.saving import saved
+
+from carmen_seq2seq.tweets import partial_json
+from carmen_seq2seq.tweets.batches import json_lines
+from carmen_seq2seq.tweets.batches.batch import Reading
+from carmen_seq2seq.tweets.inputs import Input
+from carmen_seq2seq.tweets.read import read_input
+
+FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("*.jsonl"))
+VALUES = [None, 0, 7, 1.5, "", "Oslo", "\ud83d", True, [], [1, 2], {}, {"location": "Lima", "id": 3}]
+KEYS = [
+    "User Location",
+    "location",
+    "user",
+    "geo",
+    "lat",
+    "lon",
+    "actor",
+    "__twarc",
+    'a"b',
+    "data",
+    "username",
+]
+
+
+def changed(value, rng):
+    if not isinstance(value, dict):
+        return value
+    kept = {key: changed(one, rng) for key, one in value.items() if rng.random() > 0.02}
+    return kept | {rng.choice([*KEYS, *kept]): rng.choice(VALUES)} if rng.random() < 0.15 else kept
+
+
+def read(path, reading):
+    found = []
+    for _, batch, _ in read_input(Input(path), reading):
+        batch.settle = None
+        batch.parse()
+        found.append((batch.tweets, batch.findings, batch.render([None] * len(batch.tweets))))
+    return found
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
+def test_changed_and_broken_lines_of_every_layout(fixture, tmp_path, monkeypatch):
+    rng, records = random.Random(0), list(map(json.loads, fixture.read_bytes().splitlines()))
+    lines = [json.dumps(changed(rng.choice(records), rng)).encode() for _ in range(60)]
+    lines += [
+        lines[0][:-1],
+        lines[0][:-2] + b'\xff"}',
+        lines[0].replace(b': "', b': "\xff', 1),
+        lines[0] + b"x",
+    ]
+    path = saved(tmp_path, "a.jsonl", b"\n".join(lines))
+    monkeypatch.setattr(partial_json, "SAMPLE_STEP", 3)
+    readings = [Reading(detail="where"), Reading(detail="whole"), Reading(columns=("user.name", "lang"))]
+    partly = [read(path, reading) for reading in readings]
+    monkeypatch.setattr(json_lines, "read_partly", lambda *_: ())
+    assert partly == [read(path, reading) for reading in readings]
+
+
+def test_tweets_with_several_sets_of_keys_are_all_read_partly():
+    more = [{}, {"retweeted_status": {"user": {"location": "Lima"}}}, {"extended_tweet": {"full_text": "Hi"}}]
+    lines = [json.dumps({"id": n, "user": {"location": "Oslo"}} | more[n % 3]).encode() for n in range(99)]
+    tweets = [
+        one for _, _, found in partial_json.read_partly(lines, Reading(detail="whole")) for one in found
+    ]
+    assert [one.profile for one in tweets] == ["Oslo"] * 99 and sum(one.text == "Hi" for one in tweets) == 33
