@@ -77,7 +77,7 @@ def _arranged(panels: dict[int, Panel], frame: shapely.Polygon) -> dict[int, Pan
         left, bottom, right, top = panel.box.bounds
         scale = min(1.0, room[0] / (right - left), room[1] / (top - bottom))
         width, height = (right - left) * scale, (top - bottom) * scale
-        x, y = (west + along, south - height) if is_wide else (west - gap - width, south + along)
+        x, y = (west + along, south - height - gap / 2) if is_wide else (west - gap - width, south + along)
         along += (width if is_wide else height) + gap
         box, shift = shapely.box(x, y, x + width, y + height), (x - left * scale, y - bottom * scale)
         insets[state] = replace(panel, box=box, scale=scale, shift=shift)

@@ -1,4 +1,4 @@
-"""Maps of one country, shaded by state, or in the United States by county."""
+"""Maps of one country, shaded by state or by county."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,6 +16,7 @@ from carmen_seq2seq.reports.country_layout import Layout, Polygons, lay_out
 from carmen_seq2seq.reports.map_parts import Points, Region
 
 _LINE_COLOUR = "#6b7785"
+_MOST_COUNTIES = 0.75
 _LEAST_PIXELS = 30
 """A state that covers fewer is also drawn as a dot."""
 _SPOT_DEGREES = 0.02
@@ -26,15 +27,24 @@ def country_maps(country_code: str, by: str, regions: Sequence[Region], unit: st
     """The rows of ``--by state`` or ``--by county``, shaded by `unit` and, if any has a rate, per head.
 
     A region that has no shape, such as a city that spans counties, is a dot of its shade.
+    There is no map of a country that has no outline, nor of counties unless most have shapes.
     """
     if not (base := _base_map(country_code)):
         return []
     layout, states, backdrop = base
-    drawn = states if by == "state" else _placed(layout, shapes(_ids_in(country_code, COUNTY)))
+    drawn, borders = states, []
+    if by == "county":
+        counties = _ids_in(country_code, COUNTY)
+        drawn = _placed(layout, shapes(counties))
+        if len(drawn) <= _MOST_COUNTIES * len(counties):
+            return []
+        rings = _rings(polygon for state in states.values() for polygon in state)
+        borders = [_borders(rings, layout)]
+        if len(drawn) < len(counties):
+            backdrop = [*backdrop, parts.filled(rings, layout.pixel / 4, parts.NONE)]
     dots = [
         one for one in regions if _needs_dot(drawn.get(one["id"]), by, layout) and one["latitude"] is not None
     ]
-    borders = [] if by == "state" else [_borders(states.values(), layout)]
     keys = [unit, *([f"{unit}_per_100k"] if any(one["population"] for one in regions) else [])]
     maps = []
     for key in keys:
@@ -112,8 +122,8 @@ def _county_fills(
     ]
 
 
-def _borders(states: Iterable[Polygons], layout: Layout) -> go.Scatter:
-    path = parts.path(_rings(polygon for state in states for polygon in state), layout.pixel / 4)
+def _borders(rings: list[Points], layout: Layout) -> go.Scatter:
+    path = parts.path(rings, layout.pixel / 4)
     return go.Scatter(**path, mode="lines", line={"color": _LINE_COLOUR, "width": 0.6}, hoverinfo="skip")
 
 
@@ -143,7 +153,8 @@ def _dots(regions: Sequence[Region], shading: parts.Shading, layout: Layout) -> 
 
 
 def _name(region: Region) -> str:
-    return ", ".join(filter(None, (region["city"] or region["county"], region["state"])))
+    own = region["id"] != region["state_id"] and (region["city"] or region["county"])
+    return ", ".join(filter(None, (own, region["state"])))
 
 
 def _inset_frames(layout: Layout) -> Iterator[go.Scatter]:

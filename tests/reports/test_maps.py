@@ -124,3 +124,9 @@ def test_a_browser_leaves_the_hole_of_a_state_for_the_state_inside_it(admins, tm
     with open_page(tmp_path / "map.html") as visit:
         assert visit.page.evaluate(script, [around, inner]) == [False, True]
         assert visit.errors == visit.requests == []
+
+
+@pytest.mark.parametrize(("code", "maps"), [("ES", 2), ("FR", 2), ("GB", 2), ("BR", 0), ("CH", 0)])
+def test_counties_are_shaded_where_most_have_shapes(code, maps):
+    counties = [row(entry, 9) for entry in gazetteer().at_level("county") if entry.country_code == code]
+    assert len(country_maps(code, "county", counties, "users")) == maps
