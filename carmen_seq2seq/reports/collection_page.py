@@ -58,9 +58,9 @@ def _main_country(tables: CollectionTables) -> dict[str, list[Block]]:
         return {}
     unit, code = tables.unit, country["country_code"]
     blocks: list[Block] = []
-    for by in ("county", "state") if code == "US" else ("state",):
-        if rows := tables.within(by, code):
-            blocks += [*country_maps(code, by, rows, unit), f"{tables.left_out(by, code)}."]
+    for by in ("county", "state") if code == "US" else ("state", "county"):
+        if (rows := tables.within(by, code)) and (maps := country_maps(code, by, rows, unit)):
+            blocks += [*maps, f"{tables.left_out(by, code)}."]
     for by in ("state", "metro", "county"):
         blocks += [tables.ranking(by, code), tables.ranking(by, code, per_head=True)]
     return {country["country"]: blocks}

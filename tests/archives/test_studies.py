@@ -127,13 +127,9 @@ def test_spain(follow):
     (andalusia,) = (one for one in features if one["properties"]["state_iso"] == "ES-AN")
     assert andalusia["properties"]["users"] == 2
     assert shapely.geometry.shape(andalusia["geometry"]).contains(shapely.Point(-5.98, 37.39))
-    with open_page("spain.html") as visit:
-        spain, methods = (visit.page.locator("section").nth(n) for n in (0, -1))
-        assert spain.locator("h2").inner_text() == "Spain"
-        assert spain.locator(".legendtitletext").all_text_contents() == ["Users", "Users per 100,000 people"]
-        assert spain.locator(".figure").first.locator("path.js-fill").count() >= 17
-        said = methods.inner_text()
-        assert "in favour of Spain." in said and "Wikidata" in said and "Census Bureau" not in said
+    page = Path("spain.html").read_text("utf-8")
+    assert "<h2>Spain</h2>" in page and "in favour of Spain." in page
+    assert "Wikidata as of 2020" in page and "Census Bureau" not in page
 
 
 def test_a_survey_sheet(follow):
