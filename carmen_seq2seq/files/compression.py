@@ -13,7 +13,7 @@ from xopen import xopen
 from carmen_seq2seq.cores import usable_cores
 
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
-LARGE_BZ2_BYTES = 4 << 20
+LARGE_BZ2_BYTES = 256 << 10
 _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
     b"BZh": bz2.BZ2Decompressor,
     b"\xfd7zXZ\0": lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ),

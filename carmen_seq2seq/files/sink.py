@@ -7,6 +7,9 @@ from typing import Any, BinaryIO, NamedTuple
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.files.compression import compressing
 
+_EMPTY_ZSTD_FRAME = bytes.fromhex("28b52ffd2000010000")
+"""For no text the library writes nothing, which readers take for a file that was cut short."""
+
 
 class Header(NamedTuple):
     """What an output has once. Inputs can share an output if their `layout` is equal."""
@@ -34,7 +37,7 @@ def packed(records: Any, compression: str) -> Any:
 def _compressed(text: bytes, compression: str) -> bytes:
     with compressing(buffer := io.BytesIO(), compression) as file:
         file.write(text)
-    return buffer.getvalue()
+    return buffer.getvalue() or _EMPTY_ZSTD_FRAME
 
 
 class Sink:

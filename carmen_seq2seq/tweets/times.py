@@ -24,6 +24,8 @@ _API_TIME = re.compile(
     r"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?(day)(?:\.\d+)?(?:Z|\+00:00)| \+0000 (?P<year>\d{4}))",
     re.ASCII,
 )
+_MONTH_NAMES = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
+_MONTHS = {f"{name} ": f"{number:02}" for number, name in enumerate(_MONTH_NAMES.split(), 1)}
 _CJK_UNITS = str.maketrans("年月日", "-- ")
 
 
@@ -40,9 +42,9 @@ def year_and_day(value: Any, order: str | None = None) -> tuple[int | None, int 
     if isinstance(value, str):
         # Without the time of day, the APIs' spellings have few distinct values, and each is parsed once.
         if value[19:26] == " +0000 ":
-            return _of_date(value[4:11] + value[26:])
+            return _of_api_date(value[4:11] + value[26:])
         if value[4:5] == "-" == value[7:8] and (value[13::3] == "::" or value.endswith(_UTC_ENDS)):
-            return _of_date(value[:10])
+            return _of_api_date(value[:10])
         hour, _, rest = value.partition(":")
         if not rest:
             return _of_date(value, order)
@@ -57,6 +59,18 @@ def _year_and_day(value: Any, order: str | None = None) -> tuple[int | None, int
 
 
 _of_date = lru_cache(1 << 14)(_year_and_day)
+
+
+@lru_cache(1 << 14)
+def _of_api_date(text: str) -> tuple[int | None, int | None]:
+    """For 2018-10-10 and Oct 10 2018, which need not wait for dateutil."""
+    with suppress(ValueError):
+        day = date.fromisoformat(
+            f"{text[7:]}-{_MONTHS[text[:4]]}-{text[4:6]}" if text[:4] in _MONTHS else text
+        )
+        if 1900 <= day.year <= 2100:
+            return day.year, (day - _EPOCH.date()).days
+    return _year_and_day(text)
 
 
 @lru_cache(1 << 16)
@@ -94,8 +108,8 @@ def iso_time(value: Any, order: str | None = None) -> str | None:
 
 @lru_cache(1 << 14)
 def _iso_day(text: str) -> str | None:
-    time = as_time(text)
-    return time and time.date().isoformat()
+    day = _of_api_date(text)[1]
+    return None if day is None else (_EPOCH + timedelta(day)).date().isoformat()
 
 
 def with_offset(time: Any, offset: Any) -> Any:

@@ -85,8 +85,7 @@ def test_a_compressed_output_is_whole_even_if_empty(suffix, tweets, command, tmp
         path, output = write_tweets(tmp_path / "a.jsonl", records), tmp_path / f"b.jsonl.{suffix}"
         assert command("resolve", path, "-o", output).status == 0
         with xopen(output, "rb", threads=0) as file:
-            assert file.read() == command("resolve", path).out
-        assert output.stat().st_size or suffix == "zst"  # For no text, the library writes no frame.
+            assert output.stat().st_size and file.read() == command("resolve", path).out
 
 
 def test_an_archives_members_keep_their_compression(command, tmp_path):
