@@ -1,5 +1,6 @@
-"""Measure where points land, and how many answers carry codes. Needs the `synthetic` extra.
+"""Measure where points land, and how many answers carry codes.
 
+Needs the sources that `python -m carmen_seq2seq.build gazetteer --fetch-only` gets.
 Prints the figures of docs/data.md. Times are CPU time, on one core.
 """
 
@@ -8,7 +9,6 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from itertools import compress
-from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -71,18 +71,23 @@ def against_census(points: Points) -> None:
     pairs = [(codes[at], entry) for at, entry in zip(county, located(points[point]), strict=True)]
     states = {entry.county_fips[:2]: entry.state_id for entry in us_counties() if entry.county_fips}
     report("Points on US land in the Census's state", (e and e.state_id == states[f[:2]] for f, e in pairs))
-    report("Points on US land in the Census's county", (e and e.county_fips == f for f, e in pairs))
+    pairs = [(fips, entry) for fips, entry in pairs if fips not in census.BOROUGHS]
+    report("The same in its county, outside New York City", (e and e.county_fips == f for f, e in pairs))
 
 
 def us_counties() -> list[Entry]:
     return [entry for entry in gazetteer().at_level("county") if entry.country_code == "US"]
 
 
-def against_geonames(rows: NDArray[np.intp], cities500: Path) -> None:
-    """The truth is the county code in GeoNames' own table, which no boundary has touched."""
-    features = sources.features(cities500)
+def against_geonames(rows: NDArray[np.intp]) -> None:
+    """The truth is the county code in GeoNames' own table, which no boundary has touched.
+
+    That table has Connecticut's former counties, so the state is left out, as are New York's boroughs.
+    """
+    features = sources.features()
     towns = [town for town in map(gazetteer().entry, rows.tolist()) if town.id in features]
-    towns = [town for town in towns if features[town.id].county_code]
+    towns = [town for town in towns if features[town.id].county_code and town.state_code != "CT"]
+    towns = [town for town in towns if town.county_fips not in census.BOROUGHS]
     codes = [(town.state_id, features[town.id].county_code) for town in towns]
 
     def agreement(found: Iterable[Match | None]) -> list[bool]:
@@ -145,9 +150,35 @@ def codes(rows: NDArray[np.intp]) -> None:
     report("The same, in countries where ISO has any of GeoNames' admins", has_code[kept], people[kept])
 
 
+def coverage(rows: NDArray[np.intp]) -> None:
+    places = gazetteer()
+    towns = [town for town in map(places.entry, rows.tolist()) if places.reported_row(town.row) == town.row]
+    abroad = [town for town in towns if town.country_code != "US"]
+    people = np.array([town.population or 0 for town in abroad])
+    report("Towns outside the US with a county", (town.county for town in abroad))
+    report("  by people", (town.county for town in abroad), people)
+    counties = [county for county in places.at_level("county") if county.country_code != "US"]
+    report("Counties outside the US with a population", (county.population for county in counties))
+    report("Counties outside the US with a code", (county.county_code for county in counties))
+    admins = places.at_level("admin")
+    report("Admins with a population", (admin.population for admin in admins))
+    figures, covered, townspeople = Counter[str](), Counter[str](), Counter[str]()
+    for admin in admins:
+        figures[admin.country_code] += admin.population or 0
+    for town in towns:
+        townspeople[town.country_code] += town.population or 0
+        if town.state_id and places[town.state_id].population:
+            covered[town.country_code] += town.population or 0
+    world = {c.country_code: c.population for c in places.at_level("country") if c.population and c.latitude}
+    # Old counts fall short of a country's total, so its towns tell better how much a near-full set covers.
+    shares = {code: covered[code] / max(townspeople[code], 1) for code in world}
+    held = sum(shares[c] * whole if shares[c] > 0.9 else min(figures[c], whole) for c, whole in world.items())
+    total = sum(world.values())
+    print(f"They hold {held / total:.1%} of the world; their figures sum to {figures.total() / total:.1%}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cities500", type=Path, help="GeoNames' cities500.txt")
     parser.add_argument("--points", type=int, default=100_000)
     args = parser.parse_args()
     places = gazetteer()
@@ -159,7 +190,8 @@ def main() -> None:
     border_towns(world)
     unknown_towns(np.setdiff1d(world, us))
     codes(world)
-    against_geonames(us, args.cities500)
+    coverage(world)
+    against_geonames(us)
 
 
 if __name__ == "__main__":

@@ -72,3 +72,35 @@ def test_only_former_countries_lack_coordinates():
         ("country", "AN"),
         ("country", "CS"),
     }
+
+
+@pytest.mark.parametrize(
+    ("place", "codes"),
+    [
+        ("Evanston, IL", ("North America", None, "Chicago-Naperville-Elgin, IL-IN", "16980")),
+        ("New York City, NY", ("North America", None, "New York-Newark-Jersey City, NY-NJ", "35620")),
+        ("Illinois, USA", ("North America", None, None, None)),
+        ("Écija, Spain", ("Europe", "ES-SE", None, None)),
+        ("Totnes, England", ("Europe", "E10000008", None, None)),
+    ],
+)
+def test_continents_county_codes_and_metro_areas(place, codes):
+    match = gazetteer()[place_written(place)].match()
+    assert (match.continent, match.county_code, match.metro, match.metro_code) == codes
+
+
+@pytest.mark.parametrize(
+    ("iso", "millions"),
+    [("IR-23", 13.3), ("MY-14", 1.9), ("DE-BB", 2.5), ("CN-CQ", 30), ("ZA-MP", 4.7), ("IN-MH", 115)],
+)
+def test_populations_that_a_source_has_wrong_are_right(iso, millions):
+    [admin] = (admin for admin in gazetteer().at_level("admin") if admin.state_iso == iso)
+    assert admin.population == pytest.approx(millions * 1e6, rel=0.1)
+
+
+def test_no_region_s_parts_have_many_more_people_than_it_has():
+    places, people = gazetteer(), Counter()
+    for region in (*places.at_level("admin"), *places.at_level("county")):
+        people[region.parent_id] += region.population or 0
+    wholes = (whole for whole in map(places.__getitem__, people) if whole.population)
+    assert [whole.name for whole in wholes if people[whole.id] > 1.15 * whole.population] == []

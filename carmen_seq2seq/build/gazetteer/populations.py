@@ -54,6 +54,8 @@ def _read_admins(records: Records) -> None:
             admin.counted = figures[0]
             if max(figures) > DISAGREEMENT * min(figures):
                 _leave_out([admin], f"the sources give {figures}")
+    for row in sources.table("official_populations.csv"):
+        records[int(row["id"])].counted = int(row["population"])
 
 
 def _check_sum(whole: Record, parts: list[Record], towns: Mapping[Record, list[Record]]) -> None:
