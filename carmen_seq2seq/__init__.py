@@ -13,15 +13,17 @@ if TYPE_CHECKING:
     from carmen_seq2seq.errors import Seq2SeqError
     from carmen_seq2seq.geolocator import Geolocator
     from carmen_seq2seq.match import Match
+    from carmen_seq2seq.places.database import database_path
 
 __version__ = "0.2.0"
-__all__ = ["Geolocator", "Match", "Seq2SeqError", "Seq2SeqProfileResolver"]
+__all__ = ["Geolocator", "Match", "Seq2SeqError", "Seq2SeqProfileResolver", "database_path"]
 
 _MODULES = {
     "Geolocator": "geolocator",
     "Match": "match",
     "Seq2SeqError": "errors",
     "Seq2SeqProfileResolver": "adapters.resolver",
+    "database_path": "places.database",
 }
 
 

@@ -1,8 +1,10 @@
 """The Carmen resolver."""
 
 import copy
+import re
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
+from os.path import realpath
 from typing import TYPE_CHECKING, Any
 
 from carmen.location import Location
@@ -10,13 +12,17 @@ from carmen.resolver import AbstractResolver, ResolverCollection
 
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.geolocator import Geolocator
-from carmen_seq2seq.tweets.tweet import profile_location
+from carmen_seq2seq.tweets.objects import profile_text
 
 if TYPE_CHECKING:
     from carmen_seq2seq.adapters.locations import Translation
 
 Resolution = tuple[bool, Location] | None
 Resolve = Callable[[Any], Resolution]
+_HINTS = ("prefer", "within", "min_population", "overrides")
+"""The options that can make another place the right answer to one of our aliases."""
+_PLAIN = re.compile(r"[\w ,.'-]+")
+"""Carmen's normaliser blanks any other character, though a flag or a vowel sign may change the meaning."""
 
 
 class Seq2SeqProfileResolver(AbstractResolver):
@@ -36,24 +42,25 @@ class Seq2SeqProfileResolver(AbstractResolver):
         if options.get("model") is not None or options.get("device") is not None:
             self.geolocator.load()  # a wrong one should stop the program now, not at some later tweet
         self._loaded: dict[int, Location] = {}
-        self._translation: Translation | None = None
+        self._has_hints = any(map(self.geolocator.options.get, _HINTS))
+        self._has_limit = bool(self.geolocator.options["within"])
+        self._has_our_aliases = False
 
     def add_location(self, location: Location) -> None:
         if location.country:  # not Earth
             # Carmen's file repeats some ids. Its own resolvers keep the later row.
             self._loaded[location.id] = location
-            self._translation = None
+            vars(self).pop("_translation", None)
+
+    def load_locations(self, location_file: str | None = None) -> None:
+        """Load the named database, or else the one that this package ships."""
+        self._load_into(self, location_file)
 
     def resolve_tweet(self, tweet: Any) -> Resolution:
-        match = self.geolocator.locate(profile_location(tweet))
+        match = self.geolocator.locate(profile_text(tweet))
         if match is None:
             return None
-        translation = self._translation
-        if translation is None:
-            from carmen_seq2seq.adapters.locations import Translation
-
-            translation = self._translation = Translation(self._loaded)
-        level, fields = translation[match.id]
+        level, fields = self._translation[match.id]
         if fields is None:
             return None
         location = Location.__new__(Location)  # its constructor takes longer than all the rest
@@ -66,11 +73,13 @@ class Seq2SeqProfileResolver(AbstractResolver):
 
     def join_chain(self, chain: ResolverCollection) -> None:
         """Called once by ``get_resolver``, with the chain that this resolver is part of."""
+        chain.load_locations = partial(self._load_into, chain)
         for name, resolver in chain.resolvers:
             if type(resolver).__module__.startswith("carmen."):
-                resolver.resolve_tweet = partial(
-                    _like_ours, resolver.resolve_tweet, None if name == "profile" else 1.0
-                )
+                resolve, confidence = resolver.resolve_tweet, None if name == "profile" else 1.0
+                if name == "profile":
+                    resolve = partial(self._by_rules, resolve)
+                resolver.resolve_tweet = partial(_like_ours, resolve, confidence)
         names = [name for name, _ in chain.resolvers]
         position = names.index(self.name)
         if "profile" in names[:position]:
@@ -78,6 +87,55 @@ class Seq2SeqProfileResolver(AbstractResolver):
             rules, rest = copy.copy(chain), copy.copy(chain)
             rules.resolvers, rest.resolvers = chain.resolvers[:position], chain.resolvers[position:]
             chain.resolve_tweet = lambda tweet: rules.resolve_tweet(tweet) or rest.resolve_tweet(tweet)
+        if self._has_limit:
+            unlimited = chain.resolve_tweet
+            chain.resolve_tweet = lambda tweet: self._limited(unlimited(tweet))
+
+    @cached_property
+    def _translation(self) -> "Translation":
+        from carmen_seq2seq.adapters.locations import Translation
+
+        return Translation(self._loaded)
+
+    def _load_into(self, chain: AbstractResolver, location_file: str | None = None) -> None:
+        from carmen_seq2seq.places.database import database_path, read_rows
+
+        if location_file is not None and realpath(str(location_file)) != realpath(database_path()):
+            AbstractResolver.load_locations(chain, location_file)
+            return
+        other_spellings = []
+        for row in read_rows():
+            location = chain.location_id_to_location[row["id"]] = Location(known=True, **row)
+            chain.add_location(location)
+            if "centre" in row:  # Set only now, so that the geocode resolver does not offer it for a point.
+                location.latitude, location.longitude = (degrees or 0.0 for degrees in row["centre"])
+            other_spellings += [(copy.copy(location), names) for names in row.get("place_names", ())]
+        if by_place := dict(getattr(chain, "resolvers", ())).get("place"):
+            for location, names in other_spellings:
+                location.canonical = partial(tuple, names)  # The key that the Place resolver files it under.
+                by_place.add_location(location)
+                del location.canonical
+        self._has_our_aliases = True
+
+    def _by_rules(self, resolve: Resolve, tweet: Any) -> Resolution:
+        """Carmen's profile rules. On our database, they answer only a text that is an alias as a whole."""
+        if not self._has_our_aliases:
+            return self._limited(resolve(tweet))
+        if not (text := tweet.get("user", {}).get("location")):
+            return None
+        # Without a comma, Carmen does not fall back on the state or the country that follows one.
+        found = resolve({"user": {"location": text.replace(",", ";")}} if "," in text else tweet)
+        if not (found and (text.isalpha() or _PLAIN.fullmatch(text))):
+            return None
+        if self._has_hints and getattr(self.geolocator.locate(text), "id", None) != found[1].id:
+            return None
+        return found
+
+    def _limited(self, found: Resolution) -> Resolution:
+        if not (found and self._has_limit):
+            return found
+        place = getattr(found[1], "match", None) or self._translation.entry(found[1])
+        return found if place and self.geolocator.allows(place) else None
 
 
 def _like_ours(resolve: Resolve, confidence: float | None, tweet: Any) -> Resolution:

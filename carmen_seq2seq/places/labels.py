@@ -12,11 +12,10 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from carmen_seq2seq.places.database import read_rows
 from carmen_seq2seq.places.gazetteer import gazetteer
-from carmen_seq2seq.resources import data_path
 from carmen_seq2seq.text import name_key, unaccent
 
-FILE = "labels.tsv.gz"
 Order = Literal["reversed", "forward"]
 NO_ADMIN, NO_CITY, NO_PLACE = PLACEHOLDERS = ("<ADMIN>", "<CITY>", "<NONE>")
 MOST_HINTS = 4
@@ -157,7 +156,7 @@ class Labels:
 @cache
 def carmen_labels() -> Labels:
     """A label for each entry of Carmen's database, as in the paper. Models that read plain text use these."""
-    return Labels.read(data_path(FILE))
+    return Labels({row["id"]: row["label"] for row in read_rows() if row["label"]})
 
 
 def _prefix_of(reversed_label: str) -> str:

@@ -1,16 +1,18 @@
 import json
 import pickle
+import random
 import subprocess
 import sys
 from pathlib import Path
 
 import carmen
 import pytest
-from profiles import made_up_profiles
+from profiles import made_up_profiles, random_towns
 
-from carmen_seq2seq import Seq2SeqProfileResolver
+from carmen_seq2seq import Seq2SeqProfileResolver, database_path
 
 LEGACY = Path(carmen.__file__).parent / "data" / "locations.json"
+CARMEN_S_OWN = LEGACY.with_name("geonames_locations_combined.json")
 
 
 def loaded(locations=None, **arguments):
@@ -22,6 +24,23 @@ def loaded(locations=None, **arguments):
 def where(resolver, text):
     found = resolver.resolve_tweet({"user": {"location": text}})
     return found and found[1]
+
+
+def at(latitude, longitude):
+    return {"coordinates": {"type": "Point", "coordinates": [longitude, latitude]}}
+
+
+def tagged(kind, name, country):
+    return {
+        "place": {
+            "place_type": kind,
+            "name": name,
+            "full_name": name,
+            "country": country,
+            "url": "",
+            "id": "1",
+        }
+    }
 
 
 def python(code):
@@ -36,12 +55,18 @@ def chain():
 
 
 @pytest.fixture(scope="module")
+def rules():
+    return loaded()
+
+
+@pytest.fixture(scope="module")
 def instead():
     return loaded(order=["place", "geocode", "seq2seq"])
 
 
-def test_the_model_fills_gaps_and_changes_no_answer(chain):
-    rules, filled = loaded(), 0
+@pytest.mark.slow
+def test_on_a_named_file_the_model_fills_gaps_and_changes_no_answer(rules):
+    chain, filled = loaded(CARMEN_S_OWN, options={"seq2seq": {}}), 0
     for text in made_up_profiles(200):
         theirs, ours = where(rules, text), where(chain, text)
         if theirs:
@@ -49,6 +74,67 @@ def test_the_model_fills_gaps_and_changes_no_answer(chain):
         elif ours:
             filled += ours.resolution_method == "seq2seq"
     assert filled > 30
+    assert where(rules, "Berlin").state == "Ohio"
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "method"),
+    [
+        ("Berlin", ("Berlin", "DE"), "profile"),
+        ("Los Angeles, CA", ("Los Angeles", "US"), "profile"),
+        ("SÃO PAULO, Brazil", ("São Paulo", "BR"), "profile"),
+        ("İzmir, Turkey", ("İzmir", "TR"), "profile"),
+        # Carmen's rule for what follows a comma gives California, Texas and Norway.
+        ("Toronto, CA", ("Toronto", "CA"), "seq2seq"),
+        ("downtown Austin, Texas", ("Austin", "US"), "seq2seq"),
+        ("oh dear, no", None, None),
+        # Carmen's normaliser drops the flag.
+        ("London 🇨🇦", ("London", "CA"), "seq2seq"),
+    ],
+)
+def test_the_one_option_is_right_by_default(chain, text, names, method):
+    found = where(chain, text)
+    assert (found and (found.city, found.countrycode), found and found.resolution_method) == (names, method)
+
+
+def test_the_rules_in_front_change_no_answer_of_the_model_s(chain, instead):
+    texts = made_up_profiles(300)
+    with_rules, without = ([where(resolver, text) for text in texts] for resolver in (chain, instead))
+    assert [found and found.id for found in with_rules] == [found and found.id for found in without]
+    assert {found.resolution_method for found in with_rules if found} == {"profile", "seq2seq"}
+
+
+@pytest.mark.slow
+def test_hints_hold_for_aliases_too():
+    overrides = {"Boston": "Austin, Texas", "Denver": None}
+    options = {"prefer": "US-ME", "within": "CA,US", "overrides": overrides}
+    chain = loaded(database_path(), options={"seq2seq": options})
+    states = {"Portland": "Maine", "Calgary": "Alberta", "Tokyo": None, "Boston": "Texas", "Denver": None}
+    assert {text: (found := where(chain, text)) and found.state for text in states} == states
+    assert where(chain, "London").countrycode != "GB"
+
+
+@pytest.mark.slow
+def test_within_limits_carmen_s_own_answers_on_any_database():
+    chain = loaded(LEGACY, options={"seq2seq": {"within": ["CA", "US-IL"]}})
+    found = {text: where(chain, text) for text in ("London", "Chicago", "Tokyo", "Zzyzzq, Texas", "USA")}
+    assert (found.pop("London").state, found.pop("Chicago").resolution_method) == ("Ontario", "profile")
+    assert not any(found.values())
+    assert chain.resolve_tweet(at(41.85, -87.65))[1].city == "Chicago"
+    assert chain.resolve_tweet(at(29.76, -95.36) | {"user": {"location": "Chicago"}}) is None
+
+
+@pytest.mark.slow
+def test_geotags_get_the_entries_that_carmen_s_own_file_gives(chain, rules):
+    towns = random_towns(40, random.Random(0))
+    tweets = [at(town.latitude, town.longitude) for town in towns]
+    tweets += [tagged("country", name, name) for name in ("Czech Republic", "The Bahamas", "France")]
+    tweets += [tagged("admin", "Sao Paulo", "Brazil"), tagged("admin", "Texas", "United States")]
+    theirs, ours = ([(found := r.resolve_tweet(t)) and found[1].id for t in tweets] for r in (rules, chain))
+    assert ours == theirs
+    assert all(ours[-5:])
+    assert chain.resolve_tweet(tweets[-2])[1].state == "São Paulo"
+    assert chain.resolve_tweet(tagged("admin", "São Paulo", "Brasil"))[1].id == ours[-2]
 
 
 @pytest.mark.slow
@@ -58,11 +144,6 @@ def test_even_a_provisional_answer_stands():
     tweet = {"place": place | {"url": "", "id": "1"}, "user": {"location": "sampa"}}
     provisional, location = loaded(LEGACY, options=options | {"seq2seq": {}}).resolve_tweet(tweet)
     assert (provisional, location.country) == (True, "France")
-
-
-def test_the_model_can_replace_the_profile_rules(chain, instead):
-    assert where(chain, "Berlin").country == "United States"
-    assert where(instead, "Berlin").country == "Germany"
 
 
 def test_results_are_fresh_locations_with_real_coordinates(instead):
@@ -82,16 +163,23 @@ def test_a_town_that_carmen_lacks_gives_what_contains_it_and_the_whole_match(ins
     }
 
 
-def test_coordinates_are_carmen_s_wherever_it_has_any(chain, instead):
-    for text in ("Germany", "Chicago"):
+def test_a_merged_province_gives_carmen_s_entry_of_that_name(instead):
+    location = where(instead, "Gia Lai Province, Vietnam")
+    assert (location.state, location.city, location.match.level) == ("Gia Lai", None, "admin")
+    assert instead.get_location_by_id(location.id).state == "Gia Lai"
+
+
+def test_the_rules_and_the_model_give_the_same_real_coordinates(chain, instead):
+    for text in ("Germany", "Chicago", "Cook County, IL"):
         theirs, ours = where(chain, text), where(instead, text)
         assert (theirs.resolution_method, ours.resolution_method) == ("profile", "seq2seq")
         assert (ours.id, ours.latitude, ours.longitude) == (theirs.id, theirs.latitude, theirs.longitude)
+        assert theirs.latitude > 40
 
 
 def test_every_result_of_the_chain_has_a_confidence(chain):
-    _, tagged = chain.resolve_tweet({"coordinates": {"type": "Point", "coordinates": [-87.65, 41.85]}})
-    assert (tagged.resolution_method, tagged.confidence, tagged.match) == ("geocode", 1, None)
+    _, found = chain.resolve_tweet(at(41.85, -87.65))
+    assert (found.resolution_method, found.confidence, found.match) == ("geocode", 1, None)
     assert where(chain, "Germany").confidence is None
 
 
@@ -110,6 +198,8 @@ USERS = [{"id": "1", "location": "Zhongguo"}, {"id": "2", "location": "sampa"}]
         {"id": "9", "author_id": "2", "author": USERS[1]},
         {"data": {"id": "9", "author_id": "2"}, "includes": {"users": USERS}},
         {"data": [{"id": "9", "author_id": "2"}], "includes": {"users": USERS}},
+        {"tweet": {"id_str": "9", "user": USERS[1]}},
+        {"rest_id": "2", "legacy": {"screen_name": "b"}, "location": {"location": "sampa"}},
     ],
 )
 def test_every_shape_of_profile_is_read(chain, tweet):
