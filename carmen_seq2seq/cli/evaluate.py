@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from carmen_seq2seq.cli.archive_options import add_force_option, add_reading_options, positive
-from carmen_seq2seq.cli.options import add_model_options
+from carmen_seq2seq.cli.options import add_model_options, geolocator_from
 from carmen_seq2seq.errors import OptionError, require_extra
 from carmen_seq2seq.evaluation.systems import SYSTEMS
 
@@ -72,6 +72,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    require_extra("evaluate", "scipy", "babel")
+    if args.ablation or args.other_order or args.ablation_rows:
+        require_extra("torch", "torch", "transformers")
     from carmen_seq2seq.archives.outputs import refuse_inputs_as_outputs
     from carmen_seq2seq.archives.progress import FAULTY, report
     from carmen_seq2seq.evaluation import output
@@ -124,10 +127,12 @@ def _evaluate(
     if train:
         texts = (text for data in datasets for text in data.texts)
         training = TrainingPairs(replace(inputs, paths=[train]).training_pairs(), texts, args.seed)
+    regions = geolocator_from(args).options
     settings = EvaluationOptions(
         systems=args.systems or [system for system in SYSTEMS if system != "lookup" or training],
         min_confidence=args.min_confidence,
-        prefer=args.prefer and ",".join(args.prefer).split(","),
+        prefer=regions["prefer"],
+        within=regions["within"],
         min_population=args.min_population,
         overrides=args.overrides,
         model=args.model,

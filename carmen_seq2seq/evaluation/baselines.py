@@ -5,35 +5,46 @@ import random
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import carmen
-import orjson
 
+from carmen_seq2seq.geolocator import Geolocator
+from carmen_seq2seq.lookup.written import entry_of_location
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.nearest import entries_at
 from carmen_seq2seq.scoring.examples import Answer, Answers, Example, answer_of
 from carmen_seq2seq.text import name_key
 
-_CARMEN_DATA = Path(carmen.__file__).parent / "data"
+CHUNK = 20_000
+"""Texts that are located at a time."""
+_LEGACY_FILE = Path(carmen.__file__).parent / "data" / "locations.json"
 
 
 class CarmenRules:
-    """Carmen's own profile resolver, on its GeoNames-combined database or its older ``locations.json``."""
+    """A chain of Carmen's that reads profiles, on one of Carmen's own files or, with the plugin, on ours."""
 
-    def __init__(self, *, legacy: bool = False) -> None:
-        self._place = _legacy_place if legacy else _geonames_place
-        self._resolver = carmen.get_resolver(order=["profile"])
-        # Carmen keeps this table on the class, where the two databases' ids would mix.
+    def __init__(self, *, legacy: bool = False, plugin: Geolocator | None = None) -> None:
+        self._place, self._plugin = _legacy_place if legacy else _geonames_place, plugin
+        if plugin:
+            self._resolver = carmen.get_resolver(["profile", "seq2seq"], {"seq2seq": plugin.options})
+            dict(self._resolver.resolvers)["seq2seq"].geolocator = plugin  # Its cache is filled in batches.
+        else:
+            self._resolver = carmen.get_resolver(["profile"])
+        # Carmen keeps this table on the class, where the databases' ids would mix.
         self._resolver.location_id_to_location = {}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Added .* locations")
-            self._resolver.load_locations(str(_CARMEN_DATA / "locations.json") if legacy else None)
+            self._resolver.load_locations(str(_LEGACY_FILE) if legacy else None)
 
     def answers(self, texts: Sequence[str]) -> Answers:
-        found = {text: self._answer(text) for text in set(texts)}
+        distinct, found = list(dict.fromkeys(texts)), {}
+        for start in range(0, len(distinct), CHUNK):
+            chunk = distinct[start : start + CHUNK]
+            if self._plugin:
+                self._plugin.locate_many(chunk)
+            found |= {text: self._answer(text) for text in chunk}
         return [found[text] for text in texts]
 
     def bound(self, truths: Answers) -> Answers:
@@ -114,39 +125,20 @@ def _entries_for(truths: Iterable[Answer | None]) -> dict[Answer, Answer | None]
     return {truth: answer_of(truth.id) if truth.id else entry_for(truth) for truth in distinct}
 
 
-def _geonames_place(location: Any) -> Answer | None:
-    return (
-        answer_of(gazetteer().reported(gazetteer()[location.id]).id) if location.id in gazetteer() else None
-    )
+def _geonames_place(location: Any) -> Answer:
+    return answer_of(gazetteer().reported(gazetteer()[location.id]).id)
 
 
-def _legacy_place(location: Any) -> Answer:
+def _legacy_place(location: Any) -> Answer | None:
     """The older database has ids of its own and no GeoNames codes, so it is matched by names."""
-    countries, admins = _codes_by_name()
-    country = countries.get(location.country, location.countrycode or "")
-    admin = admins.get((country, location.state), location.state or "")
+    if (entry := entry_of_location(location)) is None:
+        return None
     has_point = location.latitude or location.longitude  # Carmen loads missing coordinates as (0, 0).
     return Answer(
-        country,
-        admin,
+        entry.country_code,
+        entry.state_code or location.state or "",
         name_key(location.city or location.county),
         location.latitude if has_point else math.nan,
         location.longitude if has_point else math.nan,
         is_city=bool(location.city),
-    )
-
-
-@cache
-def _codes_by_name() -> tuple[dict[str, str], dict[tuple[str, str], str]]:
-    """GeoNames' codes under Carmen's spellings of countries and admins."""
-    lines = (_CARMEN_DATA / "geonames_locations_combined.json").read_bytes().splitlines()
-    # Rows with an integer id repeat an entry under Twitter's spellings, some with a wrong code.
-    rows = [row for row in map(orjson.loads, lines) if isinstance(row["id"], str)]
-    return (
-        {
-            row["country"]: row["countrycode"]
-            for row in rows
-            if not (row["state"] or row["county"] or row["city"])
-        },
-        {(row["countrycode"], row["state"]): row["statecode"] for row in rows if row["state"]},
     )

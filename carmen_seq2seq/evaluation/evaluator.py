@@ -9,18 +9,17 @@ from tqdm import tqdm
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.evaluation import breakdowns
 from carmen_seq2seq.evaluation.ablation import Ablation, Variant, variants
-from carmen_seq2seq.evaluation.baselines import CarmenRules, TrainingPairs, first_answer
+from carmen_seq2seq.evaluation.baselines import CHUNK, CarmenRules, TrainingPairs, first_answer
 from carmen_seq2seq.evaluation.confidence import LOWEST_THRESHOLD, LevelConfidence, judge_confidence
 from carmen_seq2seq.evaluation.regions import RegionErrors, errors_by_county, errors_by_state
 from carmen_seq2seq.evaluation.systems import SYSTEMS
 from carmen_seq2seq.geolocator import Geolocator
+from carmen_seq2seq.locating import lookup_alone
 from carmen_seq2seq.match import Match
 from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.scoring.examples import Answers, Dataset, answers_of
 from carmen_seq2seq.scoring.intervals import Estimate
 from carmen_seq2seq.scoring.metrics import Judgement, Metrics
-
-_CHUNK = 20_000
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,7 @@ class EvaluationOptions:
     systems: Sequence[str] = ("model",)
     min_confidence: float = 0.5
     prefer: Sequence[str] | None = None
+    within: Sequence[str] | None = None
     min_population: int = 0
     overrides: str | None = None
     model: str | None = None
@@ -76,6 +76,7 @@ class Evaluator:
             least: Geolocator(
                 min_confidence=least,
                 prefer=settings.prefer,
+                within=settings.within,
                 min_population=settings.min_population,
                 overrides=settings.overrides,
                 model=settings.model,
@@ -115,11 +116,19 @@ class Evaluator:
     def _legacy(self) -> CarmenRules:
         return CarmenRules(legacy=True)
 
+    @cached_property
+    def _pipeline(self) -> CarmenRules:
+        return CarmenRules(plugin=self._geolocators[self._settings.min_confidence])
+
     def _answers(self, system: str, data: Dataset, done: dict[str, Answers]) -> Answers:
-        """`done` holds the answers of the systems that have run on `data`, as the pipeline reuses two."""
+        """`done` holds the answers of the systems that have run on `data`, as `chained` reuses two."""
         if system in done:
             return done[system]
         if system == "pipeline":
+            answers = self._pipeline.answers(data.texts)
+        elif system == "lookup_alone":
+            answers = answers_of(lookup_alone(data.texts))
+        elif system == "chained":
             answers = first_answer(self._answers("carmen", data, done), self._answers("model", data, done))
         elif system in ("model", "forced"):
             matches = self._matches(data, self._settings.min_confidence if system == "model" else 0.0)
@@ -139,8 +148,8 @@ class Evaluator:
         found: dict[str, Match | None] = {}
         title = f"{data.name}, min_confidence={min_confidence}"
         with tqdm(desc=title, total=len(distinct), unit=" texts", leave=False, disable=None) as bar:
-            for start in range(0, len(distinct), _CHUNK):
-                chunk = distinct[start : start + _CHUNK]
+            for start in range(0, len(distinct), CHUNK):
+                chunk = distinct[start : start + CHUNK]
                 found.update(zip(chunk, self._geolocators[min_confidence].locate_many(chunk), strict=True))
                 bar.update(len(chunk))
         return [found[text] for text in texts]

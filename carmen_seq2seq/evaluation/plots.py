@@ -11,9 +11,8 @@ from carmen_seq2seq.evaluation.tables import MATCH, country_name, main_system
 from carmen_seq2seq.scoring.intervals import Estimate
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-_SYSTEM_COLOURS = dict(
-    zip(SYSTEMS, ("#e69f00", "#d55e00", "#cc79a7", "#009e73", "#0072b2", "#56b4e9", "#999999"), strict=True)
-)
+_PALETTE = ("#e69f00", "#d55e00", "#cc79a7", "#f0e442", "#000000", "#009e73", "#0072b2", "#56b4e9", "#999999")
+_SYSTEM_COLOURS = dict(zip(SYSTEMS, _PALETTE, strict=True))
 _LEVEL_COLOURS = {"country": "#0072b2", "admin": "#009e73", "city": "#d55e00"}
 _SHARE = {"range": [0, 1.02]}
 _BARS = 15

@@ -4,6 +4,8 @@ SYSTEMS = {
     "carmen": "Carmen",
     "legacy": "Carmen (older)",
     "lookup": "Look-up table",
+    "lookup_alone": "Look-up alone",
+    "chained": "Carmen, then model",
     "pipeline": "Carmen + model",
     "model": "Model",
     "forced": "Model (forced)",

@@ -8,6 +8,7 @@ from fixtures.saving import save_workbook
 from carmen_seq2seq.cli import main
 from carmen_seq2seq.corpus import store
 from carmen_seq2seq.evaluation.inputs import EvaluationInputs
+from carmen_seq2seq.evaluation.systems import SYSTEMS
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CHICAGO, PARIS, GERMANY = 4887398, 2988507, 2921044
@@ -78,12 +79,28 @@ def test_a_folder_of_tables(table, evaluate):
     assert list(found["people"]["confidence"]) == ["country", "admin", "city"]
 
 
+def test_the_look_up_alone_and_a_limit(tmp_path, evaluate):
+    (path := tmp_path / "few.csv").write_text(
+        "text,country,admin\nDubai,UAE,\nAnkara,Türkiye,\nLeeds,England,\n"
+    )
+    found = evaluate(path, "--systems", "lookup_alone,model", "--within", "TR", "--within", "GB-ENG")["few"]
+    assert values(found, "lookup_alone", "country", "admin") == [1, 1]
+    assert values(found, "model", "coverage", "precision") == [2 / 3, 1]
+
+
+@pytest.mark.slow
+def test_only_the_pipeline_uses_our_database(tmp_path, evaluate):
+    (path := tmp_path / "few.csv").write_text("text,country\nBerlin,DE\nsomewhere near Lyon,FR\n")
+    found = evaluate(path, "--systems", "carmen,chained,pipeline")["few"]
+    assert [values(found, system, "country") for system in found["systems"]] == [[0], [0.5], [1]]
+
+
 @pytest.mark.slow
 def test_a_corpus_gives_every_system_table_and_plot(corpus, evaluate, tmp_path):
     found = evaluate(corpus, "--report", tmp_path / "report.html")
     assert {name: one["rows"] for name, one in found.items()} == {"corpus/test": 3, "corpus/later": 1}
     test = found["corpus/test"]
-    assert list(test["systems"]) == ["carmen", "legacy", "lookup", "pipeline", "model", "forced", "bound"]
+    assert list(test["systems"]) == list(SYSTEMS)
     assert values(test, "lookup", "coverage", "city") == [1 / 3, 1 / 3]
     assert values(test, "bound", "country") == [1]
     assert test["training_rows"] == {"US": 4, "FR": 2, "DE": 1}
