@@ -15,6 +15,8 @@ from carmen_seq2seq.places.gazetteer import NO_ROW, gazetteer
 
 _ALSO_COVERS = {"Asia/Bangkok": "VN", "Europe/Belgrade": "XK"}
 """IANA lists each zone under one country, but these hold northern Vietnam and Kosovo too."""
+_ANTARCTIC_LATITUDE = -60
+"""Land further south is Antarctica, though much of it keeps another country's time."""
 
 
 @cache
@@ -33,7 +35,9 @@ def countries_at(points: NDArray[np.float64]) -> NDArray[np.intp]:
     """
     latitudes, longitudes = points.T.tolist()
     pairs = starmap(_countries, map(tzfpy.get_tzs, longitudes, latitudes))
-    return np.fromiter(chain.from_iterable(pairs), np.intp).reshape(-1, 2)
+    rows = np.fromiter(chain.from_iterable(pairs), np.intp).reshape(-1, 2)
+    rows[(points[:, 0] < _ANTARCTIC_LATITUDE) & (rows[:, 0] != NO_ROW)] = _countries("Antarctica/Troll")
+    return rows
 
 
 @cache

@@ -94,3 +94,7 @@ def test_the_grid_finds_what_measuring_every_town_finds():
         kilometres = miles(*point, *centres[band].T) * RADIUS_KM / RADIUS_MILES
         found = set(pairs.town[pairs.point == number])
         assert set(rows[band][kilometres < 14.9]) <= found <= set(rows[band][kilometres < 15.1])
+
+
+def test_land_that_keeps_another_country_s_time_is_still_antarctica():
+    assert [entry.country_code for entry in entries_at([(-82.86, 135.0), (-75.25, -0.07)])] == ["AQ", "AQ"]
