@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
+from copy import copy
+from difflib import get_close_matches
 from enum import IntEnum
 from functools import cache, lru_cache
 from itertools import islice
@@ -12,11 +14,12 @@ from typing import NamedTuple
 import marisa_trie
 import numpy as np
 
-from carmen_seq2seq.places.gazetteer import CITY, COUNTRY, gazetteer
-from carmen_seq2seq.resources import read_arrays
-from carmen_seq2seq.text import WORD, fold
+from carmen_seq2seq.errors import Seq2SeqError
+from carmen_seq2seq.places.gazetteer import CITY, COUNTRY, gazetteer, read_matching
+from carmen_seq2seq.resources import data_path
+from carmen_seq2seq.text import WORD, fold, normalise
 
-FILE = "names.safetensors"
+FILE, FIXES = "names.safetensors", "wordlists/fixes.tsv"
 BREAK = "|"
 """Stands in a key for a comma, a slash, a bracket or any other sign that parts two names."""
 ACCENTED = "^"
@@ -27,7 +30,13 @@ POSTAL = "%"
 """Begins the key of some postal codes: their first characters, then # for a digit and @ for a letter."""
 KEPT_READINGS, LEAST_SHARE = 16, 0.01
 """A name is read as at most this many places, each at least this likely beside the first."""
+OBSCURE_USERS = 50
+"""Hardly anyone writes a name that has fewer users."""
 MOST_COMPLETIONS = 40
+LONG_NAME, LEAST_LIKENESS = 8, 0.85
+"""A name of this many letters is also found by its sound, in a spelling that shares this much of it."""
+ZIP_CODE_USERS = 200
+"""Of the postal codes in plain digits, only those of the US have this many users and are read alone."""
 CACHED_NAMES = 1 << 14
 QUALIFYING_TOWNS = 4
 """Only a name's greatest towns are tried as what another name lies in or near."""
@@ -36,7 +45,9 @@ _DECIMAL = r"\d+(?:[.,:]\d+)+"
 _SIGN = r"[^\s.'&_–-]"
 _PIECES = re.compile(rf"{_DECIMAL}|({WORD})|{_SIGN}")
 _ASCII_PIECES = re.compile(rf"{_DECIMAL}|([a-z0-9]+)|{_SIGN}")
-_SHAPES = str.maketrans(digits + ascii_lowercase, "#" * 10 + "@" * 26)
+SHAPES = str.maketrans(digits + ascii_lowercase, "#" * 10 + "@" * 26)
+_SOUNDS = str.maketrans("ckqxzvwjз", "sssssbbgс", "aeiouyhаеиіїєоуыэюяйьъ")
+_DOUBLED = re.compile(r"(.)(?=\1)")
 _STRETCHED = re.compile(r"(.)\1{2,}")
 # Weights are stored in a byte each, in steps of an eighth of a doubling. The byte 0 is no weight.
 _WEIGHTS = [0.0, *(2 ** (step / 8 - 4) for step in range(1, 256))]
@@ -51,10 +62,14 @@ class Role(IntEnum):
     AREA = 2
     """The name of an informal region inside the place, such as the Cotswolds."""
     PART = 3
-    """The name of a spot in the place that is no entry itself, such as a hamlet, a quarter or a campus."""
+    """The name of a spot in the place that is no entry itself, such as a hamlet or a quarter."""
     POSTCODE = 4
     CODE = 5
     """An abbreviation, such as TX, which counts only where it ends a part of the text."""
+    ORGANISATION = 6
+    """The name of a university, a hospital, an airport or the like that has its seat in the place."""
+    CONTINENT = 7
+    """The name of a part of the world that holds the country. It only ever qualifies another name."""
 
 
 class Holder(NamedTuple):
@@ -68,7 +83,10 @@ class Holder(NamedTuple):
 class Name:
     """`holders` come greatest first. `word` is how many users write the name and mean no place."""
 
-    __slots__ = ("_areas", "as_code", "holders", "is_phrase", "is_word", "readings", "word", "wordiness")
+    __slots__ = (
+        *("_areas", "as_code", "holders", "is_continent", "is_number", "is_phrase", "is_word", "readings"),
+        *("word", "wordiness"),
+    )
 
     def __init__(
         self, holders: Sequence[Holder], word: float, is_phrase: bool = True, as_code: "Name | None" = None
@@ -80,6 +98,10 @@ class Name:
         """For where it may be an abbreviation: the same name, with those places among its holders."""
         self.wordiness = word / holders[0].users if holders else math.inf
         self.is_word = self.wordiness > 1
+        role = holders[0].role if holders else None
+        self.is_continent = role == Role.CONTINENT
+        self.is_number = role == Role.POSTCODE and not is_phrase
+        """Whether it is a postal code in plain digits."""
         least = holders[0].users * LEAST_SHARE if holders else 0
         self.readings = [(users, row) for users, row, _ in holders[:KEPT_READINGS] if users >= least]
         """The users and the row of each place that it could well mean on its own."""
@@ -101,7 +123,8 @@ class Name:
             most = max(self.holders[0].users, self.word)
             for rank, (users, row, role) in enumerate(self.holders):
                 # A hamlet that is known only by its county does not stand for that county.
-                if rank < QUALIFYING_TOWNS if places.level[row] == CITY else role != Role.PART:
+                is_area = rank < QUALIFYING_TOWNS if places.level[row] == CITY else role != Role.PART
+                if is_area or self.is_number:
                     country, strength = places.country_row[row], math.sqrt(users / most)
                     areas.setdefault(country, {}).setdefault(row, strength)
                     if role == Role.POSTCODE and users > most / 2 and self.is_phrase:
@@ -129,30 +152,61 @@ def clippings(key: str) -> list[str]:
     return [key[:at] + key[at + 1 :] for at in range(1, len(key))]
 
 
+def sound_of(key: str) -> str:
+    """What the spellings of a name mostly share: its consonants, with the like ones made one."""
+    return _DOUBLED.sub("", key.translate(_SOUNDS)) + " "
+
+
 def is_well_known(users: float, letters: int) -> bool:
     """Whether a name is recognised with a slip in it. The shorter it is, the better known it must be."""
     return letters > 5 and users > (1e5 if letters == 6 else 2e4 if letters == 7 else 6e3)
 
 
 class NameIndex:
-    """Names by key. `overrides` replace or add to the stored ones, for a model that was taught names."""
+    """Names by key. Overrides replace or add to the stored ones: fixes, and what a model was taught."""
 
-    def __init__(self, arrays: Mapping[str, np.ndarray], overrides: Mapping[str, Name] | None = None) -> None:
-        self._arrays, self._overrides = arrays, overrides or {}
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self._keys = marisa_trie.Trie().frombytes(arrays["keys"].tobytes())
-        self._override_keys = marisa_trie.Trie(self._overrides) if overrides else None
+        self._sounds = marisa_trie.Trie([])
+        """Each long name's sound, followed by its key."""
+        if "sounds" in arrays:
+            self._sounds.frombytes(arrays["sounds"].tobytes())
         self._starts = np.concatenate([[0], arrays["counts"]]).cumsum(dtype=np.int32).data
-        self._columns = [arrays[name].data for name in ("users", "rows", "roles")]
+        self._users, self._rows, self._roles = (arrays[name].data for name in ("users", "rows", "roles"))
         self._words, self._is_phrase = arrays["words"].data, arrays["is_phrase"].data
-        self.get = lru_cache(CACHED_NAMES)(self._get)
+        self._override({})
 
     def with_overrides(self, overrides: Mapping[str, Name]) -> "NameIndex":
-        return NameIndex(self._arrays, overrides) if overrides else self
+        if not overrides:
+            return self
+        index = copy(self)
+        index._override({**self._overrides, **overrides})
+        return index
+
+    def _override(self, overrides: Mapping[str, Name]) -> None:
+        self._overrides = overrides
+        added = [key for key in overrides if key not in self._keys]
+        self._added_keys = marisa_trie.Trie(added) if added else None
+        self.get = lru_cache(CACHED_NAMES)(self._get)
+
+    def rows(self, key: str) -> Iterable[tuple[int, int]]:
+        """The row and the role of each holder of a key, greatest first. It is quicker than `get`."""
+        if name := self._overrides.get(key):
+            return [(row, role) for _, row, role in (name.as_code or name).holders]
+        if (number := self._keys.get(key)) is None:
+            return ()
+        held = slice(self._starts[number], self._starts[number + 1])
+        return zip(self._rows[held], self._roles[held], strict=True)
+
+    def keys(self) -> Iterable[str]:
+        """The stored keys."""
+        return self._keys.iterkeys()  # type: ignore[no-any-return]
 
     def keys_at_start(self, text: str) -> list[str]:
         """The keys that `text` begins with, shortest first."""
         keys: list[str] = self._keys.prefixes(text)
-        return sorted({*keys, *self._override_keys.prefixes(text)}, key=len) if self._override_keys else keys
+        added = self._added_keys and self._added_keys.prefixes(text)
+        return sorted(keys + added, key=len) if added else keys
 
     def misspelt(self, key: str) -> Name | None:
         """The greatest well-known name that is one slip from a key. Its first letter must be right."""
@@ -166,6 +220,14 @@ class NameIndex:
                 best = name
         return best
 
+    def sounding_like(self, key: str) -> Name | None:
+        """The long name that sounds like a key and is spelt most nearly like it."""
+        sound = sound_of(key)
+        keys = [found[len(sound) :] for found in islice(self._sounds.iterkeys(sound), MOST_COMPLETIONS)]
+        close = get_close_matches(key, keys, 1, LEAST_LIKENESS) if keys else ()
+        name = self.get(close[0]) if close else None
+        return name if name and not name.is_word else None
+
     def completed(self, start: str) -> Name | None:
         """The greatest name whose key begins with `start`, unless too many do."""
         keys = list(islice(self._keys.iterkeys(start), MOST_COMPLETIONS + 1))
@@ -176,8 +238,8 @@ class NameIndex:
 
     def postal(self, code: str) -> Name | None:
         """The smallest known area of a postal code, if its shape tells its country. It has no spaces."""
-        shape = code.translate(_SHAPES)
-        keys = (POSTAL + code[:known] + shape[known:] for known in range(4, -1, -1))
+        shape = code.translate(SHAPES)
+        keys = (POSTAL + code[:known] + shape[known:] for known in range(min(len(code), 6), -1, -1))
         return next(map(self.get, filter(self._keys.__contains__, keys)), None)
 
     def _get(self, key: str) -> Name | None:
@@ -185,26 +247,38 @@ class NameIndex:
             return self._overrides[key]
         if (number := self._keys.get(key)) is None:
             return None
-        users, rows, roles = self._columns
+        users, rows, roles = self._users, self._rows, self._roles
         holders = [
             Holder(_WEIGHTS[users[at]], rows[at], roles[at])
             for at in range(self._starts[number], self._starts[number + 1])
         ]
-        word, is_phrase = _WEIGHTS[self._words[number]], self._is_phrase[number]
-        named = [holder for holder in holders if holder.role != Role.CODE]
-        return Name(named, word, is_phrase, Name(holders, word) if len(named) < len(holders) else None)
+        return _name_of(holders, _WEIGHTS[self._words[number]], self._is_phrase[number])
+
+
+def _name_of(holders: Sequence[Holder], word: float, is_phrase: bool) -> Name:
+    named = [holder for holder in holders if holder.role != Role.CODE]
+    return Name(named, word, is_phrase, Name(holders, word) if len(named) < len(holders) else None)
 
 
 def index_arrays(
-    holders: Mapping[str, Sequence[Holder]], words: Mapping[str, float], phrases: Set[str]
+    holders: Mapping[str, Sequence[Holder]],
+    words: Mapping[str, float],
+    phrases: Set[str],
+    long_names: Set[str],
 ) -> dict[str, np.ndarray]:
-    """The stored form of an index, from each key's holders and weight as a word, and the spaced ones."""
-    trie = marisa_trie.Trie([*holders, *words])
+    """The stored form of an index, from each key's holders and weight as a word.
+
+    `phrases` are the keys that are written as several words, and `long_names` those to find by their sound.
+    """
+    trie = marisa_trie.Trie(sorted({*holders, *words}))
+    sounds = marisa_trie.Trie(sorted(sound_of(key) + key for key in long_names))
     keys = [trie.restore_key(number) for number in range(len(trie))]
     groups = [sorted(holders.get(key, ()), key=lambda h: (-h.users, h.row, h.role)) for key in keys]
     users, rows, roles = zip(*(holder for group in groups for holder in group), strict=True)
     return {
         "keys": np.frombuffer(trie.tobytes(), np.uint8),
+        "sounds": np.frombuffer(sounds.tobytes(), np.uint8),
+        "fingerprint": gazetteer().fingerprint,
         "counts": np.array([len(group) for group in groups], np.uint16),
         "words": _as_bytes([words.get(key, 0) for key in keys]),
         "is_phrase": np.array([key in phrases for key in keys]),
@@ -220,12 +294,33 @@ def _as_bytes(weights: Sequence[float]) -> np.ndarray:
 
 @cache
 def name_index() -> NameIndex:
-    return NameIndex(read_arrays(FILE))
+    return with_fixes(NameIndex(read_matching(FILE)), data_path(FIXES).read_text("utf-8"))
+
+
+def with_fixes(index: NameIndex, table: str) -> NameIndex:
+    """An index changed by the lines of a table: a name, a GeoNames id or "word", and a number of users."""
+    fixed: dict[str, Name] = {}
+    for line in filter(None, table.splitlines()[1:]):
+        try:
+            name, place, number = line.split("\t")[:3]
+            row, users = None if place == "word" else gazetteer().row_of(int(place)), float(number)
+        except (ValueError, KeyError) as error:
+            raise Seq2SeqError(
+                f"{FIXES} needs a name, a known id or 'word', and a number: {line!r}"
+            ) from error
+        key = lookup_key(normalise(name))
+        known = fixed.get(key) or index.get(key) or Name([], 0, False)
+        holders = (known.as_code or known).holders
+        role = next((holder.role for holder in holders if holder.row == row), Role.OTHER)
+        holders = [holder for holder in holders if holder.row != row]
+        if row is not None and users:
+            holders = sorted([*holders, Holder(users, row, role)], reverse=True)
+        fixed[key] = _name_of(
+            holders, users if row is None else known.word, known.is_phrase or not name.isalnum()
+        )
+    return index.with_overrides(fixed)
 
 
 def places_called(name: str, *roles: Role) -> list[int]:
     """The rows of the places that have a normalised name, in one of these roles. The greatest is first."""
-    found = name_index().get(lookup_key(name))
-    if found is None:
-        return []
-    return [row for _, row, role in (found.as_code or found).holders if role in roles]
+    return [row for row, role in name_index().rows(lookup_key(name)) if role in roles]

@@ -18,7 +18,7 @@ from carmen_seq2seq.corpus.synthetic import Generator, Knowledge, build_knowledg
 from carmen_seq2seq.corpus.synthetic.generator import MIX
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.lookup.names import NameIndex, Role, lookup_key
-from carmen_seq2seq.lookup.readings import kilometres_between
+from carmen_seq2seq.lookup.support import kilometres_between
 from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.labels import Labels, carmen_labels

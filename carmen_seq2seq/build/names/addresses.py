@@ -14,6 +14,7 @@ from carmen_seq2seq.build.names.postcodes import tells_country, templates_for
 from carmen_seq2seq.build.names.registry import SETTLEMENTS, Registry
 
 Record = dict[str, str]
+_AUTONOMOUS = re.compile("(.{2,})自治([县州旗])")
 _PREFIX_SAMPLES = 30
 _OWN_SHAPE_SHARE = 0.9
 """A shape tells a country only if that has this share of the users in all countries with the shape."""
@@ -68,14 +69,17 @@ def _add_divisions(registry: Registry, code: str, country: Country, records: dic
             named = found.get(path) or registry.find_region(code, names)
             named = found[path] = named or registry.find(code, names, ["city"])
         elif depth == 2 and (parent := found.get(parent_path)):
-            named = _locality(registry, parent, names)
+            named = found[path] = _locality(registry, parent, names)
+        elif depth == 3 and code == "CN" and (parent := found.get(parent_path)):
+            named = _chinese_county(registry, parent, names)
         else:
             continue
         if named is None:
             continue
         for name in names:
             if script_of(name) not in ("LATIN", ""):
-                registry.name(named, named.local, name, max(named.local.values(), default=1))
+                for spelling in (name, *_short_forms(name)):
+                    registry.name(named, named.local, spelling, max(named.local.values(), default=1))
             elif name.isupper():
                 named.short[name.lower()] = 1
             elif script_of(name):
@@ -84,6 +88,23 @@ def _add_divisions(registry: Registry, code: str, country: Country, records: dic
             sampler = Xeger(random.Random(0))
             for prefix in sorted({sampler.xeger(record["zip"]) for _ in range(_PREFIX_SAMPLES)}):
                 named.postcodes += templates_for(prefix, country.postcodes)
+
+
+def _short_forms(name: str) -> list[str]:
+    """An autonomous county or prefecture of China is called by its first characters, without its peoples."""
+    if not (found := _AUTONOMOUS.fullmatch(name)):
+        return []
+    return [start + found[2] for start in (found[1][:2], found[1][:3]) if not start.endswith("族")]
+
+
+def _chinese_county(registry: Registry, prefecture: NamedPlace, names: list[str]) -> NamedPlace:
+    """An urban district is a part of its prefecture's city. A county is not."""
+    admin = prefecture.admin or prefecture
+    known = registry.find("CN", names[-1:], SETTLEMENTS, admin)
+    if known and names[-1] in known.local:
+        return known
+    is_urban = names[-1].endswith("区") or prefecture.kind not in SETTLEMENTS
+    return registry.add_within(prefecture if is_urban else prefecture.county or admin, "town", names[0], 400)
 
 
 def _locality(registry: Registry, parent: NamedPlace, names: list[str]) -> NamedPlace:

@@ -13,6 +13,7 @@ from carmen_seq2seq.build.names.languages import (
     script_of,
 )
 from carmen_seq2seq.build.names.registry import SETTLEMENTS, WIDE_COUNTIES, Registry
+from carmen_seq2seq.lookup.names import lookup_key
 from carmen_seq2seq.text import core_name, name_key, normalise, unaccent
 
 _WIDE_SCRIPTS = ("ARABIC", "CJK", "CYRILLIC", "HANGUL", "THAI")
@@ -30,13 +31,13 @@ _ARTICLE = re.compile(r"^(the|el|la|las|los|le|les|o|a|al|city of|ciudad|bad) (?
 def add_alternates(registry: Registry, town: NamedPlace, alternates: list[str]) -> None:
     main = next(iter(town.main))
     add_short_forms(registry, town, main)
-    people, seen = registry.population[town], set(map(name_key, town.main))
+    people, seen = registry.population[town], set(map(lookup_key, town.main))
     most = 80 if people > 2e5 else 30 if people > 5e4 else 14 if people > 4e3 else 6
     for written in sorted(alternates, key=lambda n: (not n[:1].isupper(), n.isascii(), len(n))):
-        name, key = normalise(written), name_key(written)
-        if not script_of(written) or len(name) > 40 or key in seen:
+        name = normalise(written)
+        if not script_of(written) or len(name) > 40 or (key := lookup_key(name)) in seen:
             continue
-        if found := _pool_for(registry, town, written, most, len(alternates) >= _WELL_TRANSLATED):
+        if found := _pool_for(registry, town, written, name, most, len(alternates) >= _WELL_TRANSLATED):
             registry.name(town, found[0], name, found[1])
             seen.add(key)
 
@@ -55,11 +56,11 @@ def add_short_forms(registry: Registry, town: NamedPlace, main: str) -> None:
 
 
 def _pool_for(
-    registry: Registry, town: NamedPlace, written: str, most: int, is_famous: bool
+    registry: Registry, town: NamedPlace, written: str, name: str, most: int, is_famous: bool
 ) -> tuple[Pool, float] | None:
     """The pool and the weight of one name. Past `most` names, only those of a known kind are kept."""
     language, script = registry.language[town.country], script_of(written)
-    name, main = normalise(written), next(iter(town.main))
+    main = next(iter(town.main))
     plain, plain_main = unaccent(name), unaccent(main)
     words, english = frequencies(language), frequencies("en")
     likeness = fuzz.ratio(plain, plain_main) if script == "LATIN" else 0
@@ -78,7 +79,9 @@ def _pool_for(
         if ceiling > words.get(name, 0) > max(words.get(main, 0), 1e-6):
             return town.local, 1e6 * words[name]  # München
     if is_famous and likeness >= 35 and len(name) > 4 and language != "en":
-        usual = max(english.get(main, 0), english.get(plain_main, 0), 1e-7)
+        usual = max(
+            1e-7, *(english.get(each, 0) for each in (main, plain_main, _ADDITION.sub("", plain_main)))
+        )
         if usual < english.get(name, 0) < max(3e-6, 3 * usual):
             return town.main, 0.7  # English writes Ghent more often than Gent
     if plain_main.startswith(plain) and _ADDITION.fullmatch(plain_main, len(plain)):
@@ -87,7 +90,10 @@ def _pool_for(
         return town.other, most / 3  # Peking
     if most > 6 and (plain.startswith(f"{plain_main} ") or plain.endswith(f" {plain_main}")):
         return town.other, most / 6  # Cartagena de Indias
-    is_kept = len(town.other) < most and len(name) > 2 and _is_read(script, town.country, most)
+    is_distinct = likeness >= 50 and name.count(" ") > 1  # A long name in another language hides no other.
+    is_kept = (
+        (len(town.other) < most or is_distinct) and len(name) > 2 and _is_read(script, town.country, most)
+    )
     return (town.other, 1) if is_kept else None
 
 
@@ -101,16 +107,18 @@ def _is_read(script: str, country: str, most: int) -> bool:
 def drop_borrowed_names(registry: Registry) -> None:
     """A town's foreign spelling or airport code gives way to a place whose own name that is.
 
-    A village abroad does not take it from a great city.
+    A village abroad does not take it from a great city, but a city does, as Frankfort does from Frankfurt.
     """
     owners = defaultdict(list)
     for named in registry.entries.values():
         if named.kind != "county":
-            owners[name_key(next(iter(named.main)))].append(named)
+            owners[lookup_key(next(iter(named.main)))].append(named)
     for town in registry.entries.values():
         for name in list(town.other) if town.kind in SETTLEMENTS else ():
-            rivals = owners.get(name_key(name), ())
-            if any(r.country == town.country or r.weight > 0.01 * town.weight for r in rivals):
+            rivals = owners.get(lookup_key(name), ())
+            if any(
+                r.country == town.country or r.kind != "town" or r.weight > 0.01 * town.weight for r in rivals
+            ):
                 del town.other[name]
 
 

@@ -17,6 +17,7 @@ from carmen_seq2seq.build.names import (
     translations,
     united_states,
 )
+from carmen_seq2seq.build.names.examples import add_examples
 from carmen_seq2seq.build.names.knowledge import Knowledge, NamedPlace
 from carmen_seq2seq.build.names.languages import COUNTED, everyday_frequencies
 from carmen_seq2seq.build.names.registry import Registry
@@ -28,11 +29,20 @@ HELD_BACK_POPULATION = 5000
 
 
 def gather(countries: Collection[str], cldr: Path | None) -> Knowledge:
+    """What the generator draws on. It needs the built index, and none of the build's downloads."""
+    knowledge = gather_names(countries, cldr)
+    add_examples(knowledge)
+    return knowledge
+
+
+def gather_names(countries: Collection[str], cldr: Path | None) -> Knowledge:
+    """What people call the gazetteer's places, and the places of the word lists."""
     registry = Registry(countries)
     geonames.add_entries(registry)
     seats.join_regions(registry)
+    alternates.drop_borrowed_names(registry)
     if "US" in countries:
-        united_states.add_zip_codes(registry)
+        united_states.add_area_codes(registry)
     translations.add_countries(registry)
     translations.add_former_countries(registry)
     translations.add_zone_cities(registry)
@@ -45,7 +55,6 @@ def gather(countries: Collection[str], cldr: Path | None) -> Knowledge:
     translations.drop_designators(registry)
     seats.share_county_names(registry)
     alternates.plain_romanisations(registry)
-    alternates.drop_borrowed_names(registry)
     listed.add_nicknames(registry)
     listed.add_aliases(registry)
     listed.add_parts(registry)

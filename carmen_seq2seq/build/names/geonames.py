@@ -30,8 +30,10 @@ def add_entries(registry: Registry) -> None:
             continue
         is_town = entry.level == LEVELS[-1] and places.population[entry.row] < CITY_POPULATION
         kind: Kind = "town" if is_town else entry.level
-        named = NamedPlace(entry.id, entry.country_code, kind, 0, {})
-        for above in places.ancestors(entry):
+        named = NamedPlace(places.ids[places.current_row(entry.row)], entry.country_code, kind, 0, {})
+        for above in map(
+            places.entry, {places.admin_row[entry.row], places.county_row[entry.row]} - {entry.row}
+        ):
             if above.level in ("admin", "county"):
                 setattr(named, above.level, registry.entries.get(above.id))
         registry.entries[entry.id] = registry.add(named)

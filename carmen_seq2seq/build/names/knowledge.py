@@ -13,14 +13,14 @@ from carmen_seq2seq.errors import InputError
 FORMAT_VERSION = 2
 """Version 1 has the same layout. Its places are all Carmen's, and its phrases lack some purposes."""
 
-Kind = Literal["country", "admin", "county", "city", "town", "part", "region"]
+Kind = Literal["country", "admin", "county", "city", "town", "part", "region", "organisation"]
 Pool = dict[str, float]
 """Normalised names, each with how often it is chosen over the others."""
 
 
 @dataclass(eq=False, slots=True)
 class NamedPlace:
-    """Something that people name: an entry, an unlisted village, a part of a city, or an informal region."""
+    """What people name: an entry, an unlisted village, a quarter, an informal region or a university."""
 
     place: int
     """The entry that answers for it: itself, or the smallest one around it."""
@@ -48,6 +48,19 @@ class NamedPlace:
     def names(self) -> Iterator[str]:
         for pool in (self.main, self.local, self.other, self.short, self.nick):
             yield from pool
+
+    def holding(self, kind: Kind, name: str, weight: float) -> "NamedPlace":
+        """A new named place inside this one, which this one's entry answers for."""
+        return NamedPlace(
+            self.place,
+            self.country,
+            kind,
+            weight,
+            {name: 1},
+            admin=self if self.kind == "admin" else self.admin,
+            county=self if self.kind == "county" else None,
+            city=self if self.kind in ("city", "town") else None,
+        )
 
 
 class Country(NamedTuple):

@@ -37,9 +37,14 @@ def script_of(text: str) -> str:
     """The script of the first letter, or "" without one."""
     for character in text:
         if character.isalpha():
-            script = unicodedata.name(character, "?").split()[0]
-            return "CJK" if script in ("HIRAGANA", "KATAKANA") else script
+            return _script_of_letter(character)
     return ""
+
+
+@cache
+def _script_of_letter(letter: str) -> str:
+    script = unicodedata.name(letter, "?").split()[0]
+    return "CJK" if script in ("HIRAGANA", "KATAKANA") else script
 
 
 @cache

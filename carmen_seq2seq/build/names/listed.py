@@ -13,7 +13,12 @@ _FAME = {"1": 2e3, "2": 1.4e4, "3": 5e4}
 """The weight of a listed name in a country of 20 million users."""
 _OUTER_DISTRICT = re.compile("[a-z]+##")
 """A British postal area is called after a city, but its higher districts are the towns around it."""
-_LISTS: dict[str, Kind] = {"districts": "part", "universities": "part", "towns": "town", "regions": "region"}
+_LISTS: dict[str, Kind] = {
+    "districts": "part",
+    "universities": "organisation",
+    "towns": "town",
+    "regions": "region",
+}
 
 
 def add_nicknames(registry: Registry) -> None:
@@ -69,7 +74,9 @@ def _add_part(registry: Registry, parent: NamedPlace, kind: Kind, name: str, wei
         return
     admin = parent if parent.kind == "admin" else parent.admin
     kinds: list[Kind] = (
-        [*SETTLEMENTS, "county", "part"] if kind != "region" else ["admin", "county", "city", "region"]
+        [*SETTLEMENTS, "county", "part", "organisation"]
+        if kind != "region"
+        else ["admin", "county", "city", "region"]
     )
     known = registry.find(parent.country, [name], kinds, admin)
     if known is None or normalise(name) not in known.names():

@@ -3,11 +3,11 @@
 import re
 
 from carmen_seq2seq.build.names.knowledge import Knowledge, NamedPlace
-from carmen_seq2seq.text import unaccent
+from carmen_seq2seq.text import fold, unaccent
 
 _USUAL_BARE_RATE = 0.42
 _ROMANISED_IN_JAPAN = 0.2
-_CHANCE_USERS = {1: 1e5, 2: 3000, 3: 400, 4: 120, 5: 25, 6: 6}
+CHANCE_USERS = {1: 1e5, 2: 3000, 3: 400, 4: 120, 5: 25, 6: 6}
 """By a name's length, how many users write those letters for something that no source lists."""
 _GENERIC_REGION = re.compile(
     r"(?:(?:north|south|east|west|nord|sud|est|ouest|norte|sur|sul|este|oeste|central|centre|centro|upper|lower|far"
@@ -25,7 +25,7 @@ def bare_rate(named: NamedPlace) -> float:
     """How often a place is named with nothing after it."""
     if named.kind in ("country", "admin", "region"):
         return 0.6
-    if named.kind == "part":
+    if named.kind in ("part", "organisation"):
         return 0.5
     if named.weight > 6e4:
         return _USUAL_BARE_RATE
@@ -48,7 +48,7 @@ class Namesakes:
         phrases = (
             phrase for p in purposes for group in knowledge.phrases.get(p, {}).values() for phrase in group
         )
-        self._place_words = {word for phrase in phrases for word in phrase.split() if word.isalpha()}
+        self._place_words = {fold(word) for phrase in phrases for word in phrase.split() if word.isalpha()}
         for named in knowledge.named_places:
             self._add(named)
 
@@ -74,14 +74,14 @@ class Namesakes:
 
     def word_users(self, name: str) -> float:
         """How many users write a name and mean no place. A short one may be any acronym or handle."""
-        by_chance = _CHANCE_USERS.get(len(name), 0) if name.isascii() and name.isalpha() else 0
+        by_chance = CHANCE_USERS.get(len(name), 0) if name.isascii() and name.isalpha() else 0
         if len(name) == 2 and "\u3400" <= name <= "\u9fff":  # as many given names are
-            by_chance = _CHANCE_USERS[3]
+            by_chance = CHANCE_USERS[3]
         if _GENERIC_REGION.fullmatch(name):
             return _GENERIC_REGION_USERS
         if name.isdigit() and len(name) < 3:
-            by_chance = _CHANCE_USERS[2]
-        return self._everyday.get(name, 0) + by_chance + _PLACE_WORD_USERS * (name in self._place_words)
+            by_chance = CHANCE_USERS[2]
+        return self._everyday.get(name, 0) + by_chance + _PLACE_WORD_USERS * (fold(name) in self._place_words)
 
     def ranked_holders(self, name: str) -> dict[NamedPlace, float]:
         """A name's holders, with a town put above the admin and the county that are named after it."""

@@ -55,10 +55,17 @@ def _add_official_names(registry: Registry, nation: NamedPlace, spoken: list[str
     for english in (record.name, getattr(record, "official_name", record.name)):
         for language in ("en", *spoken, *READERSHIP):
             name = _catalogue("iso3166-1", language).gettext(english)
-            if "," in name or (name == english and language != "en"):
+            if language == "en":  # as in "Korea, Republic of" and "Holy See (Vatican City State)"
+                in_order = " ".join(name.partition(" (")[0].split(", ")[::-1]) if " of" in name else name
+                for spelling in (name, name.partition(" (")[0], in_order):
+                    if "," not in spelling and (
+                        spelling == name or normalise(spelling) not in registry.country_names
+                    ):
+                        registry.name(nation, nation.main, spelling, 0.8)
+            elif "," in name or name == english:
                 continue
-            if language == "en" or language in spoken:
-                registry.name(nation, nation.main if language == "en" else nation.local, name, 0.8)
+            elif language in spoken:
+                registry.name(nation, nation.local, name, 0.8)
             else:
                 registry.name(nation, nation.other, name, 2)
 

@@ -8,12 +8,12 @@ from itertools import chain, islice
 from carmen_seq2seq.build.names import wordlists
 from carmen_seq2seq.build.names.knowledge import NamedPlace
 from carmen_seq2seq.build.names.languages import READERSHIP, everyday_frequencies, frequencies
-from carmen_seq2seq.text import normalise, unaccent
+from carmen_seq2seq.text import fold, normalise, unaccent
 
-_USERS_PER_FREQUENCY = 5e7
+USERS_PER_FREQUENCY = 5e7
 """Turns a word's share of running text into the number of users who would write it as their location."""
 _WEAK = 1500
-_FIRST_NAME_USERS = 1200
+_FIRST_NAME_USERS, _LAST_NAME_USERS = 1200, 100
 _STOCK_PHRASE_USERS = 3000
 _RAREST_NAMED_WORD, _RAREST_WORD = 1e-7, 1e-5
 """Words are weighed down to these frequencies: one that is also a name, and any other."""
@@ -34,6 +34,18 @@ def _personal_names(kind: str) -> dict[str, list[str]]:
             normalise, getattr(import_module(f"faker.providers.person.{locale}").Provider, kind)
         )
     return dict(names)
+
+
+def word_users() -> dict[str, float]:
+    """By key, how many users write any counted word or personal name, however rare, and mean no place."""
+    users: dict[str, float] = defaultdict(float)
+    for word, frequency in everyday_frequencies().items():
+        key = fold(word)
+        users[key] = max(users[key], frequency * USERS_PER_FREQUENCY)
+    for kind, weight in (("first_names", _FIRST_NAME_USERS), ("last_names", _LAST_NAME_USERS)):
+        for name in set(chain(*_personal_names(kind).values())):
+            users[fold(name)] += weight
+    return dict(users)
 
 
 class Vocabulary:
@@ -62,7 +74,7 @@ class Vocabulary:
         for rank, (written, frequency) in enumerate(islice(frequencies(language).items(), most)):
             word = normalise(written)
             strength = self._strength.get(word, 0)
-            mostly_word = strength < max(_WEAK, 2 * frequency * _USERS_PER_FREQUENCY)
+            mostly_word = strength < max(_WEAK, 2 * frequency * USERS_PER_FREQUENCY)
             if word.isalpha() and (not strength or mostly_word or (rank < 150 and len(word) < 4)):
                 kept.append(word)
         return kept
@@ -77,7 +89,7 @@ class Vocabulary:
                 frequency > (_RAREST_NAMED_WORD if word in self._strength else _RAREST_WORD)
                 and not is_nickname
             ):
-                users[word] = max(users.get(word, 0), round(frequency * _USERS_PER_FREQUENCY))
+                users[word] = max(users.get(word, 0), round(frequency * USERS_PER_FREQUENCY))
         for name in set(chain(*_personal_names("first_names").values())) & self._strength.keys():
             users[name] = users.get(name, 0) + _FIRST_NAME_USERS
         for phrase in set(map(normalise, chain(*self.phrases()["nowhere"].values()))):

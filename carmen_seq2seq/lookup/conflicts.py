@@ -1,0 +1,91 @@
+"""Where the names of one address disagree, the one that is stated more plainly wins."""
+
+import re
+from itertools import pairwise
+
+from carmen_seq2seq.lookup.names import OBSCURE_USERS, Role
+from carmen_seq2seq.lookup.spans import KNOWN_USERS, Backing, Span
+from carmen_seq2seq.places.gazetteer import CITY, COUNTRY, Gazetteer
+
+LEAST_NAMESAKES = 3
+"""A name that this many towns have as their own may well be that of one more, which we do not know."""
+_INFORMAL = (Role.AREA, Role.PART, Role.POSTCODE, Role.ORGANISATION, Role.CONTINENT)
+_COMMA = re.compile(r"\.? ?, ?")
+_BESIDE = re.compile(r"[ ,.(\d-]*")
+
+
+def settle(places: Gazetteer, text: str, spans: list[Span]) -> None:
+    """Take their readings from the names that the rest of the text speaks against."""
+    named = [span for span in spans if span.readings and span.qualifies is None]
+    if len(named) < 2:
+        return
+    for span, other in pairwise(spans):
+        is_address = span.readings and not span.qualifies and _COMMA.fullmatch(text, span.end, other.start)
+        if is_address and span.role <= Role.PART and _is_elsewhere(places, span, other):
+            span.readings = ()
+    for span in named:
+        is_outranked = span.role == Role.ORGANISATION or (
+            _is_hamlet(span)
+            and span.backing == Backing.IN_REGION
+            and span.readings
+            and places.level[span.readings[0][1]] != CITY
+        )
+        if is_outranked and (town := _stated_town(places, text, span, named)):
+            for each in spans:
+                if each is span or each.qualifies is span:
+                    each.qualifies = town
+        elif span.readings and _is_weak(span) and any(_contradicts(places, other, span) for other in named):
+            span.readings = ()
+
+
+def _stated_town(places: Gazetteer, text: str, organisation: Span, named: list[Span]) -> Span | None:
+    """The town of an address after an organisation. It outranks the organisation's seat."""
+    for span in reversed(named):
+        if span is organisation:
+            return None
+        if span.readings and span.role <= Role.OTHER and places.level[span.readings[0][1]] == CITY:
+            is_beside = span.wordiness <= 1 and _BESIDE.fullmatch(text, organisation.end, span.start)
+            if (is_beside and not span.before_word) or (span.is_qualified and not span.after_word):
+                return span
+    return None
+
+
+def _is_weak(span: Span) -> bool:
+    """Whether it is a hamlet, a number or an organisation that no region in the text holds."""
+    if _is_hamlet(span):
+        return span.backing < Backing.IN_REGION
+    return not span.is_qualified and (span.name.is_number or span.role == Role.ORGANISATION)
+
+
+def _is_hamlet(span: Span) -> bool:
+    return span.role in (Role.PART, Role.AREA) and span.users < OBSCURE_USERS
+
+
+def _contradicts(places: Gazetteer, other: Span, weak: Span) -> bool:
+    if not other.readings or other.wordiness > 1 or _is_weak(other):
+        return False
+    if weak.role != Role.ORGANISATION:
+        return True
+    row, seat = other.readings[0][1], weak.readings[0][1]
+    is_closing = other.start > weak.start and not (other.after_word or other.before_word)
+    return is_closing and places.level[row] == COUNTRY and row != places.country_row[seat]
+
+
+def _is_elsewhere(places: Gazetteer, town: Span, region: Span) -> bool:
+    """Whether a town is not in the region after it, where another of its name may be: "Palermo, Caldas"."""
+    if town.backing >= Backing.NEAR or region.wordiness > 1 or region.before_word or region.name.is_number:
+        return False
+    row, (_, other) = town.readings[0][1], (region.readings or region.name.readings)[0]
+    if places.level[row] != CITY or places.level[other] == CITY or region.name.holders[0].role in _INFORMAL:
+        return False
+    if places.admin_row[row] == places.admin_row[other]:
+        return False  # Counties are redrawn, and old ones stay in use.
+    if town.users < KNOWN_USERS or town.is_inexact:
+        return True
+    namesakes = [
+        each for _, each, role in town.name.holders if role == Role.OWN and places.level[each] == CITY
+    ]
+    if town.backing == Backing.NONE:
+        return len(namesakes) >= LEAST_NAMESAKES
+    at_home = [each for each in namesakes if places.country_row[each] == places.country_row[row]]
+    return len(namesakes) >= LEAST_NAMESAKES and at_home != [row]
