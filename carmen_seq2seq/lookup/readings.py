@@ -81,7 +81,7 @@ def _weigh_in_context(
 
     top = max(scores)
     best, least = scores.index(top), top * LEAST_SHARE
-    users, row, role = holders[best]
+    users, _, role = holders[best]
     is_wished = bool(within) or (bool(preferred) and wished[best] > 1)
     if span.name.is_number:
         # Many countries use the same digits, so they mean a place only where something says which country.

@@ -14,7 +14,6 @@ from carmen_seq2seq.lookup.names import (
     Name,
     NameIndex,
     Role,
-    is_well_known,
     pieces,
 )
 from carmen_seq2seq.text import UNSPACED

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-
 from rapidfuzz import fuzz, process
 
 from carmen_seq2seq.build.gazetteer import sources
