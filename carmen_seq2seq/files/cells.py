@@ -21,7 +21,8 @@ def write_cells(values: Iterable[object], separator: str) -> str:
 def write_column(values: Sequence[object], separator: str) -> list[str]:
     """`write_cell` for each value, without what cannot be stored. Most cells are seen to need no call."""
     texts = ["" if value is None else str(value) for value in values]
-    whole = "".join(texts)
+    if (whole := "".join(texts)).isalnum():
+        return texts
     if "\0" in whole or not _is_utf8(whole):  # These go first, or a formula behind one would not be seen.
         values = [_UNSTORABLE.sub("", value) if isinstance(value, str) else value for value in values]
         return [write_cell(value, separator) for value in values]

@@ -13,7 +13,7 @@ from typing import Any
 
 from carmen_seq2seq.errors import OptionError, require_extra
 from carmen_seq2seq.files.atomic import atomic_write
-from carmen_seq2seq.files.cells import write_cells, write_column
+from carmen_seq2seq.files.cells import write_column
 from carmen_seq2seq.files.formats import named_format
 from carmen_seq2seq.files.sink import Header, Sink
 
@@ -91,7 +91,7 @@ def _cells(values: Sequence[Any], separator: str) -> Iterable[str]:
 
 @lru_cache(1 << 16)
 def _shared_cells(values: tuple[Any, ...], separator: str) -> str:
-    return write_cells(values, separator)[1:]
+    return separator.join(write_column(values, separator))
 
 
 def _never(path: Path) -> bool:

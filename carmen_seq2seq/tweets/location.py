@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
+from operator import attrgetter
 from typing import Any, Literal
 
 from carmen_seq2seq.match import FIELD_TYPES, Match
@@ -15,6 +16,8 @@ Method = Literal["geocode", "place", "profile"]
 _CARMEN_FIELDS = ("id", "city", "county", "state", "country", "country_code", "latitude", "longitude")
 LOCATION_FIELDS = tuple(dict.fromkeys([*_CARMEN_FIELDS, "resolution_method", *FIELD_TYPES]))
 """What is written for a record: the fields that Carmen writes, then the rest of the match."""
+_values = attrgetter(*(f"match.{name}" if name in FIELD_TYPES else name for name in LOCATION_FIELDS))
+_CONFIDENCES = [name for name in LOCATION_FIELDS if name.endswith("confidence")]
 _METHOD_COLUMN = re.compile(r"(geo\d*_)resolution_method")
 
 
@@ -28,10 +31,9 @@ class Location:
     @cached_property
     def fields(self) -> dict[str, Any]:
         """The values of `LOCATION_FIELDS`, with confidences rounded."""
-        written = {}
-        for name in LOCATION_FIELDS:
-            value = getattr(self if name == "resolution_method" else self.match, name)
-            written[name] = value and round(value, 4) if name.endswith("confidence") else value
+        written = dict(zip(LOCATION_FIELDS, _values(self), strict=True))
+        for name in _CONFIDENCES:
+            written[name] = written[name] and round(written[name], 4)
         return written
 
 
