@@ -86,6 +86,21 @@ def blocks(source: Source, most_bytes: int, most_lines: int) -> Iterator[Block]:
     yield block(position)
 
 
+def is_utf8(data: bytes) -> bool:
+    """Decodes only the runs of eight bytes that are not ASCII, and the run after each, which is quicker."""
+    if data.isascii():
+        return True
+    runs = np.frombuffer(data, np.uint64, len(data) // 8)
+    is_kept = np.ones(len(runs), bool)
+    is_high = (runs & np.uint64(0x8080_8080_8080_8080)) != 0
+    is_kept[1:] = is_high[1:] | is_high[:-1]
+    try:
+        (runs.compress(is_kept).tobytes() + data[runs.nbytes :]).decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
 def _line_ends(source: Source, chunk: bytes) -> np.ndarray:
     """The offset after each line end."""
     if source.line_ends == (b"\n",):

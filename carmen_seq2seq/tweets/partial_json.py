@@ -14,6 +14,7 @@ from typing import Any
 
 import msgspec
 
+from carmen_seq2seq.files.blocks import is_utf8
 from carmen_seq2seq.tweets.batches.batch import Reading
 from carmen_seq2seq.tweets.columns import Path, TweetColumns, attribute
 from carmen_seq2seq.tweets.objects import columns_by_keys
@@ -23,6 +24,7 @@ SAMPLE_STEP = 32
 MOST_KEYS = 200
 """A tweet has about 30. Records with far more between them have no common layout."""
 _SHORT_BYTES = 8
+_CHECKED_TOGETHER = 64
 Keys = tuple[str, ...]
 _NOT_AN_OBJECT = str | int | float | bool | list | None
 _top_level = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
@@ -96,13 +98,15 @@ def _by_keys(
 ) -> Iterator[tuple[set[str], list[int], list[Any]]]:
     """The pieces that `decode` takes, in groups by which of the `optional` keys they have."""
     indices, records = [], []
-    for index, piece in enumerate(pieces):
-        try:
-            if piece.isascii() or piece.decode():  # msgspec does not check the UTF-8 of what it skips.
-                records.append(decode(piece))
-        except (ValueError, RecursionError):
-            continue
-        indices.append(index)
+    for start in range(0, len(pieces), _CHECKED_TOGETHER):
+        run = pieces[start : start + _CHECKED_TOGETHER]
+        if is_utf8(b"".join(run)):  # msgspec does not check the text that it skips.
+            for index, piece in enumerate(run, start):
+                try:
+                    records.append(decode(piece))
+                except (ValueError, RecursionError):
+                    continue
+                indices.append(index)
     has = [map(is_not, map(attrgetter(attribute(key)), records), repeat(msgspec.UNSET)) for key in optional]
     groups: dict[tuple[bool, ...], list[int]] = defaultdict(list)
     for row, flags in enumerate(zip(*has, strict=True) if has else repeat((), len(records))):

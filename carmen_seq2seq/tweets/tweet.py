@@ -1,11 +1,5 @@
-"""What is known of a tweet, whatever its layout, and the quick look-up of a profile that Carmen's calls use.
+"""What is known of a tweet, whatever its layout."""
 
-- API v1.1: the author is `user`.
-- API v2: the tweet is `data`, and its `author_id` points into `includes`.
-- twarc's flattened v2: the author is `author`.
-"""
-
-import re
 from typing import Any, Literal, NamedTuple
 
 Point = tuple[float, float]
@@ -13,10 +7,6 @@ Point = tuple[float, float]
 Box = tuple[float, float, float, float]
 """West, south, east, north."""
 
-# A year stands alone or follows "31.12.", and is no fraction of a second or time zone; or it starts 20181231.
-_YEAR = re.compile(
-    r"20\d\d(?:(?!\d)(?:(?<![\d.+]....)|(?<=\.\d\d\.....)|(?<=\.\d\.....))|(?<=^....)(?=\d{4}(?!\d)))"
-)
 _MONGO_TYPES = ("$date", "$numberLong", "$numberInt", "$numberDouble", "$numberDecimal")
 _NOTHING: dict[str, Any] = {}
 
@@ -64,23 +54,6 @@ Detail = Literal["where", "usual", "who", "whole"]
 """
 
 
-def profile_location(tweet: Any) -> str | None:
-    """The text in the location field of a tweet's author. Never raises."""
-    try:
-        text = tweet["user"]["location"]
-    except (LookupError, TypeError):
-        text = _v2_author(tweet).get("location") if isinstance(tweet, dict) else None
-    return text if isinstance(text, str) and text else None
-
-
-def _v2_author(record: dict[str, Any]) -> dict[str, Any]:
-    data = record.get("data", record)
-    tweets = objects(data) if isinstance(data, list) else [as_object(data)]
-    if not tweets or any(tweet.get("author_id") != tweets[0].get("author_id") for tweet in tweets):
-        return _NOTHING
-    return as_object(tweets[0].get("author")) or included(record, "users", tweets[0].get("author_id"))
-
-
 def included(record: dict[str, Any], kind: str, wanted: Any) -> dict[str, Any]:
     """The user or Place with the id `wanted` in an API v2 response. It is empty if there is none."""
     if (wanted := as_id(wanted)) is not None:
@@ -116,30 +89,3 @@ def unwrapped(value: Any) -> Any:
     while isinstance(value, dict) and len(value) == 1 and (key := next(iter(value))) in _MONGO_TYPES:
         value = value[key]
     return value
-
-
-def as_year(value: Any) -> int | None:
-    """The year of a date that spells all its four digits, of Unix time, or of a spreadsheet's day."""
-    if not value:
-        return None
-    if isinstance(value, dict):
-        value = unwrapped(value)
-    if isinstance(value, str) and (found := _YEAR.search(value)):
-        return int(found[0])
-    if (days := days_since_1970(value)) is None:
-        return getattr(value, "year", None)
-    from datetime import date, timedelta
-
-    return (date(1970, 1, 1) + timedelta(days)).year
-
-
-def days_since_1970(value: Any) -> float | None:
-    """For a spreadsheet's day, or Unix time in seconds or milliseconds. None for anything else."""
-    try:
-        number = float(value)
-    except (TypeError, ValueError, OverflowError):
-        return None
-    for days in (number - 25_569, number / 86_400, number / 86_400_000):
-        if 13_000 < days < 30_000:  # This spans the years 2005 to 2052.
-            return days
-    return None
