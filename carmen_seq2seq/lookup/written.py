@@ -160,22 +160,17 @@ def entries_called(name: str, level: Level, country_code: str | None = None) -> 
 def entry_in_box(name: str, box: tuple[float, float, float, float], country_code: str | None) -> Entry | None:
     """The city or county of this name in a box of west, south, east and north. An own name counts most."""
     places, (west, south, east, north), ranked = gazetteer(), box, []
-    found = name_index().get(lookup_key(normalise(name)))
-    for _, row, role in found.holders if found else ():
-        if (
-            role <= Role.OTHER
-            and south - MARGIN_DEGREES
-            <= (y := places.latitude[row] / STEPS_PER_DEGREE)
-            <= north + MARGIN_DEGREES
-            and west - MARGIN_DEGREES
-            <= (x := places.longitude[row] / STEPS_PER_DEGREE)
-            <= east + MARGIN_DEGREES
-            and (level := places.level[row]) >= (COUNTY if role == Role.OWN else CITY)
-            and country_code in (None, places.entry(places.country_row[row]).country_code)
-        ):
-            off_centre = abs(2 * y - south - north) + abs(2 * x - west - east)
-            ranked.append((role, -level, -places.population[row], off_centre, row))
-    return places.entry(min(ranked)[-1]) if ranked else None
+    for row, role in name_index().rows(lookup_key(normalise(name))):
+        up = abs(places.latitude[row] / STEPS_PER_DEGREE - (south + north) / 2)
+        if up > (north - south) / 2 + MARGIN_DEGREES or role > Role.OTHER:
+            continue
+        across = abs(places.longitude[row] / STEPS_PER_DEGREE - (west + east) / 2)
+        if across <= (east - west) / 2 + MARGIN_DEGREES and places.level[row] >= (CITY if role else COUNTY):
+            ranked.append((role, -places.level[row], -places.population[row], up + across, row))
+    for *_, row in sorted(ranked):
+        if country_code in (None, (entry := places.entry(row)).country_code):
+            return entry
+    return None
 
 
 def region_of_location(location: Location) -> Entry | None:
