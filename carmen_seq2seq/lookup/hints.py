@@ -10,8 +10,7 @@ complete an address are dropped. The model replies ``<NAMED_1>`` to mean "what h
 not know the name.
 """
 
-import math
-from bisect import bisect
+from bisect import bisect, bisect_left
 from collections.abc import Callable, Sequence, Set
 from typing import NamedTuple
 
@@ -24,12 +23,12 @@ from carmen_seq2seq.places.labels import ADMIN_OF, MOST_HINTS, NAMED, POINTERS, 
 
 FAME = (15, 150, 1500, 1.5e4, 2e5)
 """The digit in a hint is how many of these numbers the place's users reach."""
+WORDINESS = (0.02, 0.25, 1, 4)
+"""The digit in a word mark is how many of these numbers a name's wordiness exceeds."""
 HINTED_WORDS = 20
 """A name that is a word this many times as often as a place gets no hint, even where it stands alone."""
 DOUBTFUL_WORDS = 0.1
 """A name that is a word this often, for each time that it is the place, keeps its letters."""
-KNOWN_USERS = 1500
-"""A name that is more often a word gets a hint inside a sentence only if this many users mean the place."""
 SHORT_NAME = 4
 SOLE_SHARE = 0.8
 KEPT_CHARACTERS = 28
@@ -43,18 +42,19 @@ _KIND_OF_ROLE: dict[int, int] = {
     Role.PART: _PART,
     Role.POSTCODE: _POSTCODE,
     Role.CODE: _CODE,
-    6: _ORGANISATION,
+    Role.ORGANISATION: _ORGANISATION,
 }
 _NUMBERS = [f"<{number}>" for number in range(1, MOST_HINTS + 1)]
 _HINT_OF_POINTER = {pointer: number % MOST_HINTS for number, pointer in enumerate(POINTERS)}
 _FAME_TOKENS = [[f"<{kind}_{fame}>" for fame in range(len(FAME) + 1)] for kind in _KINDS]
 _BACKINGS = ["", *(f"<{backing.name}>" for backing in list(Backing)[1:])]
-_WORD, _SHARED, _INEXACT = "<WORD>", "<SHARED>", "<INEXACT>"
+_WORD_MARKS = ("", *(f"<WORD_{grade}>" for grade in range(1, len(WORDINESS) + 1)))
+_SHARED, _INEXACT = "<SHARED>", "<INEXACT>"
 HINT_TOKENS = [
     *_NUMBERS,
     *(t for tokens in _FAME_TOKENS for t in tokens),
     *_BACKINGS[1:],
-    _WORD,
+    *_WORD_MARKS[1:],
     _SHARED,
     _INEXACT,
 ]
@@ -101,7 +101,8 @@ class Annotated(NamedTuple):
         row = places.current_row(places.row_of(place))
         while True:
             firsts = [span.readings[0] for span in self.hinted]
-            for pointer, (_, first) in zip(NAMED, firsts, strict=False):
+            # Where two hints name it, the later is the address.
+            for pointer, (_, first) in reversed(list(zip(NAMED, firsts, strict=False))):
                 if places.reported_row(first) == places.reported_row(row):
                     return pointer
             for number, (_, first) in enumerate(firsts):
@@ -141,24 +142,34 @@ class HintFormat(NamedTuple):
     shorten: Callable[[str], str]
     """What is kept of the text between two hints."""
     kind_of_role: dict[int, int]
+    word_marks: tuple[str, ...]
+    """For each grade of `WORDINESS`."""
     kept_tokens: tuple[int, int]
     """How many of a long text's first tokens, and of its last, the model reads."""
 
 
-def _may_have_hint(span: Span, least_users: float) -> bool:
+def _deserves_hint(span: Span) -> bool:
     if not span.readings or span.qualifies:
         return False
     if span.role == Role.POSTCODE and span.before_word and not span.name.is_phrase:
         return False  # Many countries write five digits before the town, and the US does not.
     if span.wordiness <= 1 or (span.is_qualified and span.length > 2):
         return True
-    is_alone = not (span.before_word or span.after_word)
-    return span.wordiness < HINTED_WORDS and (is_alone or span.users >= least_users)
+    return span.wordiness < HINTED_WORDS and not (span.before_word or span.after_word)
+
+
+def _is_word_only_here(span: Span) -> bool:
+    """Whether a name is mainly a place, though the words after it make it look like a word."""
+    return span.name.wordiness <= 1 < span.wordiness < HINTED_WORDS
 
 
 def _most_telling(spans: list[Span]) -> list[Span]:
     """If there are too many, words go first, then what another name repeats or lies in, then the middle."""
-    spans = [span for span in spans if _may_have_hint(span, KNOWN_USERS)]
+    spans = [
+        span
+        for span in spans
+        if _deserves_hint(span) or (span.readings and not span.qualifies and _is_word_only_here(span))
+    ]
     if len(spans) <= MOST_HINTS:
         return spans
     places, rows = gazetteer(), [span.readings[0][1] for span in spans]
@@ -174,7 +185,7 @@ def _most_telling(spans: list[Span]) -> list[Span]:
 
 
 def _earliest(spans: list[Span]) -> list[Span]:
-    spans = [span for span in spans if _may_have_hint(span, math.inf)]
+    spans = [span for span in spans if _deserves_hint(span)]
     kept = sorted(spans, key=lambda span: span.wordiness > 1)[:MOST_HINTS]
     return [span for span in spans if span in kept]
 
@@ -186,8 +197,15 @@ def _both_ends(gap: str) -> str:
 
 
 HINT_FORMATS = {
-    2: HintFormat(str, _earliest, str, _KIND_OF_ROLE | {6: _PART}, (31, 1)),
-    3: HintFormat(without_ornament, _most_telling, _both_ends, _KIND_OF_ROLE, (24, 40)),
+    2: HintFormat(
+        str,
+        _earliest,
+        str,
+        _KIND_OF_ROLE | {Role.ORGANISATION: _PART},
+        ("", "", "", "<WORD>", "<WORD>"),
+        (31, 1),
+    ),
+    3: HintFormat(without_ornament, _most_telling, _both_ends, _KIND_OF_ROLE, _WORD_MARKS, (24, 40)),
 }
 """By the format of the checkpoint that each first came with."""
 LATEST_HINTS = max(HINT_FORMATS)
@@ -234,7 +252,7 @@ def _hint(span: Span, letters: str, form: HintFormat) -> str:
         (
             _FAME_TOKENS[kind][bisect(FAME, span.users)],
             _BACKINGS[span.backing],
-            _WORD * (span.wordiness > 1),
+            form.word_marks[bisect_left(WORDINESS, span.wordiness)],
             _SHARED * (score < SOLE_SHARE * (score + rivals)),
             _INEXACT * span.is_inexact,
             f"{letters} " if is_doubtful or span.is_inexact else "",

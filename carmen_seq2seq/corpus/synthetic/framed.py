@@ -42,9 +42,8 @@ class FramedKinds:
         country = rng.draw(self._tables.known).country
         language, meaning = self._chatter.tongue(country), rng.weighted(MEANINGS)
         frame, language = self._frame(language, meaning)
-        if meaning in ("home", "nowhere") and self._random() < 0.3:
-            # Real profiles have words that no frame has.
-            frame = _PLAIN_WORD.sub(lambda word: "<word>" if self._random() < 0.4 else word[0], frame)
+        if meaning in ("home", "nowhere") and self._random() < 0.45:
+            frame = _PLAIN_WORD.sub(self._other_word, frame)
         if self._random() < 0.15:
             aside = self._frame(language, "nowhere")[0] if self._random() < 0.6 else "<words>"
             frame = rng.choice(ASIDES).join([frame, aside][:: rng.choice([1, -1])])
@@ -110,6 +109,11 @@ class FramedKinds:
             parts.insert(0, self._chatter.fill("<words>", language))
         address, meant = self._address(town, language)
         return self._joined([*parts, address]), meant, town.country
+
+    def _other_word(self, word: re.Match[str]) -> str:
+        """Real profiles have words that no frame has, and some of those are also names of places."""
+        roll = self._random()
+        return "<word>" if roll < 0.25 else "<homograph>" if roll < 0.42 else word[0]
 
     def _frame(self, language: str, meaning: str) -> tuple[str, str]:
         """A frame and its language, which is English if the one asked for has none."""

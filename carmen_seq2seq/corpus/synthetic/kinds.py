@@ -32,7 +32,12 @@ _LISTS += [
 ]
 _ARROWS = [" → ", "→", " -> ", "->", " > ", " to ", " ✈ "]
 ASIDES = [" * ", " | ", " ", ", ", " - ", " • ", ". ", " / "]
-_SENTENCES = ["<word> <words> {} <word>", "<word> {} <word> <words>", "{} <word> <word> <words>"]
+_SENTENCES = [
+    "<words> <word> {}",
+    "<word> <words> {} <word>",
+    "<word> {} <word> <words>",
+    "{} <word> <word> <words>",
+]
 _READABLE_WITH_SLIPS = 8e3
 _LEAST_KNOWN = 1e3
 _TOWNS = ("city", "town")
@@ -54,8 +59,8 @@ class TextKinds:
         return roughen(self._rng, text, slips), meant, named.country
 
     def misspelt(self) -> Example:
-        """A long, well-known name with one slip in it, unless that makes another name."""
-        named = self._rng.draw(self._tables.known)
+        """A long name with one slip in it, unless that makes another name."""
+        named = self._rng.draw(self._tables.known if self._random() < 0.7 else self._tables.cities)
         name = self._mentions.name(named, self._mentions.is_local(named.country))
         if len(name) < 7 or (text := slip(self._rng, name)) in self._holders:
             return None

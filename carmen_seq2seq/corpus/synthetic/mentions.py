@@ -17,6 +17,7 @@ _ADMIN_CODE = {"US": 0.62} | dict.fromkeys(["CA", "AU", "BR"], 0.45)
 _COUNTRY_TOO = {"US": 0.12, "JP": 0.12}
 _CITY_SUFFIX = {"PH": 0.2} | dict.fromkeys(["ID", "VN", "EG", "BR"], 0.02)
 _USUAL_CODES = {"US": ["usa", "usa", "usa", "us", "u.s.a."], "GB": ["uk", "uk", "uk", "u.k."]}
+_SPOTS = ("part", "organisation")
 NOT_LATIN = "\u0370"
 """Text that sorts after this begins in another script."""
 
@@ -72,13 +73,13 @@ class Mentions:
             local = self.is_local(country)
             name = self.name(named, local)
             written = self._spelling(named, name)
-            if named.kind in ("part", "region") and name >= NOT_LATIN:
+            if named.kind in (*_SPOTS, "region") and name >= NOT_LATIN:
                 local = True
         if roll() < (0.8 if brief else bare_rate(named)):
             return written, self._namesakes.meant(rng, named, name)
 
         parts, admin = [written], None
-        if named.city and roll() < (0.8 if named.kind == "part" else 0.35):
+        if named.city and roll() < (0.8 if named.kind in _SPOTS else 0.35):
             parts.append(self.qualifier(named.city, local))
         elif named.county and roll() < _COUNTY.get(country, 0.015):
             parts.append(self.qualifier(named.county, local))
@@ -150,7 +151,7 @@ class Mentions:
         if roll < 0.12:
             if len(name) > 4:
                 return respell(self._rng, name)
-            return self._dotted(name, 0.6) if name in named.nick or named.kind == "part" else name
+            return self._dotted(name, 0.6) if name in named.nick or named.kind in _SPOTS else name
         if named.kind in ("city", "town") and roll > 1 - _CITY_SUFFIX.get(named.country, 0):
             return name.removeprefix("city of ").removesuffix(" city") + " city"
         return name

@@ -17,6 +17,7 @@ KNOWN = 3e4
 """The weight of a place that most of its country has heard of."""
 FAMOUS = 1e5
 """The weight of a place whose name keeps its meaning whatever is written beside it."""
+_LEAST_WORDINESS = 0.02
 _KINDS = {
     "country": (("country",), 0.6),
     "state": (("admin",), 0.8),
@@ -88,6 +89,14 @@ class SamplingTables:
                 areas[area] = [s for s in areas[country] if s.admin and admin in s.admin.main]
         self.within = {area: _by_weight(group, 1.3) for area, group in areas.items()}
         """The subjects of each country, and of each "country/admin" that a phrase is tied to."""
+        homographs = {name: users for name, users in self.everyday.items() if name in self.namesakes.holders}
+        homographs = {
+            name: users
+            for name, users in homographs.items()
+            if users > _LEAST_WORDINESS * self.namesakes.strength(name)
+        }
+        self.homographs = WeightedSampler(list(homographs), [users**0.5 for users in homographs.values()])
+        """Names of places that are also everyday words or first names."""
         self.words = {
             language: WeightedSampler(words, ((np.arange(len(words)) + 30.0) ** -0.85).tolist())
             for language, words in knowledge.words.items()
