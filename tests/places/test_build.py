@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import shapely
 
-from carmen_seq2seq.build.gazetteer import step
+from carmen_seq2seq.build.gazetteer import sources, step
 from carmen_seq2seq.build.gazetteer.checks import faults
 from carmen_seq2seq.build.gazetteer.records import Record
 from carmen_seq2seq.build.sources import CACHE_VARIABLE, Source
@@ -73,6 +73,7 @@ def test_the_checks_find_two_maps_of_one_country():
 @pytest.mark.slow
 def test_the_build_gives_the_bytes_that_are_shipped(tmp_path):
     try:
+        sources.table("us_populations.csv")  # The wheel has no tables.
         for source in step.SOURCES:
             source.files()
     except Seq2SeqError as error:
