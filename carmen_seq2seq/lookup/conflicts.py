@@ -4,10 +4,10 @@ import re
 from itertools import pairwise
 
 from carmen_seq2seq.lookup.names import OBSCURE_USERS, Role
-from carmen_seq2seq.lookup.spans import KNOWN_USERS, Backing, Span
+from carmen_seq2seq.lookup.spans import KNOWN_USERS, METROPOLIS_USERS, Backing, Span
 from carmen_seq2seq.places.gazetteer import CITY, COUNTRY, Gazetteer
 
-LEAST_NAMESAKES = 3
+LEAST_NAMESAKES, MANY_NAMESAKES = 3, 8
 """A name that this many towns have as their own may well be that of one more, which we do not know."""
 _INFORMAL = (Role.AREA, Role.PART, Role.POSTCODE, Role.ORGANISATION, Role.CONTINENT)
 _COMMA = re.compile(r"\.? ?, ?")
@@ -64,9 +64,9 @@ def _is_hamlet(span: Span) -> bool:
 def _contradicts(places: Gazetteer, other: Span, weak: Span) -> bool:
     if not other.readings or other.wordiness > 1 or _is_weak(other):
         return False
-    if weak.role != Role.ORGANISATION:
-        return True
     row, seat = other.readings[0][1], weak.readings[0][1]
+    if weak.role != Role.ORGANISATION:
+        return row != places.country_row[seat]
     is_closing = other.start > weak.start and not (other.after_word or other.before_word)
     return is_closing and places.level[row] == COUNTRY and row != places.country_row[seat]
 
@@ -76,16 +76,19 @@ def _is_elsewhere(places: Gazetteer, town: Span, region: Span) -> bool:
     if town.backing >= Backing.NEAR or region.wordiness > 1 or region.before_word or region.name.is_number:
         return False
     row, (_, other) = town.readings[0][1], (region.readings or region.name.readings)[0]
-    if places.level[row] != CITY or places.level[other] == CITY or region.name.holders[0].role in _INFORMAL:
+    if places.level[row] != CITY or region.name.holders[0].role in _INFORMAL:
         return False
     if places.admin_row[row] == places.admin_row[other]:
         return False  # Counties are redrawn, and old ones stay in use.
-    if town.users < KNOWN_USERS or town.is_inexact:
-        return True
     namesakes = [
         each for _, each, role in town.name.holders if role == Role.OWN and places.level[each] == CITY
     ]
+    if places.level[other] == CITY:  # It may be a list of towns, unless the second also names its admin.
+        is_admin = any(each == places.admin_row[other] for _, each in region.name.readings)
+        is_common = len(namesakes) >= MANY_NAMESAKES and town.users < METROPOLIS_USERS
+        return is_admin and is_common and town.backing == Backing.NONE
     if town.backing == Backing.NONE:
-        return len(namesakes) >= LEAST_NAMESAKES
+        return town.users < KNOWN_USERS or town.is_inexact or len(namesakes) >= LEAST_NAMESAKES
+    # In the right country, people often mistake the region of the only town of a name.
     at_home = [each for each in namesakes if places.country_row[each] == places.country_row[row]]
-    return len(namesakes) >= LEAST_NAMESAKES and at_home != [row]
+    return len(namesakes) >= LEAST_NAMESAKES and (at_home != [row] or town.users < KNOWN_USERS)

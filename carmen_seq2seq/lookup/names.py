@@ -17,7 +17,7 @@ import numpy as np
 from carmen_seq2seq.errors import Seq2SeqError
 from carmen_seq2seq.places.gazetteer import CITY, COUNTRY, gazetteer, read_matching
 from carmen_seq2seq.resources import data_path
-from carmen_seq2seq.text import WORD, fold, normalise
+from carmen_seq2seq.text import WORD, fold
 
 FILE, FIXES = "names.safetensors", "wordlists/fixes.tsv"
 BREAK = "|"
@@ -33,7 +33,7 @@ KEPT_READINGS, LEAST_SHARE = 16, 0.01
 OBSCURE_USERS = 50
 """Hardly anyone writes a name that has fewer users."""
 MOST_COMPLETIONS = 40
-LONG_NAME, LEAST_LIKENESS = 8, 0.85
+LONG_NAME, VERY_LONG_NAME, LEAST_LIKENESS = 8, 12, 0.85
 """A name of this many letters is also found by its sound, in a spelling that shares this much of it."""
 ZIP_CODE_USERS = 200
 """Of the postal codes in plain digits, only those of the US have this many users and are read alone."""
@@ -223,7 +223,9 @@ class NameIndex:
     def sounding_like(self, key: str) -> Name | None:
         """The long name that sounds like a key and is spelt most nearly like it."""
         sound = sound_of(key)
-        keys = [found[len(sound) :] for found in islice(self._sounds.iterkeys(sound), MOST_COMPLETIONS)]
+        # Many short names sound alike, so these must also begin alike.
+        alike = self._sounds.iterkeys(sound + key[: len(key) < VERY_LONG_NAME])
+        keys = [found[len(sound) :] for found in islice(alike, MOST_COMPLETIONS)]
         close = get_close_matches(key, keys, 1, LEAST_LIKENESS) if keys else ()
         name = self.get(close[0]) if close else None
         return name if name and not name.is_word else None
@@ -298,7 +300,7 @@ def name_index() -> NameIndex:
 
 
 def with_fixes(index: NameIndex, table: str) -> NameIndex:
-    """An index changed by the lines of a table: a name, a GeoNames id or "word", and a number of users."""
+    """An index changed by the lines of a table: a normalised name, a GeoNames id or "word", and its users."""
     fixed: dict[str, Name] = {}
     for line in filter(None, table.splitlines()[1:]):
         try:
@@ -308,7 +310,7 @@ def with_fixes(index: NameIndex, table: str) -> NameIndex:
             raise Seq2SeqError(
                 f"{FIXES} needs a name, a known id or 'word', and a number: {line!r}"
             ) from error
-        key = lookup_key(normalise(name))
+        key = lookup_key(name)
         known = fixed.get(key) or index.get(key) or Name([], 0, False)
         holders = (known.as_code or known).holders
         role = next((holder.role for holder in holders if holder.row == row), Role.OTHER)

@@ -9,7 +9,7 @@ from operator import itemgetter, mul
 
 from carmen_seq2seq.lookup.conflicts import settle
 from carmen_seq2seq.lookup.names import KEPT_READINGS, LEAST_SHARE, OBSCURE_USERS, ZIP_CODE_USERS, Role
-from carmen_seq2seq.lookup.spans import Backing, Span
+from carmen_seq2seq.lookup.spans import METROPOLIS_USERS, Backing, Span
 from carmen_seq2seq.lookup.support import SHORTEST_OWN_CODE, Relation, gains, relation
 from carmen_seq2seq.lookup.wishes import lies_in, preferences, regions_outside
 from carmen_seq2seq.places.gazetteer import CITY, Gazetteer, gazetteer
@@ -26,7 +26,6 @@ LEAST_QUALIFIED_USERS = 150.0
 """Even the smallest town is often written with its region or country."""
 OWN_NAME_GAIN = 4.0
 """An address mostly has a town's own name, and not a translation of another's."""
-METROPOLIS_USERS = 2e5
 RELATED_SPANS = 4
 """A name is weighed against this many on each side, and against the country that ends the text."""
 

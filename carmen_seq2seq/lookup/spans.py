@@ -22,8 +22,8 @@ MOST_GUESSES = 4
 """A garbled name is looked for at this many words of a text."""
 CUT_LENGTHS = (29, 30)
 """Twitter cut the location field at 30 characters for most of its history."""
-COMMON_WORD, KNOWN_USERS = 1e4, 1000
-"""The users who write a word that is in any sentence, and those of a name that is widely known."""
+COMMON_WORD, KNOWN_USERS, METROPOLIS_USERS = 1e4, 1000, 2e5
+"""The users who write a word that is in any sentence, a name that is widely known, and a great city."""
 WELL_USED_CODE, RARE_CODE_WORD = 2e4, 5000
 """A code with this many users is one after a comma, and anywhere if fewer than these write it as a word."""
 DESIGNATED_SHARE = 0.1
@@ -158,7 +158,7 @@ def _continue_as_sentence(text: str, spans: list[Span], name: Name, before_word:
     users, _, role = span.name.holders[0]
     follows_comma = len(spans) > 1 and text[spans[-2].end : span.start].strip() == ","
     is_well_used = role == Role.CODE and users > WELL_USED_CODE and not span.name.is_word
-    if is_well_used and (follows_comma or span.name.word < RARE_CODE_WORD):
+    if is_well_used and text[span.end] == " " and (follows_comma or span.name.word < RARE_CODE_WORD):
         return
     span.name, span.wordiness = name, name.wordiness
     if not name.holders:
@@ -217,7 +217,7 @@ def _after_prefix(
 
 def _is_one_name(words: list[str], name: Name, index: NameIndex) -> bool:
     """Whether some words that spell a name are meant as it. "U S A" is, and "in a" is not."""
-    is_obscure = bool(name.holders) and name.holders[0].users < OBSCURE_USERS
+    is_obscure = bool(name.holders) and name.holders[0].users < OBSCURE_USERS and not name.is_continent
     if (name.is_phrase and not is_obscure) or words[0] >= UNSPACED[0] or max(map(len, words)) == 1:
         return True
     alone = list(filter(None, map(index.get, words)))

@@ -43,6 +43,7 @@ ABBREVIATIONS = {
     "federation": ["fed."],
     "territory": ["terr.", "ter."],
     "sankt": ["st."],
+    "sant": ["st.", "san"],
     "sint": ["st."],
     "san": ["s."],
     "são": ["s."],

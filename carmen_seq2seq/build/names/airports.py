@@ -50,7 +50,7 @@ def airports() -> Iterator[Airport]:
             city = int(row["city_detail_list"].split("|")[1] or 0) if row["city_detail_list"] else 0
             tagged = (name.split("|") for name in row["alt_name_section"].split("="))
             names = [row["name"], *(name[1] for name in tagged if name[0] == "en")]
-            names = [name for name in map(normalise, names) if name.endswith(" airport")]
+            names = [name if "airport" in name else f"{name} airport" for name in map(normalise, names)]
             if city in gazetteer():
                 is_american = row["country_code"] in ("US", "CA")
                 yield Airport(row["iata_code"].lower(), names, float(row["page_rank"]), is_american, city)

@@ -8,6 +8,7 @@ import numpy as np
 from carmen_seq2seq.build.gazetteer.sources import countries
 from carmen_seq2seq.build.names import world
 from carmen_seq2seq.build.names.draft import VARIANT_SHARE, Draft
+from carmen_seq2seq.build.names.geonames import CITY_POPULATION
 from carmen_seq2seq.build.names.keys import keys_of, with_other_articles
 from carmen_seq2seq.build.names.knowledge import Knowledge, NamedPlace
 from carmen_seq2seq.build.names.namesakes import Namesakes, code_rate
@@ -30,6 +31,7 @@ ARTICLE_SHARE = 0.05
 LEAST_ADMIN_USERS = 40
 LARGE_TOWN, RARE_WORD_USERS, LARGE_TOWN_WORDINESS = 50_000, 1000, 0.08
 """A capital or a town this large is not doubted for a word that fewer users write than this."""
+WEAK_NAME_USERS, TRANSLATION_LEAD = 5000, 10
 TWIN_KM = 5
 POSTCODE_USERS, ONE_CHARACTER_USERS = 2000, 1e6
 _EVERYDAY_CODES = {"US": ["usa", "us"], "GB": ["uk"], "ZA": ["sa", "rsa"]}
@@ -65,6 +67,7 @@ def finished(draft: Draft, knowledge: Knowledge) -> dict[str, np.ndarray]:
 
 def _add_names(draft: Draft, namesakes: Namesakes, standing: Standing, knowledge: Knowledge) -> None:
     arabic = {code for code, country in knowledge.countries.items() if country.language == "ar"}
+    translations, usual = set(), set()
     for name in namesakes.holders:
         key, *variants = keys = keys_of(name)
         draft.phrases.update(() if name.isalnum() else keys)
@@ -77,6 +80,7 @@ def _add_names(draft: Draft, namesakes: Namesakes, standing: Standing, knowledge
             elif named.kind == "admin" and len(key) > 4:
                 users = max(users, LEAST_ADMIN_USERS)
             draft.hold(key, users, row, Role.OWN if key == own_key else role)
+            (translations if name in named.other else usual).add((key, row))
             for variant in variants:
                 draft.hold(variant, users * VARIANT_SHARE, row, role)
             if named.kind == "admin" and (admin := gazetteer().admin_row[row]) != row:
@@ -89,6 +93,25 @@ def _add_names(draft: Draft, namesakes: Namesakes, standing: Standing, knowledge
         for users, row, role in list(draft.holders.get(key[3:], {}).values()) if key in draft.holders else ():
             if role == Role.OTHER:  # A nickname is the same with an article.
                 draft.hold(key, users * ARTICLE_SHARE, row, role)
+    _put_own_names_first(draft, translations - usual)
+
+
+def _put_own_names_first(draft: Draft, translations: set[tuple[str, int]]) -> None:
+    """A city's own name outranks a translation of another's, unless far more users write that."""
+    places = gazetteer()
+    for key, group in draft.holders.items():
+        if len(group) < 2 or (top := max(group.values())).role != Role.OTHER or places.level[top.row] != CITY:
+            continue
+        for users, row, role in sorted(group.values(), reverse=True):
+            if (
+                role == Role.OWN
+                and places.population[row] >= CITY_POPULATION
+                and places.reported_row(row) == row
+            ):
+                is_translation = (key, top.row) in translations and top.users < TRANSLATION_LEAD * users
+                if is_translation or top.users < WEAK_NAME_USERS:
+                    group[top.row] = top._replace(users=users / 3)
+                break
 
 
 def _add_codes(draft: Draft, standing: Standing) -> None:

@@ -23,7 +23,7 @@ MOST_NAMESAKES, MOST_TOWNS_OF_A_CODE = 4, 6
 """A name that more of a country's regions have than this says only the country."""
 FAMOUS_USERS, KNOWN_USERS, COMMON_WORD_USERS = 2e4, 2000, 300
 """A village is left out if its name is famous, holds a known name, or is a common word."""
-_LOCAL_READERSHIP = 0.05
+_LOCAL_READERSHIP = 0.02
 _NO_VILLAGES = ("LT", "PE", "KR", "CA", "IE", "LU")
 """These list farmsteads, declined names, or the sectors of towns."""
 _MUNICIPAL = ("AT", "CH", "ES")
@@ -49,8 +49,13 @@ def add_postal_data(draft: Draft, knowledge: Knowledge, word_users: dict[str, fl
             is_taken = word > max(COMMON_WORD_USERS, 3 * users) or draft.users(key) > FAMOUS_USERS
             if len(key) >= _SHORTEST_NAME and not key.isdigit() and (country.code == "US" or not is_taken):
                 names.append((name, key, users, row, role, word))
+    admin = gazetteer().admin_row
+    namesakes = Counter((key, admin[row]) for _, key, _, row, _, _ in names)
     for name, key, users, row, role, word in names:
-        if not draft.holders.get(key):
+        listed = draft.holders.get(key, {}).get(admin[row])
+        if listed and listed.role == Role.PART and namesakes[key, admin[row]] == 1:
+            users = max(users, draft.holders[key].pop(admin[row]).users)  # A word list knew only its admin.
+        elif not draft.holders.get(key):
             draft.count_word(key, word + CHANCE_USERS.get(len(key), 0) * key.isascii())
         if users >= POST_TOWN_USERS or name.startswith(("saint", "sankt", "st.")):
             draft.hold_name(name, users, row, role)
@@ -84,7 +89,7 @@ def _villages(country: PostalCountry, draft: Draft) -> Iterator[tuple[str, float
                 if not known or known.users < POST_TOWN_USERS:
                     yield name, POST_TOWN_USERS, locality.town, Role.OTHER
             elif country.code == "US":
-                holds_a_state = any(gazetteer().level[row] <= ADMIN for row in _known_places_in(name, draft))
+                holds_a_state = any(gazetteer().level[row] == ADMIN for row in _known_places_in(name, draft))
                 if any(locality.division) and not (holds_a_state and name.startswith(_DIRECTIONS)):
                     yield (
                         name,
@@ -127,7 +132,8 @@ def _divisions(country: PostalCountry, draft: Draft) -> Iterator[tuple[str, floa
             for spelling in dict.fromkeys([name, core_name(_DESIGNATOR.sub("", name))]):
                 inside = _known_places_in(spelling, draft)
                 namesakes = {*draft.holders.get(lookup_key(spelling), ()), *inside}
-                if row not in inside and not any(_are_neighbours(row, other) for other in namesakes):
+                is_vague = row in inside or (bool(inside) and places.level[row] < ADMIN)
+                if not is_vague and not any(_are_neighbours(row, other) for other in namesakes):
                     yield spelling, users, row, Role.AREA if places.level[row] >= ADMIN else Role.PART
 
 
@@ -185,6 +191,8 @@ def _add_division_codes(draft: Draft, country: PostalCountry) -> None:
         if country.code == "IT" and len(division) == 2 and code.isalpha():
             row = places.admin_row[row]
             draft.codes[code.lower()].setdefault(row, Holder(1, row, Role.CODE))
-        elif re.fullmatch("9[78][0-9]", code) and country.localities[0].codes[0].startswith(code):
+        elif re.fullmatch("9[78][0-9]", code) and any(
+            each.codes[0].startswith(code) for each in country.localities
+        ):
             row = places.country_row[row]
             draft.codes[code][row] = Holder(DIVISION_CODE_USERS, row, Role.CODE)

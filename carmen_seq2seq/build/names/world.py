@@ -37,9 +37,9 @@ def add_countries(draft: Draft, knowledge: Knowledge) -> None:
             for slip in _slips(key):
                 draft.phrases.add(slip)
                 draft.hold(slip, draft.users(key) * SLIP_SHARE, row, Role.OTHER)
-        last_words = {name.split()[-1] for name in nation.main}
+        own_words = {word for name in nation.main for word in re.split("[ -]", name)}
         for name in (*nation.main, *nation.nick):
-            for inverted in _inversions(name) if name.split()[-1] in last_words else ():
+            for inverted in _inversions(name) if name.split()[-1] in own_words else ():
                 draft.hold_name(inverted, INVERTED_USERS, row, Role.OTHER)
 
 
