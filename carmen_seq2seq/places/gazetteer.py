@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from numbers import Integral
 from operator import attrgetter
+from typing import Any, cast
 
 import numpy as np
 
@@ -52,6 +53,13 @@ class Entry(Match):
         values = list(_match_values(self))
         values[_CONFIDENCES] = own, country, admin if self.state else None
         return Match(*values)
+
+
+class _Draft(Entry):
+    """An entry whose fields can still be set. A frozen class's constructor is several times slower."""
+
+    __slots__ = ()
+    __setattr__, __delattr__ = object.__setattr__, object.__delattr__
 
 
 class Gazetteer(Mapping[int, Entry]):
@@ -132,34 +140,31 @@ class Gazetteer(Mapping[int, Entry]):
                 self.longitude[row] / STEPS_PER_DEGREE,
             )
         state = name if level == ADMIN else above.state if above else None
-        return Entry(
-            id=place,
-            level=LEVELS[level],
-            city=name if level == CITY else None,
-            county=county,
-            state=state,
-            country=above.country if above else name,
-            country_code=above.country_code if above else code,
-            latitude=latitude,
-            longitude=longitude,
-            confidence=1.0,
-            country_confidence=1.0,
-            admin_confidence=1.0 if state else None,
-            country_iso3=above.country_iso3 if above else iso,
-            state_iso=(iso or None) if level == ADMIN else above.state_iso if above else None,
-            state_id=place if level == ADMIN else above.state_id if above else None,
-            county_id=county_id,
-            county_fips=fips or (above.county_fips if above else None),
-            timezone=self._zone_names[self._zone[row]] or None,
-            population=self._counted[row] or None,
-            continent=above.continent if above else continent,
-            county_code=county_code or None,
-            metro=metro or (above.metro if above else None),
-            metro_code=metro_code or (above.metro_code if above else None),
-            row=row,
-            state_code=code if level == ADMIN else above.state_code if above else None,
-            parent_id=self.ids[self.parent[row]] if above else None,
-        )
+        entry: Any = object.__new__(_Draft)
+        entry.id, entry.row, entry.level = place, row, LEVELS[level]
+        entry.city = name if level == CITY else None
+        entry.county = county
+        entry.state = state
+        entry.country = above.country if above else name
+        entry.country_code = above.country_code if above else code
+        entry.latitude, entry.longitude = latitude, longitude
+        entry.confidence = entry.country_confidence = 1.0
+        entry.admin_confidence = 1.0 if state else None
+        entry.country_iso3 = above.country_iso3 if above else iso
+        entry.state_iso = (iso or None) if level == ADMIN else above.state_iso if above else None
+        entry.state_id = place if level == ADMIN else above.state_id if above else None
+        entry.county_id = county_id
+        entry.county_fips = fips or (above.county_fips if above else None)
+        entry.timezone = self._zone_names[self._zone[row]] or None
+        entry.population = self._counted[row] or None
+        entry.continent = above.continent if above else continent
+        entry.county_code = county_code or None
+        entry.metro = metro or (above.metro if above else None)
+        entry.metro_code = metro_code or (above.metro_code if above else None)
+        entry.state_code = code if level == ADMIN else above.state_code if above else None
+        entry.parent_id = self.ids[self.parent[row]] if above else None
+        entry.__class__ = Entry
+        return cast(Entry, entry)
 
     def ancestors(self, entry: Entry) -> Iterator[Entry]:
         """The entries that contain `entry`, smallest first."""
