@@ -37,10 +37,9 @@ def locate_series(
         if is_pandas and isinstance(prefer, type(series)) and not prefer.index.equals(series.index):
             raise InputError("prefer must have the index of the texts: take both columns from one frame")
         prefer, regions = None, _region_codes(prefer)
-    if given := {
-        name: value for name, value in (("prefer", prefer), ("within", within)) if value is not None
-    }:
-        geolocator = Geolocator(**geolocator.options | given)
+    if prefer is not None or within is not None:
+        hints: dict[str, Any] = {"prefer": prefer, "within": within}
+        geolocator = Geolocator(**geolocator.options | {k: v for k, v in hints.items() if v is not None})
     return (pandas_frame if is_pandas else _other_frame)(series, geolocator, regions, prefix)
 
 

@@ -50,7 +50,7 @@ class Seq2SeqProfileResolver(AbstractResolver):
         if location.country:  # not Earth
             # Carmen's file repeats some ids. Its own resolvers keep the later row.
             self._loaded[location.id] = location
-            vars(self).pop("_translation", None)
+            self.__dict__.pop("_translation", None)
 
     def load_locations(self, location_file: str | None = None) -> None:
         """Load the named database, or else the one that this package ships."""

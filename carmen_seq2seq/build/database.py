@@ -108,14 +108,11 @@ def _reported_rows(name: str) -> Iterator[int]:
 
 def _usual_spellings(entry: Entry) -> list[str]:
     code = entry.state_code if entry.country_code == "US" else None
-    endings: list[str | None] = {
-        "country": [],
-        "admin": [entry.country],
-        "county": [entry.state, code] if code else [],
-        "city": [entry.state, code, entry.country],
-    }[entry.level]
+    endings = [] if entry.level in ("country", "county") else [entry.country]
+    if entry.level == "city" or (entry.level == "county" and code):
+        endings += filter(None, (entry.state, code))
     names = gazetteer().spellings(entry)
-    return names + [f"{name}, {ending}" for name in names for ending in endings if ending]
+    return names + [f"{name}, {ending}" for name in names for ending in endings]
 
 
 def vouched_aliases(proposed: Iterable[tuple[str, int]]) -> defaultdict[int, list[str]]:

@@ -39,7 +39,7 @@ class CarmenRules:
             self._resolver.load_locations(str(_LEGACY_FILE) if legacy else None)
 
     def answers(self, texts: Sequence[str]) -> Answers:
-        distinct, found = list(dict.fromkeys(texts)), {}
+        distinct, found = list(dict.fromkeys(texts)), dict[str, Answer | None]()
         for start in range(0, len(distinct), CHUNK):
             chunk = distinct[start : start + CHUNK]
             if self._plugin:

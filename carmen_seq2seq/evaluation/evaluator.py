@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 
 from tqdm import tqdm
 
@@ -72,18 +72,12 @@ class Evaluator:
             raise OptionError("the look-up table needs training pairs: give them with --train")
         self._settings, self._training = settings, training
         self._training_rows = dict(training.rows_by_country.most_common()) if training else {}
+        options = {name: getattr(settings, name) for name in Geolocator().options.keys() & vars(settings)}
         self._geolocators = {
-            least: Geolocator(
-                min_confidence=least,
-                prefer=settings.prefer,
-                within=settings.within,
-                min_population=settings.min_population,
-                overrides=settings.overrides,
-                model=settings.model,
-                device=settings.device,
-            )
+            least: Geolocator(**options | {"min_confidence": least})
             for least in (settings.min_confidence, 0.0, LOWEST_THRESHOLD)
         }
+        self._rules = cache(self._open_rules)
         self._ablations = self._open_ablations() if settings.ablation_rows else []
 
     def evaluate(self, data: Dataset) -> Result:
@@ -108,25 +102,15 @@ class Evaluator:
             self._ablate(sample) if self._ablations else [],
         )
 
-    @cached_property
-    def _carmen(self) -> CarmenRules:
-        return CarmenRules()
-
-    @cached_property
-    def _legacy(self) -> CarmenRules:
-        return CarmenRules(legacy=True)
-
-    @cached_property
-    def _pipeline(self) -> CarmenRules:
-        return CarmenRules(plugin=self._geolocators[self._settings.min_confidence])
+    def _open_rules(self, system: str) -> CarmenRules:
+        plugin = self._geolocators[self._settings.min_confidence] if system == "pipeline" else None
+        return CarmenRules(legacy=system == "legacy", plugin=plugin)
 
     def _answers(self, system: str, data: Dataset, done: dict[str, Answers]) -> Answers:
         """`done` holds the answers of the systems that have run on `data`, as `chained` reuses two."""
         if system in done:
             return done[system]
-        if system == "pipeline":
-            answers = self._pipeline.answers(data.texts)
-        elif system == "lookup_alone":
+        if system == "lookup_alone":
             answers = answers_of(lookup_alone(data.texts))
         elif system == "chained":
             answers = first_answer(self._answers("carmen", data, done), self._answers("model", data, done))
@@ -136,9 +120,9 @@ class Evaluator:
         elif system == "lookup" and self._training:
             answers = self._training.answers(data.texts)
         elif system == "bound":
-            answers = self._carmen.bound(data.truths)
+            answers = self._rules("carmen").bound(data.truths)
         else:
-            answers = (self._legacy if system == "legacy" else self._carmen).answers(data.texts)
+            answers = self._rules(system).answers(data.texts)
         done[system] = answers
         return answers
 
@@ -181,7 +165,7 @@ class Evaluator:
         return [Ablation(checkpoint, self._settings.device) for checkpoint in checkpoints]
 
     def _ablate(self, sample: Dataset) -> list[Variant]:
-        carmen, seed = self._carmen.answers(sample.texts), self._settings.seed
+        carmen, seed = self._rules("carmen").answers(sample.texts), self._settings.seed
         found = []
         for ablation in self._ablations:
             decodings = ablation.answers(sample.texts)

@@ -40,6 +40,7 @@ MARGIN_DEGREES = 0.15
 _ID = re.compile(r"(\d{1,3}(?:[,. ']\d{3})+|\d{1,12})(?:[.,]00?)?", re.ASCII)
 """A whole number, also as pandas and spreadsheets write one."""
 _LABEL = re.compile(r"\w\w ?,[^,]+,[^,]+|[^,]+,[^,]+, ?\w\w")
+"""The shape of a label, in either order. The labels are slow to load."""
 
 
 def region_called(written: str) -> Entry | None:
@@ -77,7 +78,7 @@ def region_codes(option: str, value: object) -> tuple[str, ...]:
             )
         if regions[1:]:
             rivals = " or ".join(f"{region_code(region)} ({region.country})" for region in regions[:6])
-            raise OptionError(f"{option}: {written.strip()!r} could be {rivals}: give the code")
+            raise OptionError(f"{option}: {written!r} could be {rivals}: give the code")
         codes.add(region_code(regions[0]))
     return tuple(sorted(codes))
 
@@ -122,10 +123,9 @@ def place_written(written: str) -> int | None:
         if (place := int(re.sub(r"\D", "", number[1]))) not in places:
             raise InputError(f"{place} is not in the gazetteer; for a hamlet, give its county or state")
         return places.reported(places[place]).id
+    if _LABEL.fullmatch(plain) and (labelled := carmen_labels().place_written(written)):
+        return places.reported(places[labelled]).id
     found = _ids_named(plain)
-    if len(found) != 1 and _LABEL.fullmatch(plain):
-        labelled = carmen_labels().place_written(written)
-        found = [places.reported(places[labelled]).id] if labelled else found
     if not found:
         raise InputError(
             f"no entry is called {written!r}: write 'City, State, Country' with the gazetteer's names "
@@ -167,7 +167,7 @@ def entry_in_box(name: str, box: tuple[float, float, float, float], country_code
         across = abs(places.longitude[row] / STEPS_PER_DEGREE - (west + east) / 2)
         if across <= (east - west) / 2 + MARGIN_DEGREES and places.level[row] >= (CITY if role else COUNTY):
             ranked.append((role, -places.level[row], -places.population[row], up + across, row))
-    for *_, row in sorted(ranked):
+    for _, _, _, _, row in sorted(ranked):
         if country_code in (None, (entry := places.entry(row)).country_code):
             return entry
     return None

@@ -7,6 +7,7 @@ Labels are identifiers: people are shown the gazetteer's names.
 """
 
 import gzip
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
@@ -140,12 +141,18 @@ class Labels:
 
     def place_written(self, label: str) -> int | None:
         """The entry of a label as a person types it: in either order, and in any letter case."""
-        slots = tuple(map(name_key, label.split(",")))
-        return self._by_slots.get(slots) or self._by_slots.get(slots[::-1])
+        for slots in (label.split(","), label.split(",")[::-1]):
+            if alike := self._by_slots.get(tuple(map(name_key, slots))):
+                return max(alike, key=lambda place: self.reversed[place] == ",".join(slots))
+        return None
 
     @cached_property
-    def _by_slots(self) -> dict[tuple[str, ...], int]:
-        return {tuple(map(name_key, label.split(","))): place for place, label in self.reversed.items()}
+    def _by_slots(self) -> dict[tuple[str, ...], list[int]]:
+        """A few labels differ only in their punctuation."""
+        alike = defaultdict(list)
+        for place, label in self.reversed.items():
+            alike[tuple(map(name_key, label.split(",")))].append(place)
+        return alike
 
     @cached_property
     def _cities(self) -> dict[tuple[str, str], int]:

@@ -10,6 +10,7 @@ from carmen_seq2seq.lookup.hints import annotate
 from carmen_seq2seq.lookup.names import Role, name_index, places_called
 from carmen_seq2seq.lookup.spans import Backing
 from carmen_seq2seq.lookup.written import entries_called, entry_in_box
+from carmen_seq2seq.match import Level
 from carmen_seq2seq.places.gazetteer import Entry, gazetteer
 from carmen_seq2seq.places.nearest import entries_at, place_points
 from carmen_seq2seq.places.sphere import miles
@@ -27,6 +28,8 @@ SAME_TOWN_MILES = 15
 FAINT_READING = 1e-4
 """A namesake this much less likely than the first does not lie where the rest of the full name says."""
 _SPOTS = ("poi", "neighborhood")
+_AROUND: tuple[Level, ...] = ("country", "admin", "city")
+"""What the end of a full name may be. After a spot's name, the last is likeliest."""
 
 _cached: dict[TweetPlace, Entry | None] = {}
 
@@ -124,7 +127,7 @@ def _by_full_name(place: TweetPlace, name: str, within: str) -> Entry | None:
         # The look-up may list a city alone, though the admin around it has the same name.
         entries += [above for above in gazetteer().ancestors(entries[0]) if above.name == entries[0].name]
         return next((entry for entry in entries if entry.level == level), entries[0])
-    for level in ("city", "admin", "country") if is_spot else ("country", "admin", "city"):
+    for level in _AROUND[::-1] if is_spot else _AROUND:
         if around := entries_called(within, level, place.country_code):
             return around[0] if level == "city" else _shared(around)
     return None

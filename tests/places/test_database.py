@@ -79,7 +79,7 @@ import sys
 opened = []
 sys.addaudithook(lambda event, args: event == "open" and opened.append(str(args[0])))
 from carmen_seq2seq import Geolocator, database_path
-assert Geolocator(prefer="GB", overrides={"home": "Chicago, Illinois, US"}).locate("Durham")
+assert Geolocator(prefer="GB", overrides={"home": "Chicago, IL"}).locate("Durham")
 assert opened and database_path() not in opened
 """
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from carmen.location import Location
 
@@ -12,6 +14,7 @@ from carmen_seq2seq.lookup.written import (
     state_called,
 )
 from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.places.labels import carmen_labels
 from carmen_seq2seq.tweets.geotags import entries_of
 from carmen_seq2seq.tweets.tweet import TweetPlace
 
@@ -82,6 +85,13 @@ def test_a_city_is_meant_before_the_region_named_after_it():
     assert gazetteer()[place_written("München, Deutschland")].city == "Munich"
     with pytest.raises(InputError, match="could be"):
         place_written("Punjab")
+
+
+def test_every_label_reads_as_its_entry_in_both_orders():
+    places = gazetteer()
+    for place, label in random.Random(0).sample(list(carmen_labels().reversed.items()), 300):
+        forward = ",".join(label.split(",")[::-1])
+        assert place_written(label) == place_written(forward) == places.reported(places[place]).id, label
 
 
 def test_a_state_is_read_within_its_country():
