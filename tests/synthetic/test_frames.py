@@ -24,6 +24,7 @@ def test_there_are_thousands_in_twenty_languages_and_some_are_held_back():
     assert len(frames()) >= 20
     assert len(trained) > 5000
     assert len(held_back) > 200
+    assert frames(True)["en"].by_meaning.keys() == frames()["en"].by_meaning.keys()
     assert not trained & held_back
 
 

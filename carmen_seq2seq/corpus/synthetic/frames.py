@@ -6,8 +6,7 @@ be narrowed, as in ``{home:city}``. ``[a|b]`` is a choice, and ``¦`` stands for
 """
 
 import re
-import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
 
 from carmen_seq2seq.corpus.synthetic.sampling import Rng
@@ -21,19 +20,21 @@ _SLOT = re.compile(r"<(\w+)>")
 
 
 class Frames:
-    """One language's frames. A twentieth are `held_back` from training, to validate on."""
+    """One language's frames. Every twentieth of a meaning is `held_back` from training, to validate on."""
 
     def __init__(self, text: str, held_back: bool) -> None:
         self.by_meaning: dict[str, list[str]] = defaultdict(list)
         self.slots: dict[str, list[str]] = defaultdict(list)
-        section = ""
+        section, counts = "", Counter[str]()
         for line in filter(None, map(str.strip, text.splitlines())):
             if line.startswith("## "):
                 section = line[3:]
             elif section.startswith("slot "):
                 self.slots[section[5:]].append(line)
-            elif (zlib.crc32(line.encode()) % HELD_BACK_ONE_IN == 0) == held_back:
-                self.by_meaning[section].append(line)
+            else:
+                counts[section] += 1
+                if (counts[section] % HELD_BACK_ONE_IN == 0) == held_back:
+                    self.by_meaning[section].append(line)
 
     def draw(self, rng: Rng, meaning: str) -> str:
         """A frame with its choices made and its own slots filled. Gaps and other slots are left."""
