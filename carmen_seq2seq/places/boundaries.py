@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from carmen_seq2seq.places.gazetteer import NO_ROW, STEPS_PER_DEGREE, gazetteer, read_matching
 
-US_FILE = "us_counties.safetensors"
-ADMINS_FILE = "admins.safetensors"
-COUNTIES_FILE = "counties.safetensors"
+US_FILE = "us_counties.safetensors.zst"
+ADMINS_FILE = "admins.safetensors.zst"
+COUNTIES_FILE = "counties.safetensors.zst"
 _LOCK = Lock()
 
 
