@@ -74,7 +74,7 @@ class Evaluator:
         self._training_rows = dict(training.rows_by_country.most_common()) if training else {}
         options = {name: getattr(settings, name) for name in Geolocator().options.keys() & vars(settings)}
         self._geolocators = {
-            least: Geolocator(**options | {"min_confidence": least})
+            least: Geolocator(**dict(options, min_confidence=least))
             for least in (settings.min_confidence, 0.0, LOWEST_THRESHOLD)
         }
         self._rules = cache(self._open_rules)

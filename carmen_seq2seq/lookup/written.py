@@ -37,6 +37,8 @@ SAME_CITY_MILES = 25
 """Two sources that put a city of one name this near each other mean the same city."""
 MARGIN_DEGREES = 0.15
 """A namesake this near a box is the place in it. Twitter and GeoNames draw cities differently."""
+_NAMES = frozenset({Role.OWN, Role.OTHER})
+"""The roles of a name for the whole place, and not for a part of it."""
 _ID = re.compile(r"(\d{1,3}(?:[,. ']\d{3})+|\d{1,12})(?:[.,]00?)?", re.ASCII)
 """A whole number, also as pandas and spreadsheets write one."""
 _LABEL = re.compile(r"\w\w ?,[^,]+,[^,]+|[^,]+,[^,]+, ?\w\w")
@@ -162,7 +164,7 @@ def entry_in_box(name: str, box: tuple[float, float, float, float], country_code
     places, (west, south, east, north), ranked = gazetteer(), box, []
     for row, role in name_index().rows(lookup_key(normalise(name))):
         up = abs(places.latitude[row] / STEPS_PER_DEGREE - (south + north) / 2)
-        if up > (north - south) / 2 + MARGIN_DEGREES or role > Role.OTHER:
+        if up > (north - south) / 2 + MARGIN_DEGREES or role not in _NAMES:
             continue
         across = abs(places.longitude[row] / STEPS_PER_DEGREE - (west + east) / 2)
         if across <= (east - west) / 2 + MARGIN_DEGREES and places.level[row] >= (CITY if role else COUNTY):
@@ -266,7 +268,7 @@ def _users(name: str, *, codes: int = -1) -> dict[int, float]:
     """How many people mean each row by a name, most first. Abbreviations count down to the level `codes`."""
     found, level, users = name_index().get(lookup_key(name)), gazetteer().level, dict[int, float]()
     for count, row, role in (found.as_code or found).holders if found else ():
-        if role <= Role.OTHER or (role == Role.CODE and level[row] <= codes):
+        if role in _NAMES or (role == Role.CODE and level[row] <= codes):
             users.setdefault(row, count)
     return users
 
