@@ -85,8 +85,9 @@ class RecordResolver:
     def _ask_model(self, profiles: list[Profile]) -> list[Answer]:
         texts, regions = zip(*((one, None) if isinstance(one, str) else one for one in profiles), strict=True)
         return [
-            one
-            and (
+            None
+            if one is None
+            else (
                 one.id,
                 round(one.confidence, 4),
                 round(one.country_confidence, 4),

@@ -105,7 +105,7 @@ def _into_folder(run: Run, paths: Sequence[str], folder: Path, force: bool) -> S
         if faults:
             report(f"{one.path}: already finished, with {counted(faults, 'fault')}")
     receipts.claim(target.path for target in waiting)
-    with pass_over(run, list(waiting.values())) as reader:
+    with pass_over(run, list(waiting.values()), Writing()) as reader:
         for (output, _), result in reader.each_file(_into_file, waiting):
             summary.add(result)
             if not result.failed_files and output.exists():

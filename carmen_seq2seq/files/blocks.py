@@ -35,6 +35,7 @@ class Block(NamedTuple):
     """`first_line` counts from 1. `paused` says that a pipe had no more for now."""
 
     first_line: int
+    line_count: int
     content: list[bytes] | _Range
     line_ends: tuple[bytes, ...]
     paused: bool
@@ -65,7 +66,7 @@ def blocks(source: Source, most_bytes: int, most_lines: int) -> Iterator[Block]:
                 content += [chunk[:-after]] if after < len(chunk) else []
                 held.insert(0, chunk[-after:])
                 after -= len(held[0])
-        made = Block(first_line, content, source.line_ends, paused)
+        made = Block(first_line, lines, content, source.line_ends, paused)
         start, first_line, lines = end, first_line + lines, 0
         return made
 

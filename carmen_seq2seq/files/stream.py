@@ -44,7 +44,11 @@ class Stream:
         try:
             stream = self._open(self._files)
             # A decompressor that meets damage drops the whole read, so reads are small where it may.
-            size = (1 << 16 if self.is_file or self.is_member else 1 << 12) if self.compressed else 1 << 18
+            size = (
+                (1 << 18 if self.is_file else 1 << 16 if self.is_member else 1 << 12)
+                if self.compressed
+                else 1 << 18
+            )
             while chunk := stream.read1(size):
                 done += len(chunk)
                 if done > skipped:

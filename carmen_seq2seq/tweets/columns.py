@@ -87,16 +87,23 @@ class TweetColumns:
         """Whether the records can hold a profile location or a point, and have every chosen column."""
         return all(self.chosen.values()) and any(self.paths[role] for role in ("profile", *POINT_ROLES))
 
+    def _paths_for(self, detail: Detail) -> dict[str, list[Path]]:
+        return {role: paths for role, paths in self.paths.items() if paths and role not in _UNREAD[detail]}
+
     def paths_read(self, detail: Detail) -> frozenset[Path]:
         """The paths that `tweets` looks at."""
-        unread = _UNREAD[detail]
-        return frozenset(path for role, paths in self.paths.items() if role not in unread for path in paths)
+        return frozenset(chain.from_iterable(self._paths_for(detail).values()))
 
-    def cells_of(self, rows: Sequence[Any], detail: Detail) -> Cells:
-        """What `tweets` takes, from rows that are lists of cells or JSON objects."""
-        return {
-            key: list(map(itemgetter(key), rows)) for key in {path[0] for path in self.paths_read(detail)}
-        }
+    def keys_read(self, detail: Detail) -> set[Any]:
+        """The keys of the `Cells` that `tweets` takes."""
+        return {path[0] for path in self.paths_read(detail)}
+
+    def reads_as(self, other: "TweetColumns", detail: Detail) -> bool:
+        """Whether a reader of other JSON keys, with the same options, gives the same tweets."""
+        return (self.is_account, self._paths_for(detail)) == (other.is_account, other._paths_for(detail))
+
+    def cells_of(self, records: Sequence[Any], detail: Detail) -> Cells:
+        return {key: list(map(itemgetter(key), records)) for key in self.keys_read(detail)}
 
     def tweets(self, cells: Cells, count: int, detail: Detail = "usual") -> list[Tweet]:
         """The tweets of `count` records. Reading them a column at a time saves most calls."""

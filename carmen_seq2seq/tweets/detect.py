@@ -95,7 +95,9 @@ def read_batches(
         reader = json_lines if _is_a_value_a_line(source) else json_array
         if writing.into in TABLE_FORMATS:
             table = NewTable(tweet_table.COLUMNS, writing.into)
-            whole = reader.batches(source, reading._replace(detail="whole"), Writing("jsonl"), includes)
+            whole = reader.batches(
+                source, reading._replace(detail="whole"), Writing("jsonl", copies_records=False), includes
+            )
             yield from (tweet_table.TweetRows(batch, table, reading.date_order) for batch in whole)
         else:
             yield from reader.batches(source, reading, writing, includes)

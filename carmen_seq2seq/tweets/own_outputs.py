@@ -21,7 +21,7 @@ from carmen_seq2seq.files.folders import is_hidden
 from carmen_seq2seq.files.formats import is_text
 from carmen_seq2seq.files.json_values import loads_exactly
 from carmen_seq2seq.files.source import HEAD_BYTES, Source
-from carmen_seq2seq.tweets.batches.batch import Reading
+from carmen_seq2seq.tweets.batches.batch import Reading, Writing
 from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
 from carmen_seq2seq.tweets.detect import content_of, read_batches
 from carmen_seq2seq.tweets.location import added_columns
@@ -191,7 +191,7 @@ def _table(names: Sequence[str]) -> Output:
 def _has_added_fields(source: Source) -> bool:
     """Whether the last field of each of the first tweets is ours."""
     with _head_of(source) as head:
-        batch = next(read_batches(head, Reading("json")))
+        batch = next(read_batches(head, Reading("json"), Writing()))
     if not isinstance(batch, JsonBatch):
         return False
     batch.parse()

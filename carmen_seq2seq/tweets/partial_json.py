@@ -1,15 +1,15 @@
 """Reading JSON tweets without decoding the fields that a command does not need.
 
-Which fields a record is read from depends on its keys. So a sample of a batch shows which keys occur, and
-`TweetColumns` which paths they lead to. A record with any other key is left to be decoded whole.
+Which fields a record is read from depends on its keys. So a sample of the records shows which keys occur,
+and `TweetColumns` which paths they lead to. A record with any other key is left to be decoded whole.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, compress, repeat
-from operator import attrgetter, is_not
+from itertools import compress, count, repeat
+from operator import attrgetter, is_, is_not
 from typing import Any
 
 import msgspec
@@ -17,7 +17,8 @@ import msgspec
 from carmen_seq2seq.files.blocks import is_utf8
 from carmen_seq2seq.tweets.batches.batch import Reading
 from carmen_seq2seq.tweets.columns import Path, TweetColumns, attribute
-from carmen_seq2seq.tweets.objects import columns_by_keys
+from carmen_seq2seq.tweets.location import free_field
+from carmen_seq2seq.tweets.objects import columns_by_keys, is_user
 from carmen_seq2seq.tweets.tweet import Tweet
 
 SAMPLE_STEP = 32
@@ -26,44 +27,100 @@ MOST_KEYS = 200
 _SHORT_BYTES = 8
 _CHECKED_TOGETHER = 64
 Keys = tuple[str, ...]
+Shape = tuple[TweetColumns, str]
+"""A reader of records, and the key under which they get their location."""
 _NOT_AN_OBJECT = str | int | float | bool | list | None
 _top_level = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
-def read_partly(pieces: Sequence[bytes], reading: Reading) -> Iterator[tuple[Keys, list[int], list[Tweet]]]:
-    """For each set of keys, the indices of the pieces that could be read in this way, and their tweets."""
-    sampled, bulky = _sample(pieces)
-    shapes = {keys: columns for keys in sampled if (columns := _reader(keys, reading))}
-    known = tuple(dict.fromkeys(chain(*sorted(shapes, key=len, reverse=True))))
-    if not 0 < len(known) <= MOST_KEYS:
-        return
-    optional = tuple(key for key in known if not all(key in keys for keys in shapes))
-    paths = frozenset().union(*(columns.paths_read(reading.detail) for columns in shapes.values()))
-    try:
-        decode = _decoder(known, optional, bulky.intersection(known), paths).decode
-    except ValueError:  # msgspec has no way to name a key that JSON must escape.
-        return
-    for present, indices, records in _by_keys(decode, pieces, optional):
-        keys = tuple(key for key in known if key in present or key not in optional)
-        if (columns := _reader(keys, reading)) and (wanted := columns.paths_read(reading.detail)) <= paths:
-            cells = {
-                key: list(map(attrgetter(attribute(key)), records)) for key in {path[0] for path in wanted}
-            }
-            yield keys, indices, columns.tweets(cells, len(records), reading.detail)
+class PartialReader:
+    """Reads the runs of one batch. It learns from that batch alone, so every process reads it alike."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._sampled: set[Keys] = set()
+        self._known: Keys = ()
+        self._optional: Keys = ()
+        self._bulky, self._paths = frozenset[str](), frozenset[Path]()
+        self._shapes: dict[tuple[bool, ...], Shape | None] = {}
+        """By which of the optional keys a record has."""
+
+    def read(self, pieces: Sequence[bytes]) -> tuple[list[Any], list[str]]:
+        """Each piece's tweet and the key for its location. The key is empty if the piece was not read."""
+        tweets: list[Any] = [None] * len(pieces)
+        fields = [""] * len(pieces)
+        for indices, found, field in self._groups(pieces):
+            if len(found) == len(pieces):
+                return found, [field] * len(found)
+            for index, tweet in zip(indices, found, strict=True):
+                tweets[index], fields[index] = tweet, field
+        return tweets, fields
+
+    def _groups(self, pieces: Sequence[bytes]) -> Iterator[tuple[list[int], list[Tweet], str]]:
+        for piece in pieces[::SAMPLE_STEP]:
+            with suppress(ValueError, RecursionError):
+                self._learn(_top_level(piece))
+        if not self._known or not (
+            decoder := _decoder(self._known, self._optional, self._bulky, self._paths)
+        ):
+            return
+        records = _decoded(decoder.decode, pieces)
+        has = [map(is_not, _values(records.values(), key), repeat(msgspec.UNSET)) for key in self._optional]
+        flags = list(zip(*has, strict=True)) if has else [()] * len(records)
+        for new in sorted(set(flags) - self._shapes.keys()):
+            self._shapes[new] = self._shape(new)
+        shapes, detail = list(map(self._shapes.get, flags)), self._reading.detail
+        for shape in filter(None, set(shapes)):
+            columns, field = shape
+            indices = list(compress(records, map(is_, shapes, repeat(shape))))
+            group = list(map(records.get, indices))
+            cells = {key: list(_values(group, key)) for key in columns.keys_read(detail)}
+            yield indices, columns.tweets(cells, len(group), detail), field
+
+    def _learn(self, record: dict[str, msgspec.Raw]) -> None:
+        if (keys := tuple(record)) not in self._sampled:
+            known = tuple(dict.fromkeys((*self._known, *keys)))
+            if len(known) > MOST_KEYS or not (columns := self._reader(keys)):
+                return
+            self._sampled.add(keys)
+            self._known, self._shapes = known, {}
+            self._optional = tuple(key for key in known if not all(key in one for one in self._sampled))
+            self._paths |= columns.paths_read(self._reading.detail)
+        self._bulky = self._bulky.union(key for key, value in record.items() if len(value) > _SHORT_BYTES)
+
+    def _reader(self, keys: Iterable[str]) -> TweetColumns | None:
+        reading = self._reading
+        return columns_by_keys(
+            tuple(sorted(keys)), reading.columns, reading.prefer_column, reading.group_column
+        )
+
+    def _shape(self, flags: tuple[bool, ...]) -> Shape | None:
+        """Most optional keys change nothing. Records that differ only in those get one shape."""
+        keys = {*self._known} - {*self._optional} | {*compress(self._optional, flags)}
+        columns, detail = self._reader(keys), self._reading.detail
+        if not columns or not columns.paths_read(detail) <= self._paths:
+            return None
+        field = free_field(keys, own_location=is_user(dict.fromkeys(keys)))
+        known = (one for one in self._shapes.values() if one and one[1] == field)
+        return next((one for one in known if one[0].reads_as(columns, detail)), (columns, field))
 
 
-def _reader(keys: Keys, reading: Reading) -> TweetColumns | None:
-    return columns_by_keys(keys, reading.columns, reading.prefer_column, reading.group_column)
+def _values(records: Iterable[Any], key: str) -> Iterator[Any]:
+    return map(attrgetter(attribute(key)), records)
 
 
-def _sample(pieces: Sequence[bytes]) -> tuple[list[Keys], frozenset[str]]:
-    """The keys of some of the records, and those under which one of them has a long value."""
-    records = []
-    for piece in pieces[::SAMPLE_STEP]:
-        with suppress(ValueError, RecursionError):
-            records.append(_top_level(piece))
-    bulky = (key for record in records for key, value in record.items() if len(value) > _SHORT_BYTES)
-    return list(dict.fromkeys(map(tuple, records))), frozenset(bulky)
+def _decoded(decode: Any, pieces: Sequence[bytes]) -> dict[int, Any]:
+    """The records that `decode` takes, by their index."""
+    records: dict[int, Any] = {}
+    for start in range(0, len(pieces), _CHECKED_TOGETHER):
+        run = pieces[start : start + _CHECKED_TOGETHER]
+        # msgspec does not check the text that it skips.
+        left = zip(count(start), map(decode, run), strict=False) if is_utf8(b"".join(run)) else None
+        while left:
+            with suppress(ValueError, RecursionError):  # `left` goes on after a piece that raises.
+                records.update(left)
+                left = None
+    return records
 
 
 @lru_cache(maxsize=256)
@@ -73,7 +130,10 @@ def _decoder(known: Keys, optional: Keys, bulky: frozenset[str], paths: frozense
     fields = [
         (attribute(key), types[key], msgspec.UNSET if key in optional else msgspec.NODEFAULT) for key in known
     ]
-    return msgspec.json.Decoder(_struct(fields, known, forbid_unknown_fields=True))
+    try:
+        return msgspec.json.Decoder(_struct(fields, known, forbid_unknown_fields=True))
+    except ValueError:  # msgspec has no way to name a key that JSON must escape.
+        return None
 
 
 def _types(paths: Iterable[Path]) -> dict[str, Any]:
@@ -91,25 +151,3 @@ def _object(types: dict[str, Any]) -> Any:
 def _struct(fields: list[Any], keys: Iterable[str], **options: bool) -> Any:
     names = {attribute(key): key for key in keys}
     return msgspec.defstruct("Fields", fields, rename=names, kw_only=True, gc=False, **options)  # type: ignore[arg-type]
-
-
-def _by_keys(
-    decode: Any, pieces: Sequence[bytes], optional: Keys
-) -> Iterator[tuple[set[str], list[int], list[Any]]]:
-    """The pieces that `decode` takes, in groups by which of the `optional` keys they have."""
-    indices, records = [], []
-    for start in range(0, len(pieces), _CHECKED_TOGETHER):
-        run = pieces[start : start + _CHECKED_TOGETHER]
-        if is_utf8(b"".join(run)):  # msgspec does not check the text that it skips.
-            for index, piece in enumerate(run, start):
-                try:
-                    records.append(decode(piece))
-                except (ValueError, RecursionError):
-                    continue
-                indices.append(index)
-    has = [map(is_not, map(attrgetter(attribute(key)), records), repeat(msgspec.UNSET)) for key in optional]
-    groups: dict[tuple[bool, ...], list[int]] = defaultdict(list)
-    for row, flags in enumerate(zip(*has, strict=True) if has else repeat((), len(records))):
-        groups[flags].append(row)
-    for flags, rows in groups.items():
-        yield set(compress(optional, flags)), [indices[row] for row in rows], [records[row] for row in rows]

@@ -8,8 +8,7 @@ import pytest
 from fixtures.saving import saved
 
 from carmen_seq2seq.tweets import partial_json
-from carmen_seq2seq.tweets.batches import json_lines
-from carmen_seq2seq.tweets.batches.batch import Reading
+from carmen_seq2seq.tweets.batches.batch import Reading, Writing
 from carmen_seq2seq.tweets.inputs import Input
 from carmen_seq2seq.tweets.read import read_input
 
@@ -39,7 +38,7 @@ def changed(value, rng):
 
 def read(path, reading):
     found = []
-    for _, batch, _ in read_input(Input(path), reading):
+    for _, batch, _ in read_input(Input(path), reading, Writing()):
         batch.settle = None
         batch.parse()
         found.append((batch.tweets, batch.findings, batch.render([None] * len(batch.tweets))))
@@ -60,14 +59,12 @@ def test_changed_and_broken_lines_of_every_layout(fixture, tmp_path, monkeypatch
     monkeypatch.setattr(partial_json, "SAMPLE_STEP", 3)
     readings = [Reading(detail="where"), Reading(detail="whole"), Reading(columns=("user.name", "lang"))]
     partly = [read(path, reading) for reading in readings]
-    monkeypatch.setattr(json_lines, "read_partly", lambda *_: ())
+    monkeypatch.setattr(partial_json.PartialReader, "_groups", lambda *_: ())
     assert partly == [read(path, reading) for reading in readings]
 
 
 def test_tweets_with_several_sets_of_keys_are_all_read_partly():
     more = [{}, {"retweeted_status": {"user": {"location": "Lima"}}}, {"extended_tweet": {"full_text": "Hi"}}]
     lines = [json.dumps({"id": n, "user": {"location": "Oslo"}} | more[n % 3]).encode() for n in range(99)]
-    tweets = [
-        one for _, _, found in partial_json.read_partly(lines, Reading(detail="whole")) for one in found
-    ]
+    tweets, _ = partial_json.PartialReader(Reading(detail="whole")).read(lines)
     assert [one.profile for one in tweets] == ["Oslo"] * 99 and sum(one.text == "Hi" for one in tweets) == 33

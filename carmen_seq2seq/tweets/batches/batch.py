@@ -43,9 +43,11 @@ class Writing(NamedTuple):
     """The format that the output's name asks for, if it asks."""
     is_shared: bool = False
     """Whether all inputs go to one output, which must then hold the columns that their paths gave."""
+    copies_records: bool = True
+    """Whether the records' own text is written back, so that a batch must keep it."""
 
 
-NO_OUTPUT = Writing()
+NO_OUTPUT = Writing(copies_records=False)
 
 
 @dataclass

@@ -77,7 +77,7 @@ class _RowBatch(TableBatch):
     ) -> None:
         super().__init__(header, separator)
         self._name, self._columns, self._reading = name, columns, reading
-        self._cells: dict[int, list[str]] = {path[0]: [] for path in columns.paths_read(reading.detail)}
+        self._cells: dict[int, list[str]] = {index: [] for index in columns.keys_read(reading.detail)}
         self._lines: list[int] = []
         self.faults: dict[int, str] = {}
         """What is wrong with a row, by its line."""

@@ -24,7 +24,7 @@ def batches(source: Source, reading: Reading, writing: Writing, includes: Any) -
     size = 0
 
     def batch(*, paused: bool) -> Batch:
-        made = JsonBatch(source, reading, writing, includes, (pieces[:], numbers[:]), between)
+        made = JsonBatch(source, reading, writing, includes, [(pieces[:], numbers[:])], between)
         made.paused, made.findings.faults = paused, faults[:]
         if not as_lines:
             made.header = Header(("json",))

@@ -16,12 +16,14 @@ from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.location import Location, free_field
 from carmen_seq2seq.tweets.objects import has_field, is_notice, is_user, opened
 from carmen_seq2seq.tweets.pages import PAGE_KEYS, Includes, Json, page_items
-from carmen_seq2seq.tweets.partial_json import read_partly
+from carmen_seq2seq.tweets.partial_json import PartialReader
 from carmen_seq2seq.tweets.tweet import Tweet
 
 Pieces = tuple[list[bytes], Sequence[int | None]]
 """Pieces of text, and the line on which each starts."""
 _DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
+_RUNS = 16
+"""A batch is read in this many runs of lines, so that each fits in the processor's cache."""
 _UNREAD = Tweet()
 _WAITING_RECORDS = 256
 """Records that were decoded whole are read this many at a time. More would take much memory."""
@@ -29,10 +31,18 @@ _WAITING_RECORDS = 256
 
 def batches(source: Source, reading: Reading, writing: Writing, includes: Any) -> Iterator[Batch]:
     titles = len(source.split(preamble(source.head)))
-    for block in blocks(source, BATCH_BYTES, BATCH_RECORDS):
-        batch = JsonBatch(source, reading, writing, includes, partial(_numbered, block, titles))
-        batch.paused = block.paused
-        yield batch
+    # The model likes large batches. Text that stays in its file and is not written back takes no memory.
+    most_runs = _RUNS * (4 if source.stored_text() and not writing.copies_records else 1)
+    runs: list[Pieces | Callable[[], Pieces]] = []
+    lines = 0
+    for block in blocks(source, BATCH_BYTES // _RUNS, max(1, BATCH_RECORDS // _RUNS)):
+        runs.append(partial(_numbered, block, titles))
+        lines += block.line_count
+        if block.paused or len(runs) == most_runs or lines >= BATCH_RECORDS:
+            batch, runs, lines = JsonBatch(source, reading, writing, includes, runs), [], 0
+            batch.paused = block.paused
+            yield batch
+    yield JsonBatch(source, reading, writing, includes, runs)
 
 
 def _numbered(block: Block, titles: int) -> Pieces:
@@ -59,13 +69,14 @@ class JsonBatch(Batch):
         reading: Reading,
         writing: Writing,
         includes: Any,
-        pieces: Pieces | Callable[[], Pieces],
+        runs: list[Pieces | Callable[[], Pieces]],
         between: bytes = b"\n",
     ) -> None:
         super().__init__()
-        self._name, self._reading, self._pieces = source.name, reading, pieces
+        self._name, self._reading, self._runs = source.name, reading, runs
         self._between, self._folders = between, source.partition
         self._keeps_partition = source.partition and writing.is_shared
+        self._keeps_text = writing.copies_records
         self._includes = includes and Includes(includes)
         self._parts: list[bytes] = []
         self._fields: list[tuple[int, str]] = []
@@ -74,20 +85,28 @@ class JsonBatch(Batch):
         """The records whose place in `tweets` is not yet filled, by their reader and that place."""
 
     def _parse(self) -> None:
-        pieces, numbers = self._pieces() if callable(self._pieces) else self._pieces
-        self._pieces = [], []
-        tweets: list[Any] = [None] * len(pieces)
-        fields = [""] * len(pieces)
-        for keys, indices, found in (
-            () if self._includes or self._folders else read_partly(pieces, self._reading)
-        ):
-            field = free_field(keys, own_location=is_user(dict.fromkeys(keys)))
-            for index, tweet in zip(indices, found, strict=True):
-                tweets[index], fields[index] = tweet, field
+        reader = None if self._includes or self._folders else PartialReader(self._reading)
+        while self._runs:
+            run = self._runs.pop(0)
+            self._add_run(*(run() if callable(run) else run), reader)
+            if not self._keeps_text:
+                self._parts, self._fields = [], []
+        for columns in list(self._waiting):
+            self._read_waiting(columns)
+
+    def _add_run(
+        self, pieces: list[bytes], numbers: Sequence[int | None], reader: PartialReader | None
+    ) -> None:
+        tweets, fields = reader.read(pieces) if reader else ([_UNREAD] * len(pieces), [""] * len(pieces))
         # Only a record that is decoded whole shows whether it has the fields that the user named.
-        is_checked = not self._reading.named_columns
+        is_checked = not self._reading.named_columns or self.findings.missing_fields == set()
+        if is_checked and all(fields) and all(numbers):
+            self.tweets += tweets
+            self._fields += enumerate(fields, len(self._parts))
+            self._parts += pieces
+            return
         for piece, number, tweet, field in zip(pieces, numbers, tweets, fields, strict=True):
-            if field and number and (is_checked or self.findings.missing_fields == set()):
+            if field and number and is_checked:
                 self.tweets.append(tweet)
                 self._fields.append((len(self._parts), field))
                 self._parts.append(piece)
@@ -98,8 +117,6 @@ class JsonBatch(Batch):
             except (ValueError, RecursionError) as error:
                 self._parts.append(piece)
                 self.findings.faults.append(f"{self._name}:{number}: {describe(error)}")
-        for columns in list(self._waiting):
-            self._read_waiting(columns)
 
     def _add(self, piece: bytes, from_carmen: bool = False) -> bool:
         try:

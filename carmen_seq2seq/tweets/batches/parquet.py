@@ -103,8 +103,7 @@ class _ArrowBatch(Batch):
         if self._keeps_partition:
             self._table = whole
         detail = self._reading.detail
-        indices = {path[0] for path in self._columns.paths_read(detail)}
-        cells = {index: _values(flat.column(index)) for index in indices}
+        cells = {index: _values(flat.column(index)) for index in self._columns.keys_read(detail)}
         self.tweets = self._columns.tweets(cells, flat.num_rows, detail)
         if self._reading.uses_geotags:
             for row, fault in self._columns.point_faults(cells, self.tweets):
