@@ -72,9 +72,10 @@ class Evaluator:
             raise OptionError("the look-up table needs training pairs: give them with --train")
         self._settings, self._training = settings, training
         self._training_rows = dict(training.rows_by_country.most_common()) if training else {}
-        options = {name: getattr(settings, name) for name in Geolocator().options.keys() & vars(settings)}
+        shared = (Geolocator().options.keys() & vars(settings)) - {"min_confidence"}
+        options = {name: getattr(settings, name) for name in shared}
         self._geolocators = {
-            least: Geolocator(**dict(options, min_confidence=least))
+            least: Geolocator(min_confidence=least, **options)
             for least in (settings.min_confidence, 0.0, LOWEST_THRESHOLD)
         }
         self._rules = cache(self._open_rules)
