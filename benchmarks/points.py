@@ -1,7 +1,7 @@
 """Measure where points land, and how many answers carry codes.
 
 Needs the sources that `python -m carmen_seq2seq.build gazetteer --fetch-only` gets.
-Prints the figures of docs/data.md. Times are CPU time, on one core.
+Prints the figures of docs/reference/data.md. Times are CPU time, on one core.
 """
 
 import argparse

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from carmen_seq2seq.match import Match
     from carmen_seq2seq.places.database import database_path
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Geolocator", "Match", "Seq2SeqError", "Seq2SeqProfileResolver", "database_path"]
 
 _MODULES = {

@@ -1,4 +1,4 @@
-"""The working table `homes`, with a row for each account. docs/users.md states the rule."""
+"""The working table `homes`, with a row for each account. docs/reference/users.md states the rule."""
 
 from typing import Any
 

@@ -1,6 +1,6 @@
 """The JSON database for Carmen: its GeoNames-combined entries, under the gazetteer's names.
 
-docs/carmen.md describes a row. Locating never reads this file.
+docs/reference/carmen.md describes a row. Locating never reads this file.
 """
 
 import gzip

@@ -1,4 +1,4 @@
-"""Answers judged row by row, and the figures that sum them up. docs/evaluate.md defines each."""
+"""Answers judged row by row, and the figures that sum them up. docs/reference/evaluate.md defines each."""
 
 from collections.abc import Sequence
 from functools import cached_property

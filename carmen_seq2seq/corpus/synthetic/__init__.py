@@ -1,4 +1,4 @@
-"""Training pairs generated from open gazetteers and word lists. See docs/synthetic.md."""
+"""Training pairs generated from open gazetteers and word lists. See docs/reference/synthetic.md."""
 
 from pathlib import Path
 
