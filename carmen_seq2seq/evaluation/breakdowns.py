@@ -23,6 +23,11 @@ class CountryScore:
     recall: float
     f1: float
 
+    @property
+    def value(self) -> float:
+        """What countries are ranked by, as other groups are by the value of their `Estimate`."""
+        return self.f1
+
 
 @dataclass(frozen=True)
 class LanguageBias:

@@ -6,8 +6,8 @@ import orjson
 
 from carmen_seq2seq import __version__
 from carmen_seq2seq.evaluation.evaluator import EvaluationOptions, Result
-from carmen_seq2seq.evaluation.tables import Tables
-from carmen_seq2seq.reports.page import Block, Section, render_page
+from carmen_seq2seq.evaluation.tables import ResultTables
+from carmen_seq2seq.reports.page import Block, render_page
 from carmen_seq2seq.reports.tables import escape_markdown
 
 FORMAT_VERSION = 1
@@ -17,14 +17,12 @@ _GEOTAG_NOTE = (
 )
 
 
-def as_text(
-    results: Sequence[Result], *, markdown: bool = False, top: int = 10, intervals: bool = True
-) -> str:
+def as_text(results: Sequence[Result], *, markdown: bool, top: int, intervals: bool) -> str:
     parts = []
     for result in results:
         title = f"{result.name}: {result.rows:,} rows"
         parts.append(f"## {escape_markdown(title)}" if markdown else f"{title}\n{'=' * len(title)}")
-        tables = Tables(result, top=top, intervals=intervals).all()
+        tables = ResultTables(result, top, intervals).all()
         parts += [table.as_markdown() if markdown else table.as_text() for table in tables]
     return "\n\n".join(parts) + "\n"
 
@@ -39,31 +37,31 @@ def as_json(results: Sequence[Result], settings: EvaluationOptions) -> str:
     return orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
 
 
-def as_html(results: Sequence[Result], settings: EvaluationOptions, *, intervals: bool = True) -> str:
+def as_html(results: Sequence[Result], settings: EvaluationOptions, *, intervals: bool) -> str:
     from carmen_seq2seq.evaluation import plots
 
     sections = []
     for result in results:
-        tables = Tables(result, intervals=intervals)
-        parts: dict[str, list[Block]] = {
-            f"scores on {result.rows:,} rows": [*plots.scores(result), *tables.scores()],
+        tables = ResultTables(result, None, intervals)
+        parts: dict[str, Sequence[Block]] = {
+            f"scores on {result.rows:,} rows": [plots.scores(result), *tables.scores()],
             "confidence": [
-                *plots.tradeoff(result),
-                *tables.tradeoff(),
-                *plots.calibration(result),
-                *([_GEOTAG_NOTE] if result.confidence else []),
+                plots.tradeoff(result),
+                tables.tradeoff(),
+                plots.calibration(result),
+                _GEOTAG_NOTE if result.confidence else None,
                 *tables.calibration(),
             ],
-            "decoding": [*tables.ablation()],
-            "countries": [*plots.countries(result), *tables.countries()],
-            "states and counties": [*tables.regions()],
-            "languages": [*plots.languages(result), *tables.languages()],
-            "years": [*plots.years(result), *tables.years()],
+            "decoding": tables.ablation(),
+            "countries": [plots.countries(result), *tables.countries()],
+            "states and counties": tables.regions(),
+            "languages": [plots.languages(result), *tables.languages()],
+            "years": [plots.years(result), tables.years()],
         }
-        sections += [Section(f"{result.name}: {topic}", blocks) for topic, blocks in parts.items() if blocks]
+        sections += [(f"{result.name}: {topic}", blocks) for topic, blocks in parts.items()]
     summary = (
         f"carmen-seq2seq {__version__}, with {settings.model or 'the shipped model'} at "
         f"min_confidence {settings.min_confidence}. In a match ratio, no answer counts as wrong. "
         "Ranges and error bars are 95% intervals."
     )
-    return render_page("Evaluation", sections, summary=summary)
+    return render_page("Evaluation", sections, summary)

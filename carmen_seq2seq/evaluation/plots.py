@@ -1,4 +1,4 @@
-"""A data set's results as plotly figures. Each function gives none where there is nothing to draw."""
+"""A data set's results as plotly figures. Each function gives None where there is nothing to draw."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -18,7 +18,7 @@ _SHARE = {"range": [0, 1.02]}
 _BARS = 15
 
 
-def scores(result: Result) -> list[go.Figure]:
+def scores(result: Result) -> go.Figure | None:
     bars = {
         system: {title: estimate for key, title in MATCH.items() if (estimate := found.metrics[key])}
         for system, found in result.systems.items()
@@ -26,24 +26,24 @@ def scores(result: Result) -> list[go.Figure]:
     return _bars("Match ratios", "Share of rows", bars)
 
 
-def languages(result: Result) -> list[go.Figure]:
+def languages(result: Result) -> go.Figure | None:
     bars = {system: dict(list(found.languages.items())[:_BARS]) for system, found in result.systems.items()}
     return _bars("The commonest languages", "Country match ratio", bars)
 
 
-def years(result: Result) -> list[go.Figure]:
+def years(result: Result) -> go.Figure | None:
     return _bars(
         "Years", "Country match ratio", {system: found.years for system, found in result.systems.items()}
     )
 
 
-def countries(result: Result) -> list[go.Figure]:
+def countries(result: Result) -> go.Figure | None:
     """F1 against a country's share of the training rows or, where those are unknown, of these rows."""
     system = main_system(result)
     found = result.systems[system].countries
     rows = result.training_rows or {code: score.rows for code, score in found.items()}
     if not (codes := [code for code in found if rows.get(code)]):
-        return []
+        return None
     total = sum(rows.values())
     points = go.Scatter(
         x=[rows[code] / total for code in codes],
@@ -56,12 +56,10 @@ def countries(result: Result) -> list[go.Figure]:
     )
     share = f"Share of the {'training' if result.training_rows else 'scored'} rows"
     x = {"title": share, "type": "log", "tickformat": "~%", "dtick": 1}
-    return [
-        _figure(f"{SYSTEMS[system]}: F1 by country", [points], x, {"title": "F1", "range": [-0.04, 1.04]})
-    ]
+    return _figure(f"{SYSTEMS[system]}: F1 by country", [points], x, {"title": "F1", "range": [-0.04, 1.04]})
 
 
-def tradeoff(result: Result) -> list[go.Figure]:
+def tradeoff(result: Result) -> go.Figure | None:
     lines = [
         go.Scatter(
             name=level,
@@ -75,10 +73,10 @@ def tradeoff(result: Result) -> list[go.Figure]:
         for level, found in result.confidence.items()
     ]
     title = "Precision against coverage, as min_confidence moves from 0.99 to 0.01"
-    return [_figure(title, lines, {"title": "Coverage"}, {"title": "Precision"})] if lines else []
+    return _figure(title, lines, {"title": "Coverage"}, {"title": "Precision"})
 
 
-def calibration(result: Result) -> list[go.Figure]:
+def calibration(result: Result) -> go.Figure | None:
     lines = [
         go.Scatter(
             name=level,
@@ -93,10 +91,10 @@ def calibration(result: Result) -> list[go.Figure]:
         name="ideal", x=[0, 1], y=[0, 1], mode="lines", line={"color": "#999999", "dash": "dot"}
     )
     x, y = {"title": "Stated confidence", **_SHARE}, {"title": "Observed accuracy", **_SHARE}
-    return [_figure("Calibration, by tenths of confidence", [*lines, ideal], x, y)] if lines else []
+    return _figure("Calibration, by tenths of confidence", lines and [*lines, ideal], x, y)
 
 
-def _bars(title: str, measure: str, bars: Mapping[str, Mapping[str, Estimate]]) -> list[go.Figure]:
+def _bars(title: str, measure: str, bars: Mapping[str, Mapping[str, Estimate]]) -> go.Figure | None:
     traces = [
         go.Bar(
             name=SYSTEMS[system],
@@ -107,7 +105,7 @@ def _bars(title: str, measure: str, bars: Mapping[str, Mapping[str, Estimate]]) 
         for system, estimates in bars.items()
         if estimates
     ]
-    return [_figure(title, traces, {"type": "category"}, {"title": measure, **_SHARE})] if traces else []
+    return _figure(title, traces, {"type": "category"}, {"title": measure, **_SHARE})
 
 
 def _estimates(estimates: Sequence[Estimate], colour: str) -> dict[str, Any]:
@@ -125,6 +123,6 @@ def _estimates(estimates: Sequence[Estimate], colour: str) -> dict[str, Any]:
     }
 
 
-def _figure(title: str, traces: Sequence[Any], x: dict[str, Any], y: dict[str, Any]) -> go.Figure:
+def _figure(title: str, traces: Sequence[Any], x: dict[str, Any], y: dict[str, Any]) -> go.Figure | None:
     layout = {"title": {"text": title, "font_size": 15}, "xaxis": x, "yaxis": y, "margin": {"t": 50, "b": 50}}
-    return go.Figure(traces, layout)
+    return go.Figure(traces, layout) if traces else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from carmen_seq2seq.evaluation.breakdowns import CountryScore
 from carmen_seq2seq.evaluation.evaluator import Result
 from carmen_seq2seq.evaluation.systems import SYSTEMS
 from carmen_seq2seq.places.gazetteer import gazetteer
@@ -27,6 +28,9 @@ SHOWN_REGIONS = 25
 ENOUGH_ROWS = 30
 """A group with fewer rows is not ranked among the weakest, where chance would put it."""
 
+Scores = Mapping[str, Mapping[str, Estimate | CountryScore]]
+"""By system, then by country, language or year."""
+
 
 def main_system(result: Result) -> str:
     """The system that rankings and single-system plots are about."""
@@ -38,34 +42,26 @@ def country_name(code: str) -> str:
     return entry.country if entry else code
 
 
-class Tables:
+class ResultTables:
     """`top` cuts the tables of countries and languages short; None keeps all their rows."""
 
-    def __init__(self, result: Result, *, top: int | None = None, intervals: bool = True) -> None:
+    def __init__(self, result: Result, top: int | None, intervals: bool) -> None:
         self._result, self._top, self._intervals = result, top, intervals
-        self._main = result.systems[main_system(result)]
-        self._names = [SYSTEMS[system] for system in result.systems]
+        self._systems = {SYSTEMS[system]: found for system, found in result.systems.items()}
+        self._main = SYSTEMS[main_system(result)]
 
     def all(self) -> list[Table]:
-        groups = (
-            self.scores,
-            self.ablation,
-            self.countries,
-            self.regions,
-            self.languages,
-            self.years,
-            self.calibration,
-            self.tradeoff,
-        )
-        return [table for group in groups for table in group()]
+        """Those that have rows."""
+        tables = (*self.scores(), *self.ablation(), *self.countries(), *self.regions(), *self.languages())
+        return list(filter(None, (*tables, self.years(), *self.calibration(), self.tradeoff())))
 
     def scores(self) -> list[Table]:
-        rows = [([SYSTEMS[system]], found.metrics) for system, found in self._result.systems.items()]
-        return _filled(
+        rows = [([name], found.metrics) for name, found in self._systems.items()]
+        return [
             self._metrics("Match ratios", ["System"], rows, MATCH),
             self._metrics("Distance from the truth, over answered rows", ["System"], rows, DISTANCE),
             self._metrics("Validity, over answered rows", ["System"], rows, VALIDITY),
-        )
+        ]
 
     def ablation(self) -> list[Table]:
         rows = [
@@ -73,79 +69,52 @@ class Tables:
             for variant in self._result.ablation
         ]
         heads, sample = ["Labels", "Decoding", "Carmen first"], f"on {self._result.ablation_rows:,} rows"
-        return _filled(
+        return [
             self._metrics(f"Ablation: match ratios, {sample}", heads, rows, MATCH),
             self._metrics(f"Ablation: validity, {sample}", heads, rows, VALIDITY),
-        )
+        ]
 
     def countries(self) -> list[Table]:
-        systems, scores = self._result.systems.values(), self._main.countries
-
-        def table(caption: str, codes: Iterable[str]) -> Table:
-            rows: list[list[Cell]] = [
-                [country_name(code), scores[code].rows, *(system.countries[code].f1 for system in systems)]
-                for code in codes
-            ]
-            return Table(["Country", "Rows", *self._names], rows, caption)
-
-        weakest = self._weakest({code: (score.f1, score.rows) for code, score in scores.items()})
+        scores = {name: found.countries for name, found in self._systems.items()}
         correlations: list[list[Cell]] = [
-            [name, system.training_correlation]
-            for name, system in zip(self._names, systems, strict=True)
-            if system.training_correlation is not None
+            [name, found.training_correlation]
+            for name, found in self._systems.items()
+            if found.training_correlation is not None
         ]
-        return _filled(
-            table("F1 by country, commonest first", list(scores)[: self._top]),
-            table(f"Weakest countries by F1, of those with {ENOUGH_ROWS} rows or more", weakest),
-            Table(
-                ["System", "Pearson's r"], correlations, "A country's F1 against the log of its training rows"
-            ),
-        )
+        caption = "A country's F1 against the log of its training rows"
+        return [
+            *self._rankings("Country", scores, "F1 by country", "Weakest countries by F1"),
+            Table(["System", "Pearson's r"], correlations, caption),
+        ]
 
     def regions(self) -> list[Table]:
-        name, tables = SYSTEMS[main_system(self._result)], []
-        for level, errors in (("state", self._main.states), ("county", self._main.counties)):
+        main, tables = self._systems[self._main], []
+        for level, errors in (("state", main.states), ("county", main.counties)):
             counts = [[one.rows, one.right, one.elsewhere, one.unplaced, one.gained] for one in errors]
             rows: list[list[Cell]] = [[one.name, *row] for one, row in zip(errors, counts, strict=True)]
             total: list[list[Cell]] = [["All", *map(sum, zip(*counts, strict=True))]] if counts else []
             heads = [level.title(), "Rows", "Right", "Put elsewhere", f"Given no {level}", "Wrongly put here"]
-            caption = f"{name}: errors by {level}, most errors first"
+            caption = f"{self._main}: errors by {level}, most errors first"
             tables.append(Table(heads, total + rows[: self._top or SHOWN_REGIONS], caption))
-        return _filled(*tables)
+        return tables
 
     def languages(self) -> list[Table]:
-        columns = [system.languages for system in self._result.systems.values()]
-        languages = self._main.languages
-        weakest = self._weakest({code: (score.value, score.rows) for code, score in languages.items()})
-        bias = [
-            [
-                name,
-                found.same_language.rows,
-                *map(self._cell, (found.same_language, found.right_when_same, found.right_otherwise)),
-            ]
-            for name, system in zip(self._names, self._result.systems.values(), strict=True)
-            if (found := system.language_bias)
+        scores = {name: found.languages for name, found in self._systems.items()}
+        rows = [
+            [name, bias.same_language.rows, *map(self._cell, vars(bias).values())]
+            for name, found in self._systems.items()
+            if (bias := found.language_bias)
         ]
-        return _filled(
-            self._groups(
-                "Country match ratio by language, commonest first",
-                "Language",
-                columns,
-                list(languages)[: self._top],
-            ),
-            self._groups(
-                f"Weakest languages, of those with {ENOUGH_ROWS} rows or more", "Language", columns, weakest
-            ),
-            Table(
-                ["System", "Answers", "In that language", "Right when it is", "Right when it is not"],
-                bias,
-                "Language bias: answers in countries whose main language is not English",
-            ),
-        )
+        heads = ["System", "Answers", "In that language", "Right when it is", "Right when it is not"]
+        caption = "Language bias: answers in countries whose main language is not English"
+        return [
+            *self._rankings("Language", scores, "Country match ratio by language", "Weakest languages"),
+            Table(heads, rows, caption).without_empty_columns(),
+        ]
 
-    def years(self) -> list[Table]:
-        columns = [system.years for system in self._result.systems.values()]
-        return _filled(self._groups("Country match ratio by year", "Year", columns, self._main.years))
+    def years(self) -> Table:
+        scores = {name: found.years for name, found in self._systems.items()}
+        return self._groups("Year", scores, scores[self._main], "Country match ratio by year")
 
     def calibration(self) -> list[Table]:
         return [
@@ -165,10 +134,8 @@ class Tables:
             for level, found in self._result.confidence.items()
         ]
 
-    def tradeoff(self) -> list[Table]:
+    def tradeoff(self) -> Table:
         curves = {level: found.curve for level, found in self._result.confidence.items()}
-        if not curves:
-            return []
         heads = [f"{level.title()} {rate}" for level in curves for rate in ("coverage", "precision")]
         rows: list[list[Cell]] = [
             [
@@ -179,7 +146,8 @@ class Tables:
             for points in zip(*curves.values(), strict=True)
             if round(points[0].min_confidence * 100) % 10 == 0
         ]
-        return _filled(Table(["min_confidence", *heads, "False places"], rows, "Precision against coverage"))
+        table = Table(["min_confidence", *heads, "False places"], rows, "Precision against coverage")
+        return table.without_empty_columns()
 
     def _metrics(
         self,
@@ -193,21 +161,26 @@ class Tables:
             for names, metrics in rows
             if any(metrics[key] for key in titles)
         ]
-        return Table([*heads, *titles.values()], cells, caption)
+        return Table([*heads, *titles.values()], cells, caption).without_empty_columns()
 
-    def _groups(
-        self, caption: str, head: str, columns: list[dict[str, Estimate]], groups: Iterable[str]
-    ) -> Table:
-        rows: list[list[Cell]] = [
-            [group, columns[0][group].rows, *(column[group].value for column in columns)] for group in groups
+    def _rankings(self, head: str, scores: Scores, commonest: str, weakest: str) -> list[Table]:
+        """The commonest groups and the main system's weakest, under these two captions."""
+        main = scores[self._main]
+        large = (group for group, score in main.items() if score.rows >= ENOUGH_ROWS)
+        ranked = sorted(large, key=lambda group: (main[group].value, main[group].rows))
+        last = ranked[: self._top or 10] if len(ranked) > 1 else []
+        return [
+            self._groups(head, scores, list(main)[: self._top], f"{commonest}, commonest first"),
+            self._groups(head, scores, last, f"{weakest}, of those with {ENOUGH_ROWS} rows or more"),
         ]
-        return Table([head, "Rows", *self._names], rows, caption)
 
-    def _weakest(self, scores: Mapping[str, tuple[float, int]]) -> list[str]:
-        ranked = sorted(
-            (group for group in scores if scores[group][1] >= ENOUGH_ROWS), key=scores.__getitem__
-        )
-        return ranked[: self._top or 10] if len(ranked) > 1 else []
+    def _groups(self, head: str, scores: Scores, groups: Iterable[str], caption: str) -> Table:
+        name = country_name if head == "Country" else str
+        rows: list[list[Cell]] = [
+            [name(group), scores[self._main][group].rows, *(one[group].value for one in scores.values())]
+            for group in groups
+        ]
+        return Table([head, "Rows", *scores], rows, caption)
 
     def _cell(self, estimate: Estimate | None, places: int = 3) -> Cell:
         if estimate is None:
@@ -216,8 +189,3 @@ class Tables:
             f"{figure:,.{places}f}" for figure in (estimate.value, estimate.low, estimate.high)
         )
         return f"{value} ({low}–{high})" if self._intervals else value
-
-
-def _filled(*tables: Table) -> list[Table]:
-    """The tables that have rows, without their empty columns."""
-    return [table for table in map(Table.without_empty_columns, tables) if table.columns]

@@ -106,7 +106,7 @@ class CollectionTables:
             self.ranking("city"),
             self.unresolved(),
         )
-        return "\n\n".join([self.headline(), *(table.as_text() for table in tables if table.rows)])
+        return "\n\n".join([self.headline(), *(table.as_text() for table in tables if table)])
 
     def headline(self) -> str:
         figures = self.figures

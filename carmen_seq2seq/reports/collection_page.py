@@ -16,8 +16,7 @@ from carmen_seq2seq.reports.collection import (
 )
 from carmen_seq2seq.reports.country_map import country_maps
 from carmen_seq2seq.reports.methods import REFERENCES, Provenance
-from carmen_seq2seq.reports.page import Block, Section, render_page
-from carmen_seq2seq.reports.tables import Table
+from carmen_seq2seq.reports.page import Block, render_page
 from carmen_seq2seq.reports.world_map import world_map
 
 CITIES_ON_MAP = 300
@@ -44,12 +43,7 @@ def as_html(tables: CollectionTables, over_time: OverTime, provenance: Provenanc
         "How this page was made": [provenance.table()],
         "Methods": [provenance.methods(figures), *REFERENCES],
     }
-    sections = [
-        Section(title, filled)
-        for title, blocks in parts.items()
-        if (filled := [block for block in blocks if not isinstance(block, Table) or block.rows])
-    ]
-    return render_page("Locations in a collection", sections, summary=tables.headline())
+    return render_page("Locations in a collection", parts.items(), tables.headline())
 
 
 def _main_country(tables: CollectionTables) -> dict[str, list[Block]]:

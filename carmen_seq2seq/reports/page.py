@@ -7,9 +7,8 @@ import base64
 import hashlib
 import html
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
@@ -21,7 +20,13 @@ from carmen_seq2seq.tweets.own_outputs import earlier
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-Block: TypeAlias = "str | Table | Figure"
+Block: TypeAlias = "str | Table | Figure | None"
+"""A string is a paragraph.
+
+In a figure, only `hovertemplate` and `texttemplate` may hold plotly's markup, so users' text
+belongs in its other fields. The page can fetch nothing, which rules out plotly's own base
+maps, and cannot `eval`, which rules out its WebGL traces.
+"""
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1f2933; background: #fff; margin: 0 }
@@ -52,21 +57,8 @@ _MARKUP_KEYS = ("hovertemplate", "texttemplate")
 _FIGURE_HEIGHT = 420
 
 
-@dataclass(frozen=True)
-class Section:
-    """A heading and what stands under it. A string is a paragraph.
-
-    In a figure, only `hovertemplate` and `texttemplate` may hold plotly's markup, so users' text
-    belongs in its other fields. The page can fetch nothing, which rules out plotly's own base
-    maps, and cannot `eval`, which rules out its WebGL traces.
-    """
-
-    title: str
-    blocks: Sequence[Block]
-
-
-def render_page(title: str, sections: Sequence[Section], *, summary: str = "") -> str:
-    """A whole HTML document, to be saved as UTF-8."""
+def render_page(title: str, sections: Iterable[tuple[str, Sequence[Block]]], summary: str = "") -> str:
+    """A whole HTML document, to be saved as UTF-8. Empty blocks are left out, and a heading that has none."""
     require_extra("report", "plotly")
     from plotly.offline import get_plotlyjs
 
@@ -76,8 +68,9 @@ def render_page(title: str, sections: Sequence[Section], *, summary: str = "") -
         "style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'; form-action 'none'"
     )
     body = "\n".join(
-        f"<section><h2>{html.escape(section.title)}</h2>\n{''.join(map(_block, section.blocks))}</section>"
-        for section in sections
+        f"<section><h2>{html.escape(heading)}</h2>\n{''.join(map(_block, blocks))}</section>"
+        for heading, blocks in sections
+        if any(blocks)
     )
     # `own_outputs` knows a page by its first five lines.
     page = f"""<!doctype html>
@@ -93,7 +86,7 @@ def render_page(title: str, sections: Sequence[Section], *, summary: str = "") -
 <body>
 <main>
 <h1>{html.escape(title)}</h1>
-{_block(summary) if summary else ""}{body}
+{_block(summary)}{body}
 </main>
 {"".join(f"<script>{script}</script>" for script in scripts)}
 </body>
@@ -115,6 +108,8 @@ def _hash_source(script: str) -> str:
 
 
 def _block(block: Block) -> str:
+    if not block:
+        return ""
     if isinstance(block, str):
         return f"<p>{html.escape(block)}</p>\n"
     if isinstance(block, Table):

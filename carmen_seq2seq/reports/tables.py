@@ -20,6 +20,10 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     caption: str = ""
 
+    def __bool__(self) -> bool:
+        """A table without rows is not shown."""
+        return bool(self.rows)
+
     def without_empty_columns(self) -> "Table":
         kept = [n for n in range(len(self.columns)) if any(row[n] is not None for row in self.rows)]
         return Table(

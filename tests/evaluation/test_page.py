@@ -2,7 +2,7 @@ import plotly.graph_objects as go
 import pytest
 from browser import open_page
 
-from carmen_seq2seq.reports.page import Section, render_page
+from carmen_seq2seq.reports.page import render_page
 from carmen_seq2seq.reports.tables import Table
 
 TEXTS = [
@@ -16,7 +16,7 @@ TEXTS = [
 
 def save(tmp_path, *blocks, title="Report"):
     path = tmp_path / "page.html"
-    path.write_text(render_page(title, [Section(title, blocks)], summary=title), encoding="utf-8")
+    path.write_text(render_page(title, [(title, blocks)], summary=title), encoding="utf-8")
     return path
 
 

@@ -10,7 +10,7 @@ from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.reports import map_parts
 from carmen_seq2seq.reports.country_map import country_maps
 from carmen_seq2seq.reports.map_parts import Shading
-from carmen_seq2seq.reports.page import Section, render_page
+from carmen_seq2seq.reports.page import render_page
 
 RATE = "users_per_100k"
 NEW_YORK_CITY, CHICAGO = 5128581, 4887398
@@ -115,7 +115,7 @@ def test_a_browser_leaves_the_hole_of_a_state_for_the_state_inside_it(admins, tm
     around, inner = (
         next(n for n, name in enumerate(names) if city in name) for city in ("Brandenburg", "Berlin")
     )
-    (tmp_path / "map.html").write_text(render_page("Map", [Section("Germany", [figure])]), "utf-8")
+    (tmp_path / "map.html").write_text(render_page("Map", [("Germany", [figure])]), "utf-8")
     script = """numbers => {
         const paths = numbers.map(n => document.querySelectorAll(".js-fill")[n]), box = paths[1].getBBox();
         const middle = new DOMPoint(box.x + box.width / 2, box.y + box.height / 2);
