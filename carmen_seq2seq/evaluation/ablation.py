@@ -1,26 +1,18 @@
-"""The paper's ablation: greedy, beam and trie decoding; each label order; with and without Carmen."""
+"""The paper's ablation: greedy, beam and trie decoding, in each label order. It needs torch."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import partial
 
-from carmen_seq2seq.evaluation.baselines import first_answer
-from carmen_seq2seq.evaluation.generation import METHODS, PaperDecoder
+from tqdm import tqdm
+
+from carmen_seq2seq.evaluation.generation import DECODINGS, Decoding, PaperDecoder
 from carmen_seq2seq.lookup.hints import Annotated
 from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.model.plain_text import PlainText
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.labels import NO_PLACE, POINTERS, Labels
-from carmen_seq2seq.scoring.examples import Answer, Answers, Dataset, answer_of
-from carmen_seq2seq.scoring.metrics import Judgement, Metrics
+from carmen_seq2seq.scoring.examples import Answer, Answers, Dataset, answer_of, once_each
 from carmen_seq2seq.text import normalise
-
-
-@dataclass(frozen=True)
-class Variant:
-    order: str
-    decoding: str
-    after_carmen: bool
-    metrics: Metrics
 
 
 class LabelReader:
@@ -56,25 +48,11 @@ class Ablation:
         self._decoder = PaperDecoder(checkpoint, device=device)
         self._reader, self._lookup = LabelReader(checkpoint.labels), checkpoint.lookup
 
-    def answers(self, texts: Sequence[str]) -> Iterator[tuple[str, Answers]]:
-        distinct = list(dict.fromkeys(texts))
-        annotated = [self._lookup.annotate(normalise(text)) for text in distinct]
-        for method in METHODS:
-            found = dict(
-                zip(
-                    distinct,
-                    map(self._reader.read, self._decoder.labels(distinct, method), annotated),
-                    strict=True,
-                )
-            )
-            yield method, [found[text] for text in texts]
+    def answers(self, sample: Dataset) -> Iterator[tuple[tuple[str, str], Answers]]:
+        """The label order and each decoding, with its answers."""
+        for decoding in tqdm(DECODINGS, f"{sample.name}, ablation", leave=False, disable=None):
+            yield (self.order, decoding), once_each(sample.texts, partial(self._decode, decoding))
 
-
-def variants(
-    sample: Dataset, order: str, decoding: str, answers: Answers, carmen: Answers, seed: int
-) -> list[Variant]:
-    """One decoding's scores alone and behind Carmen's rules."""
-    return [
-        Variant(order, decoding, after_carmen, Judgement(sample.truths, chosen).metrics(seed))
-        for after_carmen, chosen in ((False, answers), (True, first_answer(carmen, answers)))
-    ]
+    def _decode(self, decoding: Decoding, texts: Sequence[str]) -> Answers:
+        annotated = (self._lookup.annotate(normalise(text)) for text in texts)
+        return list(map(self._reader.read, self._decoder.labels(texts, decoding), annotated))

@@ -14,11 +14,9 @@ from carmen_seq2seq.geolocator import Geolocator
 from carmen_seq2seq.lookup.written import entry_of_location
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.nearest import entries_at
-from carmen_seq2seq.scoring.examples import Answer, Answers, Example, answer_of
+from carmen_seq2seq.scoring.examples import Answer, Answers, Example, answer_of, once_each
 from carmen_seq2seq.text import name_key
 
-CHUNK = 20_000
-"""Texts that are located at a time."""
 _LEGACY_FILE = Path(carmen.__file__).parent / "data" / "locations.json"
 
 
@@ -29,7 +27,7 @@ class CarmenRules:
         self._place, self._plugin = _legacy_place if legacy else _geonames_place, plugin
         if plugin:
             self._resolver = carmen.get_resolver(["profile", "seq2seq"], {"seq2seq": plugin.options})
-            dict(self._resolver.resolvers)["seq2seq"].geolocator = plugin  # Its cache is filled in batches.
+            dict(self._resolver.resolvers)["seq2seq"].geolocator = plugin
         else:
             self._resolver = carmen.get_resolver(["profile"])
         # Carmen keeps this table on the class, where the databases' ids would mix.
@@ -39,19 +37,18 @@ class CarmenRules:
             self._resolver.load_locations(str(_LEGACY_FILE) if legacy else None)
 
     def answers(self, texts: Sequence[str]) -> Answers:
-        distinct, found = list(dict.fromkeys(texts)), dict[str, Answer | None]()
-        for start in range(0, len(distinct), CHUNK):
-            chunk = distinct[start : start + CHUNK]
-            if self._plugin:
-                self._plugin.locate_many(chunk)
-            found |= {text: self._answer(text) for text in chunk}
-        return [found[text] for text in texts]
+        return once_each(texts, self._answer_many)
 
     def bound(self, truths: Answers) -> Answers:
         """The best that the rules make of each true place's own names, in any usual spelling."""
         entries = _entries_for(truths)
         best = {place: self._best(place) for place in set(entries.values())}
         return [truth and best[entries[truth]] for truth in truths]
+
+    def _answer_many(self, texts: list[str]) -> Answers:
+        if self._plugin:
+            self._plugin.locate_many(texts)  # This fills the cache. Carmen asks for one text at a time.
+        return list(map(self._answer, texts))
 
     def _answer(self, text: str) -> Answer | None:
         found = self._resolver.resolve_tweet({"user": {"location": text}})

@@ -1,15 +1,15 @@
 """Runs each system on a data set and gathers every result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.evaluation import breakdowns
-from carmen_seq2seq.evaluation.ablation import Ablation, Variant, variants
-from carmen_seq2seq.evaluation.baselines import CHUNK, CarmenRules, TrainingPairs, first_answer
+from carmen_seq2seq.evaluation.baselines import CarmenRules, TrainingPairs, first_answer
 from carmen_seq2seq.evaluation.confidence import LOWEST_THRESHOLD, LevelConfidence, judge_confidence
 from carmen_seq2seq.evaluation.regions import RegionErrors, errors_by_county, errors_by_state
 from carmen_seq2seq.evaluation.systems import SYSTEMS
@@ -17,9 +17,12 @@ from carmen_seq2seq.geolocator import Geolocator
 from carmen_seq2seq.locating import lookup_alone
 from carmen_seq2seq.match import Match
 from carmen_seq2seq.model.checkpoint import Checkpoint
-from carmen_seq2seq.scoring.examples import Answers, Dataset, answers_of
+from carmen_seq2seq.scoring.examples import Answers, Dataset, answers_of, once_each
 from carmen_seq2seq.scoring.intervals import Estimate
 from carmen_seq2seq.scoring.metrics import Judgement, Metrics
+
+if TYPE_CHECKING:
+    from carmen_seq2seq.evaluation.ablation import Ablation
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,16 @@ class SystemResult:
     training_correlation: float | None
     states: list[RegionErrors]
     counties: list[RegionErrors]
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A row of the ablation."""
+
+    order: str
+    decoding: str
+    after_carmen: bool
+    metrics: Metrics
 
 
 @dataclass(frozen=True)
@@ -82,16 +95,11 @@ class Evaluator:
         self._ablations = self._open_ablations() if settings.ablation_rows else []
 
     def evaluate(self, data: Dataset) -> Result:
-        settings = self._settings
-        answers: dict[str, Answers] = {}
+        settings, answers = self._settings, self._answers_on(data)
         confidence = {}
         if "model" in settings.systems:
             confidence = judge_confidence(data.truths, self._matches(data, LOWEST_THRESHOLD))
-        systems = {
-            system: self._score(data, self._answers(system, data, answers))
-            for system in SYSTEMS
-            if system in settings.systems
-        }
+        systems = {name: self._score(data, answers(name)) for name in SYSTEMS if name in settings.systems}
         sample = data.sample(settings.ablation_rows, settings.seed)
         return Result(
             data.name,
@@ -107,37 +115,35 @@ class Evaluator:
         plugin = self._geolocators[self._settings.min_confidence] if system == "pipeline" else None
         return CarmenRules(legacy=system == "legacy", plugin=plugin)
 
-    def _answers(self, system: str, data: Dataset, done: dict[str, Answers]) -> Answers:
-        """`done` holds the answers of the systems that have run on `data`, as `chained` reuses two."""
-        if system in done:
-            return done[system]
-        if system == "lookup_alone":
-            answers = answers_of(lookup_alone(data.texts))
-        elif system == "chained":
-            answers = first_answer(self._answers("carmen", data, done), self._answers("model", data, done))
-        elif system in ("model", "forced"):
-            matches = self._matches(data, self._settings.min_confidence if system == "model" else 0.0)
-            answers = answers_of(matches)
-        elif system == "lookup" and self._training:
-            answers = self._training.answers(data.texts)
-        elif system == "bound":
-            answers = self._rules("carmen").bound(data.truths)
-        else:
-            answers = self._rules(system).answers(data.texts)
-        done[system] = answers
+    def _answers_on(self, data: Dataset) -> Callable[[str], Answers]:
+        """Gives each system's answers. They are kept, because `chained` reuses two."""
+
+        @cache
+        def answers(system: str) -> Answers:
+            if system == "lookup_alone":
+                return answers_of(lookup_alone(data.texts))
+            if system == "chained":
+                return first_answer(answers("carmen"), answers("model"))
+            if system in ("model", "forced"):
+                least = self._settings.min_confidence if system == "model" else 0.0
+                return answers_of(self._matches(data, least))
+            if system == "lookup" and self._training:
+                return self._training.answers(data.texts)
+            if system == "bound":
+                return self._rules("carmen").bound(data.truths)
+            return self._rules(system).answers(data.texts)
+
         return answers
 
     def _matches(self, data: Dataset, min_confidence: float) -> list[Match | None]:
-        texts = data.texts
-        distinct = list(dict.fromkeys(texts))
-        found: dict[str, Match | None] = {}
+        def locate(texts: list[str]) -> list[Match | None]:
+            matches = self._geolocators[min_confidence].locate_many(texts)
+            bar.update(len(texts))
+            return matches
+
         title = f"{data.name}, min_confidence={min_confidence}"
-        with tqdm(desc=title, total=len(distinct), unit=" texts", leave=False, disable=None) as bar:
-            for start in range(0, len(distinct), CHUNK):
-                chunk = distinct[start : start + CHUNK]
-                found.update(zip(chunk, self._geolocators[min_confidence].locate_many(chunk), strict=True))
-                bar.update(len(chunk))
-        return [found[text] for text in texts]
+        with tqdm(desc=title, total=len(set(data.texts)), unit=" texts", leave=False, disable=None) as bar:
+            return once_each(data.texts, locate)
 
     def _score(self, data: Dataset, answers: Answers) -> SystemResult:
         judgement = Judgement(data.truths, answers)
@@ -155,7 +161,9 @@ class Evaluator:
             errors_by_county(data.truths, answers),
         )
 
-    def _open_ablations(self) -> list[Ablation]:
+    def _open_ablations(self) -> list["Ablation"]:
+        from carmen_seq2seq.evaluation.ablation import Ablation
+
         checkpoints = [Checkpoint.open(self._settings.model)]
         if self._settings.other_order:
             checkpoints.append(Checkpoint.open(self._settings.other_order))
@@ -166,13 +174,12 @@ class Evaluator:
         return [Ablation(checkpoint, self._settings.device) for checkpoint in checkpoints]
 
     def _ablate(self, sample: Dataset) -> list[Variant]:
-        carmen, seed = self._rules("carmen").answers(sample.texts), self._settings.seed
-        found = []
-        for ablation in self._ablations:
-            decodings = ablation.answers(sample.texts)
-            for decoding, answers in tqdm(
-                decodings, f"{sample.name}, ablation", total=3, leave=False, disable=None
-            ):
-                found += variants(sample, ablation.order, decoding, answers, carmen, seed)
-        ours = self._answers("model", sample, {})
-        return found + variants(sample, self._ablations[0].order, "geolocator", ours, carmen, seed)
+        """Each decoding, then the geolocator itself, alone and behind Carmen's rules."""
+        answers = self._answers_on(sample)
+        decoded = {way: own for ablation in self._ablations for way, own in ablation.answers(sample)}
+        decoded[self._ablations[0].order, "geolocator"] = answers("model")
+        return [
+            Variant(*way, after_carmen, Judgement(sample.truths, chosen).metrics(self._settings.seed))
+            for way, own in decoded.items()
+            for after_carmen, chosen in ((False, own), (True, first_answer(answers("carmen"), own)))
+        ]

@@ -13,8 +13,8 @@ from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.model.loaded import checkpoint_trie
 from carmen_seq2seq.text import normalise
 
-Method = Literal["greedy", "beam", "trie"]
-METHODS: tuple[Method, ...] = ("greedy", "beam", "trie")
+Decoding = Literal["greedy", "beam", "trie"]
+DECODINGS: tuple[Decoding, ...] = ("greedy", "beam", "trie")
 BEAMS = 16
 MAX_LABEL_TOKENS = 64
 
@@ -32,7 +32,7 @@ class PaperDecoder:
         self._eos: int = self._model.config.eos_token_id
         self._trie = checkpoint_trie(checkpoint)
 
-    def labels(self, texts: Sequence[str], method: Method = "trie") -> list[str]:
+    def labels(self, texts: Sequence[str], decoding: Decoding = "trie") -> list[str]:
         """What the model writes for each text. Only with ``trie`` is that sure to be a real label."""
         real = self._checkpoint.labels.texts()
         decode = self._checkpoint.tokenizer.decode
@@ -41,13 +41,13 @@ class PaperDecoder:
             decode(tokens[:-1] if tokens[-1] == self._eos else tokens, skip_special_tokens=False)
             if (number := self._trie.label_of(tokens)) is None
             else real[number]
-            for tokens in self.tokens(texts, method)
+            for tokens in self.tokens(texts, decoding)
         ]
 
-    def tokens(self, texts: Sequence[str], method: Method = "trie") -> list[list[int]]:
+    def tokens(self, texts: Sequence[str], decoding: Decoding = "trie") -> list[list[int]]:
         """The best token sequence for each text, with its EOS. Texts of like length share a batch."""
-        if method not in METHODS:
-            raise OptionError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+        if decoding not in DECODINGS:
+            raise OptionError(f"decoding must be one of {', '.join(DECODINGS)}, not {decoding!r}")
         inputs = self._checkpoint.encode(
             [self._checkpoint.lookup.annotate(normalise(text)).text for text in texts]
         )
@@ -55,20 +55,20 @@ class PaperDecoder:
         outputs: dict[int, list[int]] = {}
         for start in range(0, len(order), self._batch_size):
             rows = order[start : start + self._batch_size]
-            outputs.update(zip(rows, self._generate([inputs[row] for row in rows], method), strict=True))
+            outputs.update(zip(rows, self._generate([inputs[row] for row in rows], decoding), strict=True))
         return [outputs[row] for row in range(len(inputs))]
 
     @torch.inference_mode()
-    def _generate(self, inputs: list[list[int]], method: Method) -> list[list[int]]:
+    def _generate(self, inputs: list[list[int]], decoding: Decoding) -> list[list[int]]:
         width = max(map(len, inputs))
         ids = [[*tokens, *[self._pad] * (width - len(tokens))] for tokens in inputs]
         mask = [[column < len(tokens) for column in range(width)] for tokens in inputs]
         options: dict[str, Any] = {}
-        if method != "greedy":
+        if decoding != "greedy":
             # Labels are ranked by their probability, with no reward for length. That also lets a
             # search end as soon as no open beam can win.
             options.update(num_beams=BEAMS, length_penalty=0.0)
-        if method == "trie":
+        if decoding == "trie":
             options.update(prefix_allowed_tokens_fn=self._allowed)
         sequences = self._model.generate(
             input_ids=torch.tensor(ids, device=self._model.device),

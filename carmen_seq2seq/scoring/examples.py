@@ -1,10 +1,10 @@
 """Labelled texts, and the one form in which truths and answers are compared."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import name_key
 
 LEVELS = ("country", "admin", "city")
+_TEXTS_AT_ONCE = 20_000
+T = TypeVar("T")
 
 
 class Answer(NamedTuple):
@@ -63,6 +65,15 @@ class Dataset:
             return self
         chosen = np.random.default_rng(seed).choice(len(self.examples), rows, replace=False)
         return Dataset(self.name, [self.examples[row] for row in np.sort(chosen)])
+
+
+def once_each(texts: Sequence[str], answer: Callable[[list[str]], Iterable[T]]) -> list[T]:
+    """An answer for each text. `answer` is given the distinct texts, some thousands at a time."""
+    distinct, found = list(dict.fromkeys(texts)), dict[str, T]()
+    for start in range(0, len(distinct), _TEXTS_AT_ONCE):
+        chunk = distinct[start : start + _TEXTS_AT_ONCE]
+        found.update(zip(chunk, answer(chunk), strict=True))
+    return [found[text] for text in texts]
 
 
 @cache

@@ -5,7 +5,7 @@ from transformers import MT5Config, MT5ForConditionalGeneration
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.evaluation.ablation import LabelReader
 from carmen_seq2seq.evaluation.evaluator import EvaluationOptions, Evaluator
-from carmen_seq2seq.evaluation.generation import METHODS, PaperDecoder
+from carmen_seq2seq.evaluation.generation import DECODINGS, PaperDecoder
 from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.model.plain_text import NoLookup
 from carmen_seq2seq.scoring.examples import Dataset, Example, answer_of
@@ -37,7 +37,7 @@ def untrained_forward(shipped, tmp_path_factory):
 
 def test_each_method_writes_the_label_in_the_order_of_the_texts(shipped):
     decoder = PaperDecoder(shipped, batch_size=2)
-    for method in METHODS:
+    for method in DECODINGS:
         assert decoder.labels(["Chicago, Illinois, USA", "GERMANY", "Texas, USA"], method) == [
             "<NAMED_1>",
             "<NAMED_1>",

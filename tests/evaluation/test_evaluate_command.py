@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -184,3 +186,13 @@ def test_bad_input_is_named(tmp_path, monkeypatch, capsys, content, options, mes
     assert main(["evaluate", "bad.csv", *options]) == 1
     assert message in capsys.readouterr().err
     assert Path("bad.csv").read_text() == content
+
+
+def test_only_the_ablation_needs_torch(tmp_path):
+    (labels := tmp_path / "labels.csv").write_text("text,country\nOslo,NO\n")
+    program = (
+        "import sys; from carmen_seq2seq.cli import main; "
+        "print(main(sys.argv[1:]), {'torch', 'transformers'} & set(sys.modules))"
+    )
+    command = [sys.executable, "-c", program, "evaluate", labels, "--systems", "model"]
+    assert subprocess.check_output(command).splitlines()[-1] == b"0 set()"
