@@ -5,4 +5,5 @@ TABLE_PROFILES = (
     "location location_text raw_location"
 )
 """The names that belong to no one tool's layout, with spaces between them."""
-PROFILE = ("author.location", "user_location", *TABLE_PROFILES.split())
+TEXT_COLUMNS = ("text", "author.location", "user_location", *TABLE_PROFILES.split(), "profile")
+"""In a table of labels or of corrections."""

@@ -106,10 +106,7 @@ class CheckedSample:
                 if mark.line not in answers
             ]
         )
-        places = gazetteer()
-        truths = [
-            mark.truth and places.reported(places[mark.truth], min_population).id for mark in self.marks
-        ]
+        truths = [mark.truth and gazetteer().reported_id(mark.truth, min_population) for mark in self.marks]
         hits = Judgement(
             [answer_of(truth) if truth else None for truth in truths],
             [answer_of(answers[mark.line]) if answers[mark.line] else None for mark in self.marks],

@@ -123,7 +123,7 @@ def _entries_for(truths: Iterable[Answer | None]) -> dict[Answer, Answer | None]
 
 
 def _geonames_place(location: Any) -> Answer:
-    return answer_of(gazetteer().reported(gazetteer()[location.id]).id)
+    return answer_of(gazetteer().reported_id(location.id))
 
 
 def _legacy_place(location: Any) -> Answer | None:

@@ -1,6 +1,5 @@
 """From the paths that a user names to data sets: corpora, labelled tables and geotagged tweets."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,11 +7,12 @@ from tempfile import TemporaryDirectory
 
 from carmen_seq2seq.corpus import store
 from carmen_seq2seq.errors import InputError, OptionError, require_extra
-from carmen_seq2seq.evaluation.labelled import TEXT, read_labelled
+from carmen_seq2seq.evaluation.labelled import LABEL_COLUMNS, read_labelled
 from carmen_seq2seq.files.containers import is_container
 from carmen_seq2seq.files.source import STDIN, Source
 from carmen_seq2seq.files.tables import find_column, find_tables
 from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.profile_columns import TEXT_COLUMNS
 from carmen_seq2seq.scoring.examples import Dataset, Example, truth_of
 from carmen_seq2seq.tweets.batches.batch import Reading
 from carmen_seq2seq.tweets.columns import PLACE_ROLES, POINT_ROLES, TweetColumns
@@ -73,7 +73,7 @@ class EvaluationInputs:
         """None for tweets. A table of tweets may have `text` and `country` too, but it also has geotags."""
         if str(path) == STDIN or not path.is_file():  # A pipe can be read only once.
             return None
-        texts = self.columns or TEXT
+        texts = self.columns or TEXT_COLUMNS
         with Source(path, self.encoding) as source:
             if not is_container(source) and input_format(source, Reading()) in ("json", "parquet"):
                 return None
@@ -87,9 +87,7 @@ class EvaluationInputs:
                 return None
             _, layout = next(tables)
         paths = TweetColumns(layout.header, self.columns).paths
-        has_label = (
-            find_column(layout.header, ["country", "country_code", "geonames_id", "geonameid"]) is not None
-        )
+        has_label = find_column(layout.header, LABEL_COLUMNS) is not None
         has_geotags = any(paths[role] for role in _GEOTAG_ROLES) or (paths["lat"] and not has_label)
         return None if paths["profile"] and has_geotags else layout.header
 
@@ -109,9 +107,5 @@ def _example(row: store.CorpusRow) -> Example:
         return Example(row.text, None, row.language, row.year)
     if row.place not in gazetteer():
         raise InputError(f"the corpus has the place {row.place!r}, which is not in the gazetteer")
-    point = (
-        (math.nan, math.nan)
-        if row.latitude is None or row.longitude is None
-        else (row.latitude, row.longitude)
-    )
+    point = () if row.latitude is None or row.longitude is None else (row.latitude, row.longitude)
     return Example(row.text, truth_of(row.place, *point), row.language, row.year)

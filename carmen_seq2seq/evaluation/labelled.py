@@ -10,47 +10,43 @@ from carmen_seq2seq.files.column_names import column_key, find_column
 from carmen_seq2seq.files.tables import read_rows
 from carmen_seq2seq.lookup.written import NOWHERE, region_called, state_called
 from carmen_seq2seq.places.gazetteer import gazetteer
-from carmen_seq2seq.profile_columns import PROFILE
+from carmen_seq2seq.profile_columns import TEXT_COLUMNS
 from carmen_seq2seq.scoring.examples import Answer, Example, truth_of
-from carmen_seq2seq.tweets.times import as_year
+from carmen_seq2seq.tweets.times import year_and_day
 
-TEXT = ("text", *PROFILE, "profile")
 _ID = ("geonames_id", "geonameid")
 _COUNTRY = ("country_code", "country")
+LABEL_COLUMNS = (*_COUNTRY, *_ID)
+_COLUMNS = {
+    "id": _ID,
+    "country": _COUNTRY,
+    "admin": ("admin", "state_code", "state"),
+    "lat": ("lat", "latitude"),
+    "lon": ("lon", "lng", "long", "longitude"),
+    "language": ("lang", "language"),
+    "year": ("year",),
+}
 _MISSING = ("", "na", "n/a", "nan", "null", "none", "#n/a")
 _CODE = re.compile(r"[A-Z]{1,3}|[A-Z]*\d[A-Z\d]*")
 
 
 def read_labelled(path: Path, header: Sequence[str], column: str | None = None) -> Iterator[Example]:
     """The examples of a CSV or TSV file that has `header`. A faulty row raises `InputError`."""
-    texts = [column] if column else [name for name in TEXT if find_column(header, [name]) is not None]
+    texts = [column] if column else [name for name in TEXT_COLUMNS if find_column(header, [name]) is not None]
     if len(texts) > 1:
         raise InputError(
             f"{path}: the text could be in {' or '.join(map(repr, texts))}: choose with --column"
         )
-    roles = {
-        "id": _ID,
-        "country": _COUNTRY,
-        "admin": ("admin", "state_code", "state"),
-        "lat": ("lat", "latitude"),
-        "lon": ("lon", "lng", "long", "longitude"),
-        "language": ("lang", "language"),
-        "year": ("year",),
-    }
-    keys = {
-        role: column_key(header[at])
-        for role, names in roles.items()
-        if (at := find_column(header, names)) is not None
-    }
-    needs = (texts or TEXT, (*_COUNTRY, *_ID))
-    for line, row in read_rows(path, needs):
-        cells = dict.fromkeys(roles, "") | {role: row[key] for role, key in keys.items()}
+    found = {role: find_column(header, names) for role, names in _COLUMNS.items()}
+    texts = texts or list(TEXT_COLUMNS)
+    for line, row in read_rows(path, (texts, LABEL_COLUMNS)):
+        cells = {role: "" if at is None else row[column_key(header[at])] for role, at in found.items()}
         try:
             truth = _truth(cells)
         except InputError as fault:
             raise InputError(f"{path}:{line}: {fault}") from None
         language = _given(cells["language"]).lower() or None
-        yield Example(row[needs[0][0]], truth, language, as_year(cells["year"]))
+        yield Example(row[texts[0]], truth, language, year_and_day(cells["year"])[0])
 
 
 def _given(cell: str) -> str:

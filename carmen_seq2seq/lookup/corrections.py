@@ -13,7 +13,7 @@ from carmen_seq2seq.files.cells import unescaped
 from carmen_seq2seq.files.tables import read_rows
 from carmen_seq2seq.lookup.written import describe, may_mean, place_written
 from carmen_seq2seq.places.gazetteer import gazetteer
-from carmen_seq2seq.profile_columns import PROFILE
+from carmen_seq2seq.profile_columns import TEXT_COLUMNS
 from carmen_seq2seq.text import normalise
 
 Corrections = dict[str, int | None]
@@ -22,7 +22,7 @@ Corrections = dict[str, int | None]
 SHOWN_FAULTS = 20
 OUR_ANSWER = "our_answer"
 """A review file's column that repeats `place` as we wrote it. A row where the two agree was not edited."""
-_COLUMNS = (("text", *PROFILE, "profile"), ("place", "label", "geonames_id", "place_id", "answer", "id"))
+_COLUMNS = (TEXT_COLUMNS, ("place", "label", "geonames_id", "place_id", "answer", "id"))
 _DESCRIBED = re.compile(r"(?P<names>.*) \((?P<level>\w+) (?P<id>[0-9]{1,12})\)")
 _MONTHS = "january february march april may june july august september sept october november december"
 _MONTH = "|".join(f"{month}|{month[:3]}" for month in _MONTHS.split())

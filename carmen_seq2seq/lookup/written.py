@@ -124,9 +124,9 @@ def place_written(written: str) -> int | None:
     if number := _ID.fullmatch(plain):
         if (place := int(re.sub(r"\D", "", number[1]))) not in places:
             raise InputError(f"{place} is not in the gazetteer; for a hamlet, give its county or state")
-        return places.reported(places[place]).id
+        return places.reported_id(place)
     if _LABEL.fullmatch(plain) and (labelled := carmen_labels().place_written(written)):
-        return places.reported(places[labelled]).id
+        return places.reported_id(labelled)
     found = _ids_named(plain)
     if not found:
         raise InputError(
@@ -208,7 +208,7 @@ def _by_core_name(level: Level, country_code: str) -> dict[str, list[int]]:
     places, named, country = gazetteer(), defaultdict(list), _coded()[country_code.lower()]
     is_kind = (places.arrays["level"] == LEVELS.index(level)) & np.equal(places.country_row, country)
     for row in np.flatnonzero(is_kind).tolist():
-        for name in filter(None, places.texts(row)[::2]):
+        for name in _spellings(row):
             named[core_name(name)].append(row)
     return named
 
@@ -250,9 +250,13 @@ def _rows_once_called(names: list[str]) -> list[int]:
     return [row for row in rows if _lies_in(row, around) or (around[1:] and not places.entry(row).state)]
 
 
+def _spellings(row: int) -> Iterator[str]:
+    """The names under which GeoNames and Carmen's database show a place."""
+    return filter(None, gazetteer().texts(row)[::2])
+
+
 def _is_spelt(row: int, name: str) -> bool:
-    """Whether GeoNames or Carmen's database shows a place under this name."""
-    return name_key(name) in map(name_key, filter(None, gazetteer().texts(row)[::2]))
+    return name_key(name) in map(name_key, _spellings(row))
 
 
 def _rows_called(

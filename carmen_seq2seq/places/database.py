@@ -9,8 +9,7 @@ from typing import Any
 
 import orjson
 
-from carmen_seq2seq.errors import Seq2SeqError
-from carmen_seq2seq.places.gazetteer import Entry, gazetteer
+from carmen_seq2seq.places.gazetteer import Entry, gazetteer, mismatch
 from carmen_seq2seq.resources import data_path
 
 FILE = "carmen_locations.jsonl.gz"
@@ -29,10 +28,7 @@ def read_rows() -> Iterator[dict[str, Any]]:
             ids.add(row["id"])
             yield row
     if ids != carmen_ids():
-        raise Seq2SeqError(
-            f"{FILE} was built for another gazetteer: reinstall carmen-seq2seq, "
-            "or rebuild its data with `python -m carmen_seq2seq.build`"
-        )
+        raise mismatch(FILE)
 
 
 def carmen_ids() -> set[int]:

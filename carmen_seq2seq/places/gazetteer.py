@@ -210,6 +210,9 @@ class Gazetteer(Mapping[int, Entry]):
     def reported(self, entry: Entry, min_population: int = 0) -> Entry:
         return self.entry(self.reported_row(entry.row, min_population))
 
+    def reported_id(self, place: int, min_population: int = 0) -> int:
+        return self.ids[self.reported_row(self.row_of(place), min_population)]
+
     def at_level(self, level: Level) -> list[Entry]:
         """Today's places at a level."""
         rows = np.flatnonzero(self.arrays["level"] == LEVELS.index(level)).tolist()
@@ -244,8 +247,12 @@ def read_matching(file: str) -> dict[str, np.ndarray]:
     """The arrays of a data file that refers to places, and so must have been built with this gazetteer."""
     arrays = read_arrays(file)
     if not np.array_equal(arrays.get("fingerprint", ()), gazetteer().fingerprint):
-        raise Seq2SeqError(
-            f"{file} was built for another {FILE}: reinstall carmen-seq2seq, "
-            "or rebuild its data with `python -m carmen_seq2seq.build`"
-        )
+        raise mismatch(file)
     return arrays
+
+
+def mismatch(file: str) -> Seq2SeqError:
+    return Seq2SeqError(
+        f"{file} was built for another gazetteer: reinstall carmen-seq2seq, "
+        "or rebuild its data with `python -m carmen_seq2seq.build`"
+    )

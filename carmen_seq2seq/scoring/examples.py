@@ -96,7 +96,7 @@ def answers_of(matches: Sequence[Match | None]) -> Answers:
 
 def truth_of(geonames_id: int, latitude: float = math.nan, longitude: float = math.nan) -> Answer:
     """An entry as a truth, at the point that the data gives. A region's centre is nobody's true point."""
-    place = answer_of(gazetteer().reported(gazetteer()[geonames_id]).id)
+    place = answer_of(gazetteer().reported_id(geonames_id))
     if math.isnan(latitude) and place.is_city:
         return place
     return place._replace(latitude=latitude, longitude=longitude)
