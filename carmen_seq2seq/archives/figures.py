@@ -8,7 +8,15 @@ from carmen_seq2seq.archives import regions
 from carmen_seq2seq.archives.homes import add_homes
 from carmen_seq2seq.archives.progress import Summary, report
 from carmen_seq2seq.archives.records import id_fault
-from carmen_seq2seq.reports.collection import LEVELS, METHODS, SHARES, Figures, OverTime
+from carmen_seq2seq.reports.collection import (
+    LEVEL_TITLES,
+    METHOD_TITLES,
+    SHARE_TITLES,
+    Figures,
+    OverTime,
+    Region,
+    region_key,
+)
 
 FORMAT_VERSION = 1
 KEPT_LANGUAGES = 500
@@ -23,11 +31,11 @@ SELECT account, year, if(language IS NULL OR language IN (FROM kept), language, 
     count(text) AS with_profile, count(coalesce(geotag, profile)) AS located
 FROM records GROUP BY 1, 2, 3
 """
-_COUNTS = ("records", *SHARES)
+_COUNTS = ("records", *SHARE_TITLES)
 _OF_RECORDS = ", ".join(f"coalesce(sum({name}), 0) AS {name}" for name in _COUNTS)
 _OF_USERS = ", ".join(
     f"if($has_users, count(account) FILTER ({name} > 0), NULL) AS {users}"
-    for name, users in zip(_COUNTS, ("users", *(f"users_{name}" for name in SHARES)), strict=True)
+    for name, users in zip(_COUNTS, ("users", *(f"users_{name}" for name in SHARE_TITLES)), strict=True)
 )
 _COUNTED = f"""
 SELECT {{key}} {_OF_RECORDS}, {_OF_USERS}
@@ -65,18 +73,18 @@ class Collection:
         (self.has_users,) = database.execute("SELECT count(*) > 0 FROM homes").fetchone()
         self.regions = cache(self._regions)
 
-    def _regions(self, by: str) -> list[regions.Region]:
+    def _regions(self, by: str) -> list[Region]:
         """Every region of a level that has a record or a home."""
         return [row for rows in self.table(by, {}) for row in rows]
 
-    def table(self, by: str, split_by: dict[str, str]) -> Iterator[list[regions.Region]]:
+    def table(self, by: str, split_by: dict[str, str]) -> Iterator[list[Region]]:
         return regions.regions(self._database, by, self.has_users, split_by)
 
     def without(self, sql: str) -> int:
         """The number of records for which an expression has no value."""
         return self._database.execute(f"SELECT count(*) - count({sql}) FROM records").fetchone()[0]
 
-    def over_time(self, by: str, shown: list[regions.Region], per: str | None) -> OverTime:
+    def over_time(self, by: str, shown: list[Region], per: str | None) -> OverTime:
         """Some regions' counts in each period that has a record. Without `per`, the dates' span chooses."""
         (span,) = self._database.execute("SELECT max(day) - min(day) FROM records").fetchone()
         per = per or next((per for per, most in _LONGEST_SPANS.items() if span and span <= most), "year")
@@ -84,11 +92,10 @@ class Collection:
             f"SELECT DISTINCT {regions.PERIODS[per]} AS period FROM records WHERE period NOTNULL ORDER BY 1"
         )
         periods = [period for (period,) in self._database.execute(query).fetchall()]
-        key = by if by == "continent" else "metro_code" if by == "metro" else "id"
-        found: dict[Any, dict[str, regions.Region]] = {region[key]: {} for region in shown}
+        found: dict[Any, dict[str, Region]] = {region_key(region): {} for region in shown}
         for rows in self.table(by, regions.splits(per)) if periods else ():
             for row in rows:
-                found.get(row[key], {})[row["period"]] = row
+                found.get(region_key(row), {})[row["period"]] = row
         return OverTime(by, per, periods, list(zip(shown, found.values(), strict=True)))
 
     def as_json(self, top: int) -> Figures:
@@ -116,7 +123,7 @@ class Collection:
         return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
     def _coverage(self, unit: str) -> dict[str, dict[str, int]]:
-        counts = {method: dict.fromkeys(LEVELS, 0) for method in METHODS}
+        counts = {method: dict.fromkeys(LEVEL_TITLES, 0) for method in METHOD_TITLES}
         query = f"SELECT method, level, sum({unit}) FROM answers JOIN regions USING (place) GROUP BY ALL"
         for method, level, count in self._database.execute(query).fetchall():
             counts[method][level] = count

@@ -8,7 +8,7 @@ from carmen_seq2seq.places.gazetteer import gazetteer
 SETTLED_MONTHS = 3
 """A holiday of up to four weeks touches at most two calendar months."""
 
-_MONTHS = "count(DISTINCT date_trunc('month', DATE '1970-01-01' + day))"
+_MONTHS = "count(DISTINCT date_trunc('month', day))"
 _TOTALS = f"""
 CREATE TABLE totals AS
 SELECT account, count(*) AS records, {_MONTHS} AS months, count(geotag) AS geotagged_records,

@@ -25,7 +25,7 @@ Purpose = Literal["homes", "counts", "texts"]
 
 _COLUMNS = {
     "account": "VARCHAR",
-    "day": "INTEGER",  # The days since 1970.
+    "day": "INTEGER",  # The days since 1970. The table has them as a date.
     "profile": "INTEGER",  # The GeoNames id of the place that the profile text names.
     "confidences": "BIGINT",  # See `_packed`.
     "geotag": "INTEGER",  # The GeoNames id of the geotag's place.
@@ -104,8 +104,9 @@ class RecordFiles:
         with scratch_database(self.folder, memory_mb) as connection:
             connection.execute("SET preserve_insertion_order = false")
             connection.execute(
-                f"CREATE TABLE records AS SELECT {cells} FROM read_json("
-                "$files, format = 'newline_delimited', columns = $types, hive_partitioning = false)",
+                "CREATE TABLE records AS SELECT * REPLACE (DATE '1970-01-01' + day AS day) "
+                f"FROM (SELECT {cells} FROM read_json("
+                "$files, format = 'newline_delimited', columns = $types, hive_partitioning = false))",
                 {
                     "files": f"{glob.escape(str(self.folder))}/*.jsonl",
                     "types": {name: f"{_COLUMNS[name]}[]" for name in names},

@@ -1,19 +1,17 @@
 """Records and accounts added up by region, and also by period or by a column of the user's."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
 from carmen_seq2seq.archives.records import add_table
 from carmen_seq2seq.files.scratch import in_chunks
 from carmen_seq2seq.match import FIELD_TYPES, Level
-from carmen_seq2seq.places.gazetteer import Entry, gazetteer
+from carmen_seq2seq.places.gazetteer import Entry, gazetteer, members_of_areas
+from carmen_seq2seq.reports.collection import Region
 
-Region = dict[str, Any]
-"""A value for each of `columns` in their order, with `latitude` and `longitude` under those names."""
 PER = 100_000
-_COUNTRY_FIELDS = ("country", "country_code", "country_iso3", "continent")
 _PLACE_FIELDS = (
     *("id", "city", "county", "state", "country", "country_code", "country_iso3", "state_id", "state_iso"),
     *("county_id", "county_fips", "county_code", "metro", "metro_code", "continent", "latitude", "longitude"),
@@ -28,11 +26,10 @@ _COUNTS = {
     "records_per_100k": float,
 }
 
-_DATE = "DATE '1970-01-01' + day"
 PERIODS = {
-    "day": f"({_DATE})::VARCHAR",
-    "week": f"date_trunc('week', {_DATE})::DATE::VARCHAR",
-    "month": f"strftime({_DATE}, '%Y-%m')",
+    "day": "day::VARCHAR",
+    "week": "date_trunc('week', day)::DATE::VARCHAR",
+    "month": "strftime(day, '%Y-%m')",
     "year": "year::VARCHAR",
 }
 """SQL for a record's period. A week is named by its Monday."""
@@ -62,6 +59,11 @@ REGION_OF: dict[str, Callable[[Entry], int | str | None]] = {
 """For each level, the key of the region that a place is or lies in. None if it is in no one region."""
 _MADE_OF: dict[str, Level] = {"continent": "country", "metro": "county"}
 """The levels that are not in the gazetteer. Their keys are texts, and the others' are GeoNames ids."""
+_COUNTRY_FIELDS = ("country", "country_code", "country_iso3", "continent")
+_AREA_FIELDS = {
+    "continent": ("continent",),
+    "metro": ("metro", "metro_code", *_COUNTRY_FIELDS, "latitude", "longitude"),
+}
 
 
 def splits(per: str | None, has_groups: bool = False) -> dict[str, str]:
@@ -69,7 +71,7 @@ def splits(per: str | None, has_groups: bool = False) -> dict[str, str]:
     return ({"period": PERIODS[per]} if per else {}) | ({"group": '"group"'} if has_groups else {})
 
 
-def columns(split_by: Sequence[str] = ()) -> dict[str, type]:
+def columns(split_by: Iterable[str]) -> dict[str, type]:
     place = {_RENAMED.get(name, name): FIELD_TYPES[name] for name in _PLACE_FIELDS}
     return dict.fromkeys(split_by, str) | place | _COUNTS
 
@@ -84,7 +86,10 @@ def add_regions(database: Any) -> None:
 
 
 def regions(database: Any, by: str, has_users: bool, split_by: dict[str, str]) -> Iterator[list[Region]]:
-    """A row for each region with a record or a home, those with the most accounts first, in chunks."""
+    """A row for each region with a record or a home, those with the most accounts first, in chunks.
+
+    A row has the values of `columns` in their order, with `latitude` and `longitude` under those names.
+    """
     names = [f'"{name}"' for name in split_by]
     values = ", ".join(f'{sql} AS "{name}"' for name, sql in split_by.items())
     answers = f"({_SPLIT_ANSWERS.format(names=', '.join(names), values=values)})" if names else "answers"
@@ -99,30 +104,18 @@ def regions(database: Any, by: str, has_users: bool, split_by: dict[str, str]) -
 
 
 def _region(by: str, key: Any, records: int, users: int | None) -> Region:
-    place, population = _combined(by)[key] if by in _MADE_OF else _listed(key)
+    place, population = _described(by, key)
     counts = (records, users, population, _per_head(users, population), _per_head(records, population))
     return place | dict(zip(_COUNTS, counts, strict=True))
 
 
 @lru_cache(1 << 14)
-def _listed(place: int) -> tuple[Region, int | None]:
-    entry = gazetteer()[place]
-    return {name: getattr(entry, name) for name in _PLACE_FIELDS}, entry.population
-
-
-@cache
-def _combined(by: str) -> dict[Any, tuple[Region, int | None]]:
-    """Each continent or metro area, with the people of its parts. A metro's point is its largest county's."""
-    parts: dict[Any, list[Entry]] = {}
-    for entry in gazetteer().at_level(_MADE_OF[by]):
-        parts.setdefault(REGION_OF[by](entry), []).append(entry)
-    shared = ("metro", "metro_code", *_COUNTRY_FIELDS, "latitude", "longitude") if by == "metro" else (by,)
-    combined = {}
-    for key, entries in parts.items():
-        largest = max(entries, key=lambda entry: entry.population or 0)
-        place = {name: getattr(largest, name) if name in shared else None for name in _PLACE_FIELDS}
-        combined[key] = place, sum(entry.population or 0 for entry in entries) or None
-    return combined
+def _described(by: str, key: Any) -> tuple[Region, int | None]:
+    """A region's fields and its people. A metro area has the point of its largest county."""
+    members = members_of_areas(_MADE_OF[by])[key] if by in _MADE_OF else [gazetteer()[key]]
+    largest, kept = max(members, key=lambda entry: entry.population or 0), _AREA_FIELDS.get(by, _PLACE_FIELDS)
+    place = {name: getattr(largest, name) if name in kept else None for name in _PLACE_FIELDS}
+    return place, sum(entry.population or 0 for entry in members) or None
 
 
 def _per_head(count: int | None, population: int | None) -> float | None:

@@ -13,7 +13,7 @@ from carmen_seq2seq.files.tables import read_rows
 from carmen_seq2seq.geolocator import Geolocator
 from carmen_seq2seq.lookup.corrections import OUR_ANSWER, place_in, refuse, text_cell, text_in
 from carmen_seq2seq.places.gazetteer import gazetteer
-from carmen_seq2seq.scoring.examples import LEVELS, answer_of
+from carmen_seq2seq.scoring.examples import SCORED_LEVELS, answer_of
 from carmen_seq2seq.scoring.intervals import wilson_share
 from carmen_seq2seq.scoring.metrics import Judgement
 from carmen_seq2seq.text import normalise
@@ -112,7 +112,7 @@ class CheckedSample:
             [answer_of(answers[mark.line]) if answers[mark.line] else None for mark in self.marks],
         ).hits()
         hits["missed"] = ~hits["coverage"]
-        shares = {name: wilson_share(hits[name]) for name in (*LEVELS, "missed", "false_place")}
+        shares = {name: wilson_share(hits[name]) for name in (*SCORED_LEVELS, "missed", "false_place")}
         counts = {"checked": len(self.marks), "unmarked": self.unmarked}
         return counts | {name: share and asdict(share) for name, share in shares.items()}
 

@@ -74,7 +74,7 @@ def stats(run: Run, paths: Sequence[str], asked: StatsOptions) -> Summary:
     split_by = regions.splits(asked.per, bool(asked.group))
     with ExitStack() as stack:
         # Outputs are opened first, so that a place which cannot be written does not cost the whole pass.
-        enter, columns = stack.enter_context, regions.columns(list(split_by))
+        enter, columns = stack.enter_context, regions.columns(split_by)
         page = enter(open_report(asked.report, force=asked.force)) if asked.report else None
         table = enter(_open_regions(asked.output, columns, asked.force)) if asked.by else None
         to_review = enter(review.open_for_editing(asked.review, review.COLUMNS)) if asked.review else None

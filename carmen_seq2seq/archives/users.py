@@ -31,7 +31,7 @@ _EVIDENCE = {
 COLUMNS = {"user_id": str, "records": int, **LOCATION_COLUMNS, **_EVIDENCE}
 _ROWS = """
 SELECT account, records, place, method, confidences, evidence, home_records, home_months, months,
-    geotagged_records, (DATE '1970-01-01' + first_day)::VARCHAR, (DATE '1970-01-01' + last_day)::VARCHAR
+    geotagged_records, first_day::VARCHAR, last_day::VARCHAR
 FROM homes ORDER BY length(account), account
 """
 _BY_EVIDENCE = "SELECT evidence, count(*), sum(records) FROM homes GROUP BY 1 ORDER BY 2 DESC, 1"

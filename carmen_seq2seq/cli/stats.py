@@ -13,12 +13,12 @@ from carmen_seq2seq.cli.archive_options import (
     run_from,
 )
 
-LEVELS = ("continent", "country", "state", "metro", "county", "city")
+REGION_KINDS = ("continent", "country", "state", "metro", "county", "city")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--by", choices=LEVELS, help="write a table with a row for each")
+    add("--by", choices=REGION_KINDS, help="write a table with a row for each")
     add("--per", choices=("day", "week", "month", "year"), help="split the table's rows by period")
     add("--group", metavar="COLUMN", help="split the table's rows by a column or JSON field")
     add("-o", "--output", type=output_path, help="a .csv, .tsv, .parquet or .geojson file for --by")

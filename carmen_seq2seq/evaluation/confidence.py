@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from carmen_seq2seq.match import Match
-from carmen_seq2seq.scoring.examples import LEVELS, Answers, answers_of
+from carmen_seq2seq.scoring.examples import SCORED_LEVELS, Answers, answers_of
 from carmen_seq2seq.scoring.intervals import Estimate, wilson_share
 from carmen_seq2seq.scoring.metrics import Judgement
 
@@ -46,7 +46,7 @@ def judge_confidence(truths: Answers, matches: Sequence[Match | None]) -> dict[s
     judgement = Judgement(truths, answers_of(matches))
     stated = np.array([_confidences(match) for match in matches], dtype=float)
     results = {}
-    for level, confidence in zip(LEVELS, stated.T, strict=True):
+    for level, confidence in zip(SCORED_LEVELS, stated.T, strict=True):
         known, right = judgement.known[level], judgement.right[level]
         if level == "city":
             # Where the truth is only a point, a city is right if it is near, and a county is no guess.

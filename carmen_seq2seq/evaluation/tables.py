@@ -7,13 +7,13 @@ from carmen_seq2seq.evaluation.evaluator import Result
 from carmen_seq2seq.evaluation.systems import SYSTEMS
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.reports.tables import Cell, Table
-from carmen_seq2seq.scoring.examples import LEVELS
+from carmen_seq2seq.scoring.examples import SCORED_LEVELS
 from carmen_seq2seq.scoring.intervals import Estimate
 from carmen_seq2seq.scoring.metrics import NEAR_MILES, RADII, Metrics
 
 MATCH = {
     "coverage": "Coverage",
-    **{level: level.title() for level in LEVELS},
+    **{level: level.title() for level in SCORED_LEVELS},
     "city_within_25": f"City in {NEAR_MILES} mi",
     "precision": "Precision",
     "false_place": "False places",
@@ -23,7 +23,7 @@ DISTANCE = {
     "median_miles": "Median miles",
     **{f"within_{radius}": f"Within {radius:,} mi" for radius in RADII},
 }
-VALIDITY = {f"valid_{level}": f"Valid {level}" for level in LEVELS}
+VALIDITY = {f"valid_{level}": f"Valid {level}" for level in SCORED_LEVELS}
 SHOWN_REGIONS = 25
 ENOUGH_ROWS = 30
 """A group with fewer rows is not ranked among the weakest, where chance would put it."""

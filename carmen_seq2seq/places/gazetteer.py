@@ -7,6 +7,7 @@ its *row* in those columns, and builds an `Entry` only for the answer.
 import math
 import zlib
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -241,6 +242,15 @@ class Gazetteer(Mapping[int, Entry]):
 @cache
 def gazetteer() -> Gazetteer:
     return Gazetteer(read_arrays(FILE))
+
+
+@cache
+def members_of_areas(level: Level) -> dict[str | None, list[Entry]]:
+    """The countries of each continent by its name, or the counties of each metro area by its code."""
+    members = defaultdict(list)
+    for entry in gazetteer().at_level(level):
+        members[entry.continent if level == "country" else entry.metro_code].append(entry)
+    return dict(members)
 
 
 def read_matching(file: str) -> dict[str, np.ndarray]:

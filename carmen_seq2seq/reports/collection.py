@@ -9,10 +9,12 @@ from carmen_seq2seq.reports.accuracy import accuracy_table
 from carmen_seq2seq.reports.tables import Cell, Table
 
 Figures = dict[str, Any]
+Region = dict[str, Any]
+"""A row of ``stats --by``."""
 
-SHARES = {"with_gps": "GPS", "with_place": "Place", "with_profile": "Profile", "located": "Located"}
-METHODS = {"geocode": "GPS", "place": "Place", "profile": "Profile"}
-LEVELS = {"city": "City", "county": "County", "admin": "State", "country": "Country"}
+SHARE_TITLES = {"with_gps": "GPS", "with_place": "Place", "with_profile": "Profile", "located": "Located"}
+METHOD_TITLES = {"geocode": "GPS", "place": "Place", "profile": "Profile"}
+LEVEL_TITLES = {"city": "City", "county": "County", "admin": "State", "country": "Country"}
 ENOUGH = 10
 """A region with fewer users is not ranked per head, where chance would put it first."""
 PLOTTED = 6
@@ -47,7 +49,12 @@ def plural(by: str) -> str:
     return _PLURALS.get(by, f"{by}s")
 
 
-def region_name(row: Figures, by: str) -> str:
+def region_key(row: Region) -> Any:
+    """Metro areas and continents have no GeoNames id."""
+    return row["id"] or row["metro_code"] or row["continent"]
+
+
+def region_name(row: Region, by: str) -> str:
     """In a table by county, a city that has no one county goes by its own name."""
     return str(row[by] or row["city"])
 
@@ -58,7 +65,7 @@ class OverTime(NamedTuple):
     by: str
     per: str
     periods: list[str]
-    lines: list[tuple[Figures, dict[str, Figures]]]
+    lines: list[tuple[Region, dict[str, Region]]]
 
 
 @dataclass(frozen=True)
@@ -66,7 +73,7 @@ class CollectionTables:
     """`figures` is what ``stats --json`` prints, and `regions` gives the rows of each ``--by``."""
 
     figures: Figures
-    regions: Callable[[str], list[Figures]]
+    regions: Callable[[str], list[Region]]
     top: int
 
     @property
@@ -83,11 +90,11 @@ class CollectionTables:
         return int(self.figures["users_located" if self.has_users else "located"])
 
     @property
-    def main_country(self) -> Figures | None:
+    def main_country(self) -> Region | None:
         """The country that has more than half of what was located."""
         return next((row for row in self.regions("country") if 2 * row[self.unit] > self.located), None)
 
-    def to_plot(self, by: str | None) -> tuple[str, list[Figures]]:
+    def to_plot(self, by: str | None) -> tuple[str, list[Region]]:
         """The leading regions of a level. The default is the main country's states, or else countries."""
         code = self.main_country["country_code"] if self.main_country and not by else None
         if not (code and self.within("state", code)):
@@ -112,7 +119,7 @@ class CollectionTables:
         figures = self.figures
         if not figures["records"]:
             return "No records."
-        gps, place, profile, located = (percent(figures[key], figures["records"]) for key in SHARES)
+        gps, place, profile, located = (percent(figures[key], figures["records"]) for key in SHARE_TITLES)
         text = (
             f"Records: {figures['records']:,}. With GPS: {gps}. With a Place: {place}. "
             f"With a profile location: {profile}. Located: {located}."
@@ -134,11 +141,13 @@ class CollectionTables:
             [
                 label(group, by),
                 *self._counts(group),
-                *(percent(group[key], group["records"]) for key in SHARES),
+                *(percent(group[key], group["records"]) for key in SHARE_TITLES),
             ]
             for group in self.groups(by)
         ]
-        return Table([by.title(), *self._count_heads(), *SHARES.values()], rows, f"Share of records by {by}")
+        return Table(
+            [by.title(), *self._count_heads(), *SHARE_TITLES.values()], rows, f"Share of records by {by}"
+        )
 
     def coverage(self) -> list[Table]:
         tables = [self._coverage("coverage", "records", "Records located")]
@@ -172,7 +181,7 @@ class CollectionTables:
             [*map(str.title, names), *self._count_heads(), *rates], cells, caption
         ).without_empty_columns()
 
-    def within(self, by: str, country_code: str | None) -> list[Figures]:
+    def within(self, by: str, country_code: str | None) -> list[Region]:
         return [row for row in self.regions(by) if country_code in (None, row["country_code"])]
 
     def left_out(self, by: str, country_code: str | None = None) -> str:
@@ -182,9 +191,8 @@ class CollectionTables:
         counted = sum(row[unit] for row in rows)
         cities = [row for row in rows if row[unit] and not row[by]]
         in_cities = sum(row[unit] for row in cities)
-        text = f"{counted - in_cities:,} of {located:,} located {unit} have a {by}" + " area" * (
-            by == "metro"
-        )
+        noun = "metro area" if by == "metro" else by
+        text = f"{counted - in_cities:,} of {located:,} located {unit} have a {noun}"
         if cities:
             text += f", and {in_cities:,} a city with no one county, such as {cities[0]['city']}"
         return text + "; the rest are left out" * (counted < located)
@@ -201,10 +209,11 @@ class CollectionTables:
 
     def _coverage(self, key: str, unit: str, caption: str) -> Table:
         counts = {
-            name: [self.figures[key][method][level] for level in LEVELS] for method, name in METHODS.items()
+            name: [self.figures[key][method][level] for level in LEVEL_TITLES]
+            for method, name in METHOD_TITLES.items()
         }
         counts["All"] = [sum(column) for column in zip(*counts.values(), strict=True)]
         rows: list[list[Cell]] = [
             [name, *row, sum(row), percent(sum(row), self.figures[unit])] for name, row in counts.items()
         ]
-        return Table(["Method", *LEVELS.values(), "Located", f"Of all {unit}"], rows, caption)
+        return Table(["Method", *LEVEL_TITLES.values(), "Located", f"Of all {unit}"], rows, caption)

@@ -4,9 +4,9 @@ import plotly.graph_objects as go
 
 from carmen_seq2seq.reports.accuracy import accuracy_table
 from carmen_seq2seq.reports.collection import (
-    LEVELS,
-    METHODS,
-    SHARES,
+    LEVEL_TITLES,
+    METHOD_TITLES,
+    SHARE_TITLES,
     CollectionTables,
     Figures,
     OverTime,
@@ -106,7 +106,7 @@ def _shares_chart(groups: list[Figures], by: str) -> go.Figure:
         go.Bar(
             name=name, x=labels, y=[group[key] / group["records"] for group in groups], marker_color=colour
         )
-        for (key, name), colour in zip(SHARES.items(), _SHARE_COLOURS, strict=True)
+        for (key, name), colour in zip(SHARE_TITLES.items(), _SHARE_COLOURS, strict=True)
     ]
     axis = {"tickformat": ".0%", "hoverformat": ".2%", "range": [0, 1], "title": "Share of records"}
     return go.Figure(bars, {"xaxis": {"type": "category"}, "yaxis": axis, "height": 340, "margin": _MARGIN})
@@ -116,12 +116,12 @@ def _coverage_chart(figures: Figures) -> go.Figure:
     bars = [
         go.Bar(
             name=name,
-            y=list(METHODS.values()),
-            x=[figures["coverage"][method][level] / (figures["records"] or 1) for method in METHODS],
+            y=list(METHOD_TITLES.values()),
+            x=[figures["coverage"][method][level] / (figures["records"] or 1) for method in METHOD_TITLES],
             orientation="h",
             marker_color=colour,
         )
-        for (level, name), colour in zip(LEVELS.items(), _LEVEL_COLOURS, strict=True)
+        for (level, name), colour in zip(LEVEL_TITLES.items(), _LEVEL_COLOURS, strict=True)
     ]
     layout = {
         "barmode": "stack",

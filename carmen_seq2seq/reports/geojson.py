@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +10,14 @@ import shapely
 
 from carmen_seq2seq.files.atomic import atomic_write
 from carmen_seq2seq.places.boundaries import shapes
-from carmen_seq2seq.places.gazetteer import Entry, gazetteer
+from carmen_seq2seq.places.gazetteer import Entry, gazetteer, members_of_areas
 from carmen_seq2seq.places.outlines import country_shape
+from carmen_seq2seq.reports.collection import Region, region_key
 from carmen_seq2seq.tweets.own_outputs import earlier
 
 _START = b'{"type":"FeatureCollection","generator":"carmen-seq2seq","features":['
 """`tweets.own_outputs` knows the file by this."""
 _GRID_DEGREES = 1e-5
-
-Row = dict[str, Any]
 
 
 @contextmanager
@@ -35,9 +33,9 @@ def open_geojson(
             nonlocal separator
             rows = [dict(zip(columns, row, strict=True)) for row in values]
             # With --per, many rows have one region.
-            geometries.update(_geometries([row for row in rows if _key(row) not in geometries]))
+            geometries.update(_geometries([row for row in rows if region_key(row) not in geometries]))
             for row in rows:
-                feature = {"type": "Feature", "properties": row, "geometry": geometries[_key(row)]}
+                feature = {"type": "Feature", "properties": row, "geometry": geometries[region_key(row)]}
                 file.write(separator + orjson.dumps(feature))
                 separator = b",\n"
 
@@ -46,14 +44,9 @@ def open_geojson(
         file.write(b"\n]}\n")
 
 
-def _key(row: Row) -> Any:
-    """Metro areas and continents have no GeoNames id."""
-    return row["id"] or row["metro_code"] or row["continent"]
-
-
-def _geometries(rows: list[Row]) -> dict[Any, Any]:
-    regions = {_key(row): row for row in rows}
-    members = {key: [gazetteer()[key]] if row["id"] else _members()[key] for key, row in regions.items()}
+def _geometries(rows: list[Region]) -> dict[Any, Any]:
+    regions = {region_key(row): row for row in rows}
+    members = {key: _members(row) for key, row in regions.items()}
     places = [place for some in members.values() for place in some]
     drawn = shapes(place.id for place in places if place.level in ("admin", "county"))
     drawn |= {place.id: country_shape(place.country_code) for place in places if place.level == "country"}
@@ -63,18 +56,13 @@ def _geometries(rows: list[Row]) -> dict[Any, Any]:
     }
 
 
-@cache
-def _members() -> dict[str | None, list[Entry]]:
-    """The counties of each metro area, and the countries of each continent."""
-    members: dict[str | None, list[Entry]] = {}
-    for county in gazetteer().at_level("county"):
-        members.setdefault(county.metro_code, []).append(county)
-    for country in gazetteer().at_level("country"):
-        members.setdefault(country.continent, []).append(country)
-    return members
+def _members(row: Region) -> list[Entry]:
+    if row["id"]:
+        return [gazetteer()[row["id"]]]
+    return members_of_areas("county" if row["metro_code"] else "country")[region_key(row)]
 
 
-def _geometry(parts: list[shapely.Geometry], row: Row) -> Any:
+def _geometry(parts: list[shapely.Geometry], row: Region) -> Any:
     """The union of `parts` as a MultiPolygon with its outer rings anticlockwise, or else the row's point."""
     pieces = shapely.get_parts(shapely.union_all(parts, grid_size=_GRID_DEGREES))
     if len(polygons := pieces[shapely.area(pieces) > 0]):

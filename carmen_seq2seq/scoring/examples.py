@@ -12,7 +12,7 @@ from carmen_seq2seq.match import Match
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import name_key
 
-LEVELS = ("country", "admin", "city")
+SCORED_LEVELS = ("country", "admin", "city")
 _TEXTS_AT_ONCE = 20_000
 T = TypeVar("T")
 

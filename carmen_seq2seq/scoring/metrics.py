@@ -7,7 +7,7 @@ import numpy as np
 
 from carmen_seq2seq.places.sphere import miles
 from carmen_seq2seq.scoring import intervals
-from carmen_seq2seq.scoring.examples import LEVELS, Answer, Answers
+from carmen_seq2seq.scoring.examples import SCORED_LEVELS, Answer, Answers
 from carmen_seq2seq.scoring.intervals import Estimate
 
 NEAR_MILES = 25
@@ -45,7 +45,7 @@ class Judgement:
         self.known: dict[str, np.ndarray] = {}
         self.right: dict[str, np.ndarray] = {}
         right = self.is_place & self.answered
-        for level in LEVELS:
+        for level in SCORED_LEVELS:
             slot = truth(level)
             right = right & (slot == answer(level))
             self.known[level] = self.is_place & np.not_equal(slot, np.array(None))
@@ -64,7 +64,7 @@ class Judgement:
         """For each match ratio, whether each row that bears on it counts."""
         return {
             "coverage": self.answered[self.is_place],
-            **{level: self.right[level][self.known[level]] for level in LEVELS},
+            **{level: self.right[level][self.known[level]] for level in SCORED_LEVELS},
             "city_within_25": self.near_city[self.has_point],
             "precision": self.right["country"][self.is_place & self.answered],
             "false_place": self.answered[~self.is_place],
@@ -78,7 +78,7 @@ class Judgement:
             **{name: share(hits) for name, hits in self.hits().items()},
             **{
                 f"valid_{level}": share(self.real_levels[self.answered] > depth)
-                for depth, level in enumerate(LEVELS)
+                for depth, level in enumerate(SCORED_LEVELS)
             },
             "mean_miles": intervals.mean(distances, seed),
             "median_miles": intervals.median(distances),
