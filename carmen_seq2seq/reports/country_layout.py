@@ -44,7 +44,7 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Layout:
+class MapLayout:
     main: Panel
     insets: dict[int, Panel]
     """By the state's id."""
@@ -54,17 +54,22 @@ class Layout:
         """About the width of a pixel, on the map."""
         return _size(self.main.box) / 600
 
+    @property
+    def grid(self) -> float:
+        """The precision to which shapes are drawn."""
+        return self.pixel / 4
+
     def panel(self, state: int | None) -> Panel:
         return self.insets.get(state or 0, self.main)
 
 
-def lay_out(land: Polygons, states: Mapping[int, shapely.Geometry]) -> Layout:
+def lay_out(land: Polygons, states: Mapping[int, shapely.Geometry]) -> MapLayout:
     """`land` is the country's outline. Shapes are in longitude and latitude."""
     pieces = {state: _by_size(shape) for state, shape in states.items()}
     chief = [one for some in pieces.values() for one in some[shapely.area(some) >= _CHIEF * some[0].area]]
     main = _main_panel(_by_size(land if len(land) else list(states.values())), chief)
     distant = {state: _whole_panel(some) for state, some in pieces.items() if not len(main.polygons(some[0]))}
-    return Layout(main, _arranged(distant, main.box))
+    return MapLayout(main, _arranged(distant, main.box))
 
 
 def _arranged(panels: dict[int, Panel], frame: shapely.Polygon) -> dict[int, Panel]:

@@ -12,8 +12,9 @@ from carmen_seq2seq.places.boundaries import shapes
 from carmen_seq2seq.places.gazetteer import ADMIN, COUNTY, gazetteer
 from carmen_seq2seq.places.outlines import islands
 from carmen_seq2seq.reports import map_parts as parts
-from carmen_seq2seq.reports.country_layout import Layout, Polygons, lay_out
-from carmen_seq2seq.reports.map_parts import Points, Region
+from carmen_seq2seq.reports.collection import Region
+from carmen_seq2seq.reports.country_layout import MapLayout, Polygons, lay_out
+from carmen_seq2seq.reports.map_parts import Points
 
 _LINE_COLOUR = "#6b7785"
 _MOST_COUNTIES = 0.75
@@ -41,7 +42,7 @@ def country_maps(country_code: str, by: str, regions: Sequence[Region], unit: st
         rings = _rings(polygon for state in states.values() for polygon in state)
         borders = [_borders(rings, layout)]
         if len(drawn) < len(counties):
-            backdrop = [*backdrop, parts.filled(rings, layout.pixel / 4, parts.NONE)]
+            backdrop = [*backdrop, parts.filled(rings, layout.grid, parts.NONE)]
     dots = [
         one for one in regions if _needs_dot(drawn.get(one["id"]), by, layout) and one["latitude"] is not None
     ]
@@ -51,15 +52,12 @@ def country_maps(country_code: str, by: str, regions: Sequence[Region], unit: st
         shading = parts.Shading(regions, key)
         fills = (_state_fills if by == "state" else _county_fills)(drawn, regions, shading, layout)
         traces = [*backdrop, *fills, *borders, *_inset_frames(layout), *_dots(dots, shading, layout)]
-        figure = parts.map_figure(
-            f"{parts.measure_name(key)}, by {by}", [*traces, *shading.legend()], key, 640
-        )
-        maps.append(figure)
+        maps.append(parts.map_figure(traces, shading, by, 640))
     return maps
 
 
 @lru_cache(1)
-def _base_map(country_code: str) -> tuple[Layout, dict[int, Polygons], list[go.Scatter]] | None:
+def _base_map(country_code: str) -> tuple[MapLayout, dict[int, Polygons], list[go.Scatter]] | None:
     """The layout, the states on it, and the country's outline if the states leave some of it bare."""
     land, states = islands(country_code), shapes(admins := _ids_in(country_code, ADMIN))
     if not (len(land) or states):
@@ -68,7 +66,7 @@ def _base_map(country_code: str) -> tuple[Layout, dict[int, Polygons], list[go.S
     spots = {one.id: shapely.Point(one.longitude, one.latitude).buffer(_SPOT_DEGREES) for one in undrawn}
     layout, backdrop = lay_out(land, states | spots), []
     if undrawn:
-        backdrop.append(parts.filled(_rings(layout.main.polygons(land)), layout.pixel / 4, parts.NONE))
+        backdrop.append(parts.filled(_rings(layout.main.polygons(land)), layout.grid, parts.NONE))
     return layout, _placed(layout, states), backdrop
 
 
@@ -80,12 +78,12 @@ def _ids_in(country_code: str, level: int) -> list[int]:
     return [places.ids[row] for row in rows if places.current_row(row) == row]
 
 
-def _placed(layout: Layout, regions: dict[int, shapely.Geometry]) -> dict[int, Polygons]:
+def _placed(layout: MapLayout, regions: dict[int, shapely.Geometry]) -> dict[int, Polygons]:
     """Each region's polygons on the map, without the detail that a screen cannot show."""
     placed = {
         place: layout.panel(gazetteer()[place].state_id).polygons(one) for place, one in regions.items()
     }
-    return {place: shapely.simplify(some, layout.pixel / 4) for place, some in placed.items() if len(some)}
+    return {place: shapely.simplify(some, layout.grid) for place, some in placed.items() if len(some)}
 
 
 def _rings(polygons: Iterable[shapely.Polygon]) -> list[Points]:
@@ -94,19 +92,19 @@ def _rings(polygons: Iterable[shapely.Polygon]) -> list[Points]:
 
 
 def _state_fills(
-    drawn: dict[int, Polygons], regions: Sequence[Region], shading: parts.Shading, layout: Layout
+    drawn: dict[int, Polygons], regions: Sequence[Region], shading: parts.Shading, layout: MapLayout
 ) -> list[go.Scatter]:
     by_id, traces = {one["id"]: one for one in regions}, []
     for place, polygons in drawn.items():
         state = by_id.get(place)
         text = shading.hover_text(gazetteer()[place].name, state)
-        trace = parts.filled(_rings(polygons), layout.pixel / 4, shading.colour(state))
+        trace = parts.filled(_rings(polygons), layout.grid, shading.colour(state))
         traces.append(trace.update(text=text, hoveron="fills", hoverinfo="text", line_color="#9aa5b1"))
     return traces
 
 
 def _county_fills(
-    drawn: dict[int, Polygons], regions: Sequence[Region], shading: parts.Shading, layout: Layout
+    drawn: dict[int, Polygons], regions: Sequence[Region], shading: parts.Shading, layout: MapLayout
 ) -> list[go.Scatter]:
     """A trace for each colour, and labels at the middles. A trace for each county would be slow to draw."""
     by_id = {one["id"]: one for one in regions if one["id"] in drawn}
@@ -117,23 +115,23 @@ def _county_fills(
     x, y = shapely.get_coordinates(middles).round(5).T.tolist()
     texts = [shading.hover_text(_name(county), county) for county in by_id.values()]
     return [
-        *(parts.filled(_rings(some), layout.pixel / 4, colour, 0.2) for colour, some in layers.items()),
+        *(parts.filled(_rings(some), layout.grid, colour, 0.2) for colour, some in layers.items()),
         go.Scatter(x=x, y=y, text=texts, mode="markers", marker={"opacity": 0}, hoverinfo="text"),
     ]
 
 
-def _borders(rings: list[Points], layout: Layout) -> go.Scatter:
-    path = parts.path(rings, layout.pixel / 4)
+def _borders(rings: list[Points], layout: MapLayout) -> go.Scatter:
+    path = parts.path(rings, layout.grid)
     return go.Scatter(**path, mode="lines", line={"color": _LINE_COLOUR, "width": 0.6}, hoverinfo="skip")
 
 
-def _needs_dot(polygons: Polygons | None, by: str, layout: Layout) -> bool:
+def _needs_dot(polygons: Polygons | None, by: str, layout: MapLayout) -> bool:
     return polygons is None or (
         by == "state" and shapely.area(polygons).sum() < _LEAST_PIXELS * layout.pixel**2
     )
 
 
-def _dots(regions: Sequence[Region], shading: parts.Shading, layout: Layout) -> list[go.Scatter]:
+def _dots(regions: Sequence[Region], shading: parts.Shading, layout: MapLayout) -> list[go.Scatter]:
     if not regions:
         return []
     # The largest count is drawn last, on top.
@@ -157,7 +155,7 @@ def _name(region: Region) -> str:
     return ", ".join(filter(None, (own, region["state"])))
 
 
-def _inset_frames(layout: Layout) -> Iterator[go.Scatter]:
+def _inset_frames(layout: MapLayout) -> Iterator[go.Scatter]:
     """A box around each inset, with its name under it."""
     for state, panel in layout.insets.items():
         box = shapely.envelope(panel.box.buffer(6 * layout.pixel))

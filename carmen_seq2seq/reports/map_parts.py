@@ -1,28 +1,23 @@
-"""What every map is drawn with: classes of colour, filled shapes, circles, and a key to each."""
+"""What every map is drawn with: classes of colour, filled shapes, and the figure with its key."""
 
-import math
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 from plotly.colors import sample_colorscale
 
-from carmen_seq2seq.reports.collection import rate
+from carmen_seq2seq.reports.collection import Region, rate
 
 Points = NDArray[np.float64]
 """(n, 2) x and y."""
-Region = Mapping[str, Any]
 
 CLASSES = 5
 FEW = 5
 """A rate that rests on fewer users, or records, is mostly chance."""
 NONE, TOO_FEW, UNKNOWN = "#eceff1", "#f3dfb2", "#b3a7bd"
-CITY_COLOUR = "#e8590c"
 _BLUES = [[0, "rgb(198,219,239)"], [0.5, "rgb(74,152,201)"], [1, "rgb(8,48,107)"]]
-_SMALLEST_CIRCLE = 3
 
 
 def measure_name(key: str) -> str:
@@ -45,7 +40,7 @@ class Shading:
     """
 
     def __init__(self, regions: Sequence[Region], key: str) -> None:
-        self._key = key
+        self.key = key
         self._has_unknown = any(region[key] is None for region in regions)
         self._has_few = any(_is_too_few(region, key) for region in regions)
         positive = sorted(region[key] for region in regions if region[key] and not _is_too_few(region, key))
@@ -66,17 +61,17 @@ class Shading:
     def colour(self, region: Region | None) -> str:
         if region is None:
             return NONE
-        if not (value := region[self._key]):
+        if not (value := region[self.key]):
             return UNKNOWN if value is None else NONE
-        if _is_too_few(region, self._key):
+        if _is_too_few(region, self.key):
             return TOO_FEW
         return str(self._colours[bisect_right(self._starts, value)])
 
     def hover_text(self, name: str, region: Region | None) -> str:
-        if (value := region[self._key] if region else 0) is None:
+        if (value := region[self.key] if region else 0) is None:
             return f"{name}: population unknown"
-        unit = _unit(self._key)
-        count = f" ({unit}: {region[unit]:,})" if region and unit != self._key else ""
+        unit = _unit(self.key)
+        count = f" ({unit}: {region[unit]:,})" if region and unit != self.key else ""
         return f"{name}: {rate(value)}{count}"
 
     def legend(self) -> list[go.Scatter]:
@@ -85,7 +80,7 @@ class Shading:
             lows, highs = [self._range[0], *self._starts], [*self._starts, None]
             names |= dict(zip(self._colours, map(self._class_name, lows, highs), strict=True))
         if self._has_few:
-            names[TOO_FEW] = f"Fewer than {FEW} {_unit(self._key)}"
+            names[TOO_FEW] = f"Fewer than {FEW} {_unit(self.key)}"
         if self._has_unknown:
             names[UNKNOWN] = "Population unknown"
         return [
@@ -97,7 +92,7 @@ class Shading:
 
     def _class_name(self, low: float, next_low: float | None) -> str:
         assert self._range is not None
-        if next_low is not None and "per" in self._key:
+        if next_low is not None and "per" in self.key:
             return f"{rate(low)} to under {rate(next_low)}"
         high = max(low, self._range[1]) if next_low is None else next_low - 1
         return " to ".join(dict.fromkeys((str(rate(low)), str(rate(high)))))
@@ -118,51 +113,15 @@ def filled(rings: Iterable[Points], grid: float, colour: str, edge: float = 0.5)
     )
 
 
-def circles(
-    points: Points, values: Sequence[int], texts: Sequence[str], colours: str | Sequence[str], largest: float
-) -> go.Scatter:
-    """Circles whose areas match `values`. The greatest is `largest` pixels wide."""
-    marker = {
-        "size": [_diameter(value, max(values), largest) for value in values],
-        "color": colours,
-        "opacity": 0.85,
-        "line": {"color": "white", "width": 0.5},
-    }
-    x, y = points.round(5).T.tolist()
-    return go.Scatter(x=x, y=y, mode="markers", text=list(texts), hoverinfo="text", marker=marker)
-
-
-def circle_key(title: str, most: int, largest: float, colour: str) -> go.Scatter:
-    """Circles of round values in the map's margin, which has axes of its own."""
-    top = float(f"{most:.1g}")
-    values = sorted({max(1, round(top / part)) for part in (1, 4, 20)}, reverse=True)
-    sizes = [_diameter(value, most, largest) for value in values]
-    return go.Scatter(
-        x=[0, *[0.17] * len(values)],
-        y=[3.7, *(3 - number for number in range(len(values)))],
-        xaxis="x2",
-        yaxis="y2",
-        mode="markers+text",
-        text=[title, *(f"{value:,}" for value in values)],
-        textposition="middle right",
-        marker={"size": [0, *sizes], "color": colour, "opacity": 0.85},
-        cliponaxis=False,
-        hoverinfo="skip",
-    )
-
-
-def _diameter(value: int, most: int, largest: float) -> float:
-    return max(_SMALLEST_CIRCLE, largest * math.sqrt(value / (most or 1)))
-
-
-def map_figure(title: str, traces: Sequence[go.Scatter], key: str, height: int = 500) -> go.Figure:
+def map_figure(traces: Sequence[go.Scatter], shading: Shading, by: str, height: int) -> go.Figure:
     """A map with its keys in a margin on the right."""
+    traces, measure = [*traces, *shading.legend()], measure_name(shading.key)
     for trace in traces:
         trace.showlegend = bool(trace.showlegend)
     hidden = {"visible": False, "fixedrange": True}
-    legend = {"x": 0.83, "y": 0.95, "title": measure_name(key), "itemclick": False, "itemdoubleclick": False}
+    legend = {"x": 0.83, "y": 0.95, "title": measure, "itemclick": False, "itemdoubleclick": False}
     layout = {
-        "title": {"text": title, "font_size": 15, "x": 0, "xref": "paper"},
+        "title": {"text": f"{measure}, by {by}", "font_size": 15, "x": 0, "xref": "paper"},
         "xaxis": {"visible": False, "domain": [0, 0.82]},
         "yaxis": {"visible": False, "scaleanchor": "x"},
         "xaxis2": hidden | {"domain": [0.83, 1], "range": [0, 1], "anchor": "y2"},

@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from carmen_seq2seq.places.outlines import outlines
 from carmen_seq2seq.reports import map_parts as parts
-from carmen_seq2seq.reports.map_parts import Region
+from carmen_seq2seq.reports.collection import Region
 
-_LARGEST_CIRCLE = 22
+_CITY_COLOUR = "#e8590c"
+_SMALLEST_CIRCLE, _LARGEST_CIRCLE = 3, 22
+"""Widths, in pixels."""
 _GRID = 0.002
 """Outlines are drawn to this precision, about 13 km, which keeps the page small."""
 
@@ -28,21 +30,44 @@ def world_map(countries: Sequence[Region], key: str, cities: Sequence[Region] = 
             text = shading.hover_text(country["country"], country)
             traces[-1].update(text=text, hoveron="fills", hoverinfo="text")
     if cities := [city for city in cities if city["latitude"] is not None]:
-        points = _project([city["longitude"] for city in cities], [city["latitude"] for city in cities])
-        values, texts = [city[key] for city in cities], [shading.hover_text(c["city"], c) for c in cities]
-        traces += [
-            parts.circles(points, values, texts, parts.CITY_COLOUR, _LARGEST_CIRCLE),
-            parts.circle_key(
-                f"{parts.measure_name(key)} in the top cities",
-                max(values),
-                _LARGEST_CIRCLE,
-                parts.CITY_COLOUR,
-            ),
-        ]
-    figure = parts.map_figure(
-        f"{parts.measure_name(key)}, by country", [*traces, *shading.legend()], key, 460
-    )
+        traces += [_circles(cities, shading), _circle_key(max(city[key] for city in cities), key)]
+    figure = parts.map_figure(traces, shading, "country", 460)
     return figure.update_layout(xaxis_range=[-2.45, 2.75], yaxis_range=[-1.1, 1.33])
+
+
+def _circles(cities: Sequence[Region], shading: parts.Shading) -> go.Scatter:
+    values = [city[shading.key] for city in cities]
+    marker = {
+        "size": _diameters(values, max(values)),
+        "color": _CITY_COLOUR,
+        "opacity": 0.85,
+        "line": {"color": "white", "width": 0.5},
+    }
+    points = _project([city["longitude"] for city in cities], [city["latitude"] for city in cities])
+    (x, y), texts = points.round(5).T.tolist(), [shading.hover_text(city["city"], city) for city in cities]
+    return go.Scatter(x=x, y=y, mode="markers", text=texts, hoverinfo="text", marker=marker)
+
+
+def _circle_key(most: int, key: str) -> go.Scatter:
+    """Circles of round values in the map's margin, which has axes of its own."""
+    top = float(f"{most:.1g}")
+    values = sorted({max(1, round(top / part)) for part in (1, 4, 20)}, reverse=True)
+    return go.Scatter(
+        x=[0, *[0.17] * len(values)],
+        y=[3.7, *(3 - number for number in range(len(values)))],
+        xaxis="x2",
+        yaxis="y2",
+        mode="markers+text",
+        text=[f"{parts.measure_name(key)} in the top cities", *(f"{value:,}" for value in values)],
+        textposition="middle right",
+        marker={"size": [0, *_diameters(values, most)], "color": _CITY_COLOUR, "opacity": 0.85},
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+
+
+def _diameters(values: Sequence[int], most: int) -> list[float]:
+    return [max(_SMALLEST_CIRCLE, _LARGEST_CIRCLE * math.sqrt(value / (most or 1))) for value in values]
 
 
 @cache
