@@ -56,14 +56,9 @@ class Splitting:
                 return "later", seen
             seen = earlier
         fraction = seen[0].user / USERS
-        return (
-            "test"
-            if fraction < self.test
-            else "validation"
-            if fraction < self.test + self.validation
-            else "train",
-            seen,
-        )
+        if fraction < self.test:
+            return "test", seen
+        return "validation" if fraction < self.test + self.validation else "train", seen
 
 
 def write_geotagged(
@@ -80,9 +75,7 @@ def write_geotagged(
     splits = [split for split in store.SPLITS if split != "later" or splitting.later_year is not None]
     with ExitStack() as stack:
         tables = {split: stack.enter_context(store.TableWriter(folder, split)) for split in splits}
-        # DuckDB takes a question mark in a path for the start of options, so it then works elsewhere.
-        parent = None if "?" in str(folder.resolve()) else folder.resolve()
-        scratch = Path(stack.enter_context(TemporaryDirectory(dir=parent)))
+        scratch = Path(stack.enter_context(TemporaryDirectory(dir=folder.resolve())))
         connection = stack.enter_context(scratch_database(scratch, memory_mb))
         connection.from_arrow(_SCHEMA.empty_table()).create("observations")
         tweets = iter(tweets)
