@@ -10,6 +10,7 @@ from typing import Any
 import orjson
 
 from carmen_seq2seq.build.gazetteer import sources
+from carmen_seq2seq.build.gazetteer.places import CARMEN_POPULATION
 from carmen_seq2seq.geolocator import Geolocator
 from carmen_seq2seq.lookup.names import Role, places_called
 from carmen_seq2seq.places.database import FILE, carmen_fields
@@ -19,17 +20,13 @@ from carmen_seq2seq.places.nearest import entries_at
 from carmen_seq2seq.text import normalise
 
 SOURCES = [sources.CARMEN, sources.TOWNS]
-CARMEN_POPULATION = 15_000
-"""Carmen lists cities from this size. It stands in for those that GeoNames no longer lists."""
 _PUNCTUATION = re.compile(r"\s+|\W")
 
 Row = dict[str, Any]
 
 
 def build(folder: Path) -> None:
-    # A row with an integer id repeats an entry under Twitter's spellings. Carmen keeps the later row.
-    theirs = list(map(orjson.loads, sources.CARMEN.file().read_bytes().splitlines()))
-    geonames = {int(row["id"]): row for row in theirs if isinstance(row["id"], str)}
+    theirs, geonames = sources.all_carmen_rows(), sources.carmen_rows()
     order = sorted(geonames, key=lambda place: _rank(geonames[place]))
     rows = {place: carmen_fields(gazetteer()[place]) for place in order}
     _add_labels(rows, geonames)
@@ -82,7 +79,7 @@ def _add_place_names(rows: dict[int, Row], theirs: list[Row]) -> None:
         keys = ("country", "state", "county", "city")
         return {tuple(row[key].lower() for key in keys): int(row["id"]) for row in listed}
 
-    ours = by_names(rows.values())
+    ours = by_names(rows.values())  # Of rows with the same names, Carmen keeps the last.
     for names, place in by_names(theirs).items():
         if not names[2] and ours.get(names) != place:  # A Place never names a county.
             rows[place].setdefault("place_names", []).append(names)

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from carmen_seq2seq.build.gazetteer.records import Record, Records, at_level, members, spots
+from carmen_seq2seq.build.gazetteer.records import Record, Records, at_level, members, positions_of
 from carmen_seq2seq.places.sphere import city_radius_km
 from carmen_seq2seq.text import core_name
 
@@ -42,11 +42,11 @@ def _is_whole(county: Record, admin: Record, towns: list[Record]) -> bool:
 def _join_namesakes(admin: Record, counties: dict[str, list[Record]], towns: list[Record]) -> None:
     """São Paulo lies in the county of that name. Sydney does not: its centre has towns of other counties."""
     placed = [town for town in towns if town.parent is not admin]
-    points = spots(placed) if placed else np.empty((0, 3))
+    points = positions_of(placed) if placed else np.empty((0, 3))
     for town in sorted((town for town in towns if town.parent is admin), key=lambda town: -town.population):
         if len(namesakes := counties.pop(core_name(town.name), [])) != 1:
             continue
-        kilometres = np.linalg.norm(points - spots([town]), axis=1)
+        kilometres = np.linalg.norm(points - positions_of([town]), axis=1)
         inside = np.array([other.parent is namesakes[0] for other in placed], bool)
         central = inside[kilometres < CENTRE * city_radius_km(town.population)]
         is_near = not inside.any() or kilometres[inside].min() < SAME_COUNTY_KM

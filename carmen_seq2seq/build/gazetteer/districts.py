@@ -8,7 +8,7 @@ from scipy.spatial import cKDTree
 
 from carmen_seq2seq.build.gazetteer import sources
 from carmen_seq2seq.build.gazetteer.census import BOROUGHS, NEW_YORK_CITY
-from carmen_seq2seq.build.gazetteer.records import Record, Records, at_level, members, spots
+from carmen_seq2seq.build.gazetteer.records import Record, Records, at_level, members, positions_of
 from carmen_seq2seq.places.sphere import city_radius_km
 from carmen_seq2seq.text import core_name
 
@@ -69,7 +69,7 @@ def _sections(
     """GeoNames marks some towns as sections, without saying of what."""
     sections = [town for town in towns if town.id in features and features[town.id].kind == "PPLX"]
     for section, distances, nearest in zip(
-        sections, *cKDTree(spots(cities)).query(spots(sections), 4), strict=True
+        sections, *cKDTree(positions_of(cities)).query(positions_of(sections), 4), strict=True
     ):
         for kilometres, city in zip(distances, map(cities.__getitem__, nearest), strict=True):
             if city.parent is section.parent and kilometres < city_radius_km(city.population):
@@ -109,5 +109,5 @@ def _is_plausible(district: Record, city: Record, features: dict[int, sources.Fe
         codes = zip(features[district.id].municipality, features[city.id].municipality, strict=True)
         if any(own and other and own != other for own, other in codes):
             return False
-    kilometres = np.linalg.norm(spots([district]) - spots([city]))
+    kilometres = np.linalg.norm(positions_of([district]) - positions_of([city]))
     return bool(kilometres < city_radius_km(city.population) + OUTSKIRTS_KM)

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from carmen_seq2seq.build.gazetteer.natural_earth import Drawn
-from carmen_seq2seq.build.gazetteer.records import Record, Records, at_level, spots
+from carmen_seq2seq.build.gazetteer.natural_earth import MapDivision
+from carmen_seq2seq.build.gazetteer.records import Record, Records, at_level, positions_of
 from carmen_seq2seq.text import core_name
 
 
@@ -20,10 +20,12 @@ def move_towns(records: Records) -> None:
             town.parent = town.parent.current()
     for town in stranded:
         others = settled[town.country_code]
-        town.parent = others[np.linalg.norm(spots(others) - spots([town]), axis=1).argmin()].above("admin")
+        town.parent = others[
+            np.linalg.norm(positions_of(others) - positions_of([town]), axis=1).argmin()
+        ].above("admin")
 
 
-def find_successors(records: Records, drawn: list[Drawn]) -> None:
+def find_successors(records: Records, drawn: list[MapDivision]) -> None:
     """An abolished admin lies in its namesake, where its shape does, or where its namesake town does.
 
     One that was split is left in its country.

@@ -19,7 +19,7 @@ TOLERANCE_DEGREES = 0.003
 """Detail that is dropped. The map itself, at 1:10,000,000, is less exact than this."""
 
 
-class Drawn(NamedTuple):
+class MapDivision(NamedTuple):
     outline: shapely.Geometry
     towns: list[Record]
     said_to_be: Record | None
@@ -34,23 +34,23 @@ class Drawn(NamedTuple):
         return region if count >= AGREEMENT * len(self.towns) else None
 
 
-def read_drawn(records: Records) -> list[Drawn]:
+def map_divisions(records: Records) -> list[MapDivision]:
     towns, drawn = at_level(records, "city"), []
     tree = shapely.STRtree(shapely.points([town.point[::-1] for town in towns if town.point]))
     with shapefile.Reader(str(sources.NATURAL_EARTH.file(".shp"))) as reader:
         for row in reader.iterShapeRecords(fields=["gn_id"]):
             outline = shapely.make_valid(shape(row.shape), method="structure")
             inside = [towns[at] for at in sorted(tree.query(outline, "contains"))]
-            drawn.append(Drawn(outline, inside, records.get(row.record.gn_id)))
+            drawn.append(MapDivision(outline, inside, records.get(row.record.gn_id)))
     return drawn
 
 
-def admin_shapes(drawn: list[Drawn]) -> Shapes:
+def admin_shapes(drawn: list[MapDivision]) -> Shapes:
     """The boundaries of admins, outside the land that the US Census covers."""
     return {admin: _joined(parts) for admin, parts in _parts(drawn, "admin").items()}
 
 
-def county_shapes(drawn: list[Drawn], records: Records) -> Shapes:
+def county_shapes(drawn: list[MapDivision], records: Records) -> Shapes:
     """The boundaries of counties, where the map divides an admin as GeoNames does, as in Spain and France."""
     towns, pieces = members(at_level(records, "city")), _parts(drawn, "admin")
     return {
@@ -62,7 +62,7 @@ def county_shapes(drawn: list[Drawn], records: Records) -> Shapes:
     }
 
 
-def _parts(drawn: list[Drawn], level: Level) -> defaultdict[Record, list[Drawn]]:
+def _parts(drawn: list[MapDivision], level: Level) -> defaultdict[Record, list[MapDivision]]:
     parts = defaultdict(list)
     for part in drawn:
         if (region := part.region(level)) and region.country_code not in ("US", *TERRITORIES):
@@ -70,5 +70,5 @@ def _parts(drawn: list[Drawn], level: Level) -> defaultdict[Record, list[Drawn]]
     return parts
 
 
-def _joined(parts: list[Drawn]) -> shapely.Geometry:
+def _joined(parts: list[MapDivision]) -> shapely.Geometry:
     return shapely.union_all([part.outline for part in parts]).simplify(TOLERANCE_DEGREES)

@@ -12,10 +12,8 @@ CARMEN_POPULATION = 15_000
 _NAME_FIELDS: dict[Level, str] = {"city": "city", "county": "county", "admin": "state", "country": "country"}
 _CODE_FIELDS = {"country": "countrycode", "admin": "statecode", "county": "countycode"}
 _UNLISTED_COUNTIES = {
-    4140987: (
-        "District of Columbia",
-        ["US", "DC", "001"],
-    ),  # GeoNames: Washington County, which ended in 1871.
+    # GeoNames has it as Washington County, which ended in 1871.
+    4140987: ("District of Columbia", ["US", "DC", "001"]),
     2641429: ("Northamptonshire", ["GB", "ENG", "J1"]),  # It lost its council, but is still a county.
 }
 """Counties that exist, though GeoNames no longer lists them."""

@@ -1,12 +1,11 @@
 """The people of admins and counties outside the US and the UK. A figure that fails a check is left out."""
 
-import logging
 from collections.abc import Mapping
 
 from carmen_seq2seq.build.gazetteer import sources
 from carmen_seq2seq.build.gazetteer.records import Record, Records, at_level, members
 
-SOURCES = ("wikidata", "worldpop", "geonames")
+FIGURE_COLUMNS = ("wikidata", "worldpop", "geonames")
 """The columns of admin_populations.csv, best first."""
 DISAGREEMENT = 1.5
 """Where one source has this many times another's figure, population_choices.csv must say which is right."""
@@ -16,8 +15,6 @@ COMPLETE = 0.95
 """The parts that have a figure stand for the whole if they hold this share of its townspeople."""
 CLOSE, MENDABLE = 1.15, 1.5
 """Parts whose sum is within the first factor of their whole stand. Within the second, they are scaled."""
-
-_log = logging.getLogger(__name__)
 
 
 def add_populations(records: Records) -> None:
@@ -30,7 +27,7 @@ def add_populations(records: Records) -> None:
     for region in (*admins, *counties):
         largest = max((town.counted for town in towns[region]), default=0)
         if region.country_code not in ("US", "GB") and 0 < region.counted < LEAST_OF_TOWN * largest:
-            _leave_out([region], f"it has a town of {largest}")
+            region.counted = 0
     for admin in admins:
         if not admin.counted and all(county.counted for county in counties_of[admin]):
             admin.counted = sum(county.counted for county in counties_of[admin])
@@ -47,13 +44,14 @@ def _read_admins(records: Records) -> None:
     choices = {int(row["id"]): row["source"] for row in sources.table("population_choices.csv")}
     enlarged = {record.parent for record in records.values() if record.is_former and record.level == "admin"}
     for row in sources.table("admin_populations.csv"):
-        admin, figures = records[int(row["id"])], [int(row[source]) for source in SOURCES if row[source]]
+        admin, figures = (
+            records[int(row["id"])],
+            [int(row[source]) for source in FIGURE_COLUMNS if row[source]],
+        )
         if admin.id in choices:
             admin.counted = int(row.get(choices[admin.id]) or 0)
         elif not admin.is_former and admin not in enlarged:
-            admin.counted = figures[0]
-            if max(figures) > DISAGREEMENT * min(figures):
-                _leave_out([admin], f"the sources give {figures}")
+            admin.counted = figures[0] if max(figures) <= DISAGREEMENT * min(figures) else 0
     for row in sources.table("official_populations.csv"):
         records[int(row["id"])].counted = int(row["population"])
 
@@ -68,22 +66,6 @@ def _check_sum(whole: Record, parts: list[Record], towns: Mapping[Record, list[R
     ratio = total / whole.counted / (share if is_complete else 1)
     if ratio <= CLOSE and (ratio >= 1 / CLOSE or not is_complete):
         return
-    if is_complete and whole.level == "country" and 1 / MENDABLE < ratio < MENDABLE:
-        _log.info("scaled the admins of %s: they add up to %.2f of it", whole.name, ratio)
-        for part in parts:
-            part.counted = round(part.counted / ratio)
-    else:
-        _leave_out(parts, f"the parts of {whole.name} add up to {ratio:.2f} of it")
-
-
-def _leave_out(regions: list[Record], reason: str) -> None:
-    for region in (region for region in regions if region.counted):
-        _log.info(
-            "left out %s of %s %s (%s): %s",
-            region.counted,
-            region.country_code,
-            region.name,
-            region.id,
-            reason,
-        )
-        region.counted = 0
+    is_mendable = is_complete and whole.level == "country" and 1 / MENDABLE < ratio < MENDABLE
+    for part in parts:
+        part.counted = round(part.counted / ratio) if is_mendable else 0

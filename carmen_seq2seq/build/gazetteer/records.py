@@ -71,7 +71,7 @@ def members(places: Iterable[Record]) -> defaultdict[Record, list[Record]]:
     return inside
 
 
-def spots(places: Iterable[Record]) -> np.ndarray:
+def positions_of(places: Iterable[Record]) -> np.ndarray:
     """Their points in space, in kilometres."""
     return positions(*np.array([place.point for place in places]).T)
 

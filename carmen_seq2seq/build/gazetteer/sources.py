@@ -101,10 +101,15 @@ class Feature(NamedTuple):
     """The codes of its third and fourth divisions, which may be empty."""
 
 
+@cache
+def all_carmen_rows() -> list[dict[str, Any]]:
+    """A row with an integer id repeats an entry under Twitter's spellings, and holds the file's errors."""
+    return list(map(orjson.loads, CARMEN.file().read_bytes().splitlines()))
+
+
 def carmen_rows() -> dict[int, dict[str, Any]]:
-    """Carmen's rows with an integer id repeat an entry under Twitter's spellings, and hold its errors."""
-    lines = CARMEN.file().read_bytes().splitlines()
-    return {int(row["id"]): row for row in map(orjson.loads, lines) if isinstance(row["id"], str)}
+    """Those that come from GeoNames, by id."""
+    return {int(row["id"]): row for row in all_carmen_rows() if isinstance(row["id"], str)}
 
 
 @cache

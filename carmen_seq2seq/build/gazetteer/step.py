@@ -33,7 +33,7 @@ def build(folder: Path) -> None:
     us_counties = census.add_census(records)
     former.move_towns(records)
     add_counties(records)
-    drawn = natural_earth.read_drawn(records)
+    drawn = natural_earth.map_divisions(records)
     former.find_successors(records, drawn)
     add_populations(records)
     join_districts(records, features)
