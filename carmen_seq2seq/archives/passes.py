@@ -15,6 +15,7 @@ from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.archives.workers import Workers
 from carmen_seq2seq.cores import usable_cores, usable_memory
 from carmen_seq2seq.files.formats import compression_suffix, named_format
+from carmen_seq2seq.files.new_tables import TABLE_FORMATS
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.tweets.batches.batch import NO_OUTPUT, Findings, Reading, Writing
 from carmen_seq2seq.tweets.findings import FindingsReporter
@@ -27,9 +28,11 @@ Key = TypeVar("Key")
 Make = Callable[[Part, Sequence[Location | None], RecordResolver], Made]
 
 BYTES_PER_WORKER = 32 << 20
-"""A worker takes about as long to start as to read this much."""
+"""A worker takes about as long to start as to locate this much JSON."""
 PACKING = 6
-"""About how many times its size a compressed file of tweets holds."""
+"""About how many times its size a compressed file holds."""
+ROW_DENSITY = 4
+"""At least how many more records a table or plain text has than as much JSON."""
 WORKER_MEMORY = 500 << 20
 MOST_WORKERS = 16
 """The main process holds a batch for each worker."""
@@ -129,13 +132,15 @@ def default_jobs(run: Run, inputs: Sequence[Input]) -> int:
     options = run.locator.geolocator.options
     if options["model"] or options["device"] not in (None, "cpu"):
         return 1
-    size = sum(one.size * (PACKING if _is_packed(one.path) else 1) for one in inputs)
+    size = sum(one.size * _weight(one.path) for one in inputs)
     jobs = min(usable_cores(), MOST_WORKERS if any(map(_is_pipe, inputs)) else size // BYTES_PER_WORKER)
     return 1 if jobs < 2 else max(1, min(jobs, MOST_WORKERS, usable_memory() // WORKER_MEMORY - 1))
 
 
-def _is_packed(path: Path) -> bool:
-    return bool(compression_suffix(path)) or named_format(path) in ("container", "parquet")
+def _weight(path: Path) -> int:
+    named = named_format(path)
+    is_packed = compression_suffix(path) or named in ("container", "parquet")
+    return (PACKING if is_packed else 1) * (ROW_DENSITY if named in (*TABLE_FORMATS, "text") else 1)
 
 
 def _is_pipe(one: Input) -> bool:
