@@ -25,17 +25,25 @@ class Measured(NamedTuple):
 
 
 @contextmanager
-def measured(run: Run, inputs: Sequence[Input], memory_mb: int, purpose: Purpose) -> Iterator[Measured]:
+def measured(
+    run: Run, inputs: Sequence[Input], memory_mb: int | None, purpose: Purpose
+) -> Iterator[Measured]:
     """Read every input. The working files, which only this user can open, last as long as the block."""
-    check_memory(memory_mb)
+    if memory_mb is not None:
+        check_memory(memory_mb)
     with working_folder() as folder:
         files, summary = RecordFiles(folder, purpose), Summary()
         with pass_over(run, inputs) as reader:
             for _, result in reader.each_file(partial(_measure_file, files), dict(enumerate(inputs))):
                 summary.add(result)
         run.require_records(summary)
-        with files.database(memory_mb) as database:
+        with files.database(memory_mb or _default_memory(summary.records)) as database:
             yield Measured(summary, database)
+
+
+def _default_memory(records: int) -> int:
+    """DuckDB takes what it is given. For a million records, this keeps a process under 500 MB."""
+    return min(max(300, records // 5000), 1000)
 
 
 def _measure_file(files: RecordFiles, reader: Pass, number: int, one: Input) -> Summary:

@@ -27,16 +27,16 @@ Made = TypeVar("Made")
 Key = TypeVar("Key")
 Make = Callable[[Part, Sequence[Location | None], RecordResolver], Made]
 
-BYTES_PER_WORKER = 32 << 20
-"""A worker takes about as long to start as to locate this much JSON."""
+BYTES_PER_WORKER = 64 << 20
+"""With less JSON than this for each, starting workers takes longer than they save."""
 PACKING = 6
 """About how many times its size a compressed file holds."""
-ROW_DENSITY = 4
+ROW_DENSITY = 2
 """At least how many more records a table or plain text has than as much JSON."""
 WORKER_MEMORY = 500 << 20
 MOST_WORKERS = 16
 """The main process holds a batch for each worker."""
-PIPE_BATCHES = 4
+PIPE_BATCHES = 8
 """A pipe has no size. Workers take over once it has given this many batches without a pause."""
 
 

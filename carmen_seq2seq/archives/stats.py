@@ -42,7 +42,7 @@ class StatsOptions:
     json: bool
     top: int
     force: bool
-    memory: int
+    memory: int | None
 
     def __post_init__(self) -> None:
         for_table = {"-o": self.output, "--group": self.group, "--per": self.per and not self.report}

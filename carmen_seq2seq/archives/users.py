@@ -38,7 +38,7 @@ _BY_EVIDENCE = "SELECT evidence, count(*), sum(records) FROM homes GROUP BY 1 OR
 
 
 def write_homes(
-    run: Run, paths: Sequence[str], output: Path | None, *, force: bool, memory_mb: int
+    run: Run, paths: Sequence[str], output: Path | None, *, force: bool, memory_mb: int | None
 ) -> Summary:
     """Write the accounts of `paths` to a table, or (None) to standard output."""
     run = replace(run, reading=run.reading._replace(detail="who"))

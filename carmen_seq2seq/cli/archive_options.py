@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from carmen_seq2seq.archives.run import Run
 
 STANDARD_OUTPUT = ("-", "/dev/stdout")
-MEMORY_MB = 1000
 
 
 def positive(text: str) -> int:
@@ -59,9 +58,8 @@ def add_memory_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--memory",
         type=positive,
-        default=MEMORY_MB,
         metavar="MB",
-        help=f"memory for grouping by account; the rest goes to the temporary folder (default: {MEMORY_MB})",
+        help="memory for grouping by account; the rest goes to the temporary folder (default: 300 to 1000)",
     )
 
 

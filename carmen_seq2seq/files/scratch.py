@@ -39,7 +39,9 @@ def scratch_database(folder: Path, memory_mb: int) -> Iterator[Any]:
 
     config: dict[str, Any] = {
         "memory_limit": f"{memory_mb}MB",
-        "threads": max(1, min(4, memory_mb // 500)),  # Each thread needs memory of its own to sort in.
+        "threads": 1
+        if memory_mb < 300
+        else max(2, min(4, memory_mb // 500)),  # Each needs memory to sort in.
         "autoinstall_known_extensions": False,
         "temp_directory": str(folder / "spill"),
     }

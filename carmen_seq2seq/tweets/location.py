@@ -3,10 +3,12 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from itertools import chain, count
 from operator import attrgetter
 from typing import Any, Literal
+
+import orjson
 
 from carmen_seq2seq.match import FIELD_TYPES, Match
 
@@ -28,13 +30,19 @@ class Location:
     match: Match
     resolution_method: Method
 
-    @cached_property
+    @property
     def fields(self) -> dict[str, Any]:
         """The values of `LOCATION_FIELDS`, with confidences rounded."""
         written = dict(zip(LOCATION_FIELDS, _values(self), strict=True))
         for name in _CONFIDENCES:
             written[name] = written[name] and round(written[name], 4)
         return written
+
+
+@lru_cache(maxsize=1 << 15)
+def last_member(field: str, location: Location | None) -> bytes:
+    """The JSON that adds a location to an object, in place of its closing brace."""
+    return b',"%b":%b}' % (field.encode(), orjson.dumps(location and location.fields))
 
 
 def free_field(taken: Collection[str], *, own_location: bool) -> str:

@@ -124,8 +124,9 @@ def seeks_oslo(locator, _):
 @pytest.mark.parametrize(
     ("name", "megabytes", "free_mb", "jobs"),
     [
-        ("a.jsonl", 40, 9000, 1),
-        ("a.jsonl", 100, 9000, 3),
+        ("a.jsonl", 100, 9000, 1),
+        ("a.jsonl", 200, 9000, 3),
+        ("a.csv", 100, 9000, 3),
         ("a.jsonl", 900, 9000, 8),
         ("a.jsonl.gz", 100, 9000, 8),
         ("a.jsonl", 900, 1600, 2),

@@ -1,7 +1,7 @@
 """JSON Lines. A location is spliced into the line's own bytes, so no value is ever written anew."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import orjson
@@ -13,7 +13,7 @@ from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, Reading, Writing, beyond
 from carmen_seq2seq.tweets.columns import TweetColumns
-from carmen_seq2seq.tweets.location import Location, free_field
+from carmen_seq2seq.tweets.location import Location, free_field, last_member
 from carmen_seq2seq.tweets.objects import has_field, is_notice, is_user, opened
 from carmen_seq2seq.tweets.pages import PAGE_KEYS, Includes, Json, page_items
 from carmen_seq2seq.tweets.partial_json import PartialReader
@@ -232,12 +232,7 @@ class JsonBatch(Batch):
             end = (text := self._parts[index]).rindex(b"}")
             parts[3 * index : 3 * index + 3] = (
                 memoryview(text)[:end],
-                _member(field, location),
+                last_member(field, location),
                 text[end + 1 :],
             )
         return b"".join(parts)
-
-
-@lru_cache(maxsize=1 << 14)
-def _member(field: str, location: Location | None) -> bytes:
-    return b',"%b":%b}' % (field.encode(), orjson.dumps(location and location.fields))

@@ -10,7 +10,7 @@ from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, Writing, is_cut
 from carmen_seq2seq.tweets.batches.delimited import TableBatch, table_header
 from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
-from carmen_seq2seq.tweets.location import Location, free_columns
+from carmen_seq2seq.tweets.location import Location, free_columns, last_member
 from carmen_seq2seq.tweets.tweet import Tweet, as_text
 
 
@@ -23,7 +23,7 @@ class _Strings(Batch):
 
     def render(self, locations: Sequence[Location | None]) -> bytes:
         return b"".join(
-            dumps({"location": text, "geo_location": location and location.fields}) + b"\n"
+            b'{"location":%b%b\n' % (dumps(text), last_member("geo_location", location))
             for text, location in zip(self.texts, locations, strict=True)
         )
 
