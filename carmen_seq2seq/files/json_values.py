@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
+import msgspec
 import orjson
 
 from carmen_seq2seq.files.encoding import NOT_UTF8
@@ -114,6 +115,19 @@ def dumps(value: Any, *, exactly: bool = False) -> bytes:
         except orjson.JSONEncodeError:  # orjson refuses a lone surrogate, which is half of an emoji.
             pass
     return json.dumps(value, separators=(",", ":")).encode()
+
+
+def loads(piece: bytes) -> tuple[Any, bool]:
+    """A value, and whether it is standard JSON. orjson would write the NaN of one that is not as null."""
+    try:
+        return msgspec.json.decode(piece), True  # Unlike orjson, it keeps every digit of a long integer.
+    except ValueError:
+        return loads_exactly(piece), False
+    except RecursionError:
+        try:
+            return orjson.loads(piece), True
+        except orjson.JSONDecodeError:
+            raise ValueError(TOO_DEEP) from None
 
 
 def loads_exactly(piece: bytes) -> Any:

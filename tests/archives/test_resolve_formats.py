@@ -66,6 +66,10 @@ def test_the_fields_of_a_location(command, fixtures):
         "county_id": 4888671,
         "county_fips": "17031",
         "timezone": "America/Chicago",
+        "continent": "North America",
+        "county_code": None,
+        "metro": "Chicago-Naperville-Elgin, IL-IN",
+        "metro_code": "16980",
         "population": pytest.approx(2_700_000, rel=0.05),
     }
 

@@ -4,10 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-import orjson
-
 from carmen_seq2seq.files.blocks import Block, blocks
-from carmen_seq2seq.files.json_values import TOO_DEEP, describe, dumps, loads_exactly, preamble
+from carmen_seq2seq.files.json_values import describe, dumps, loads, preamble
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
@@ -21,7 +19,6 @@ from carmen_seq2seq.tweets.tweet import Tweet
 
 Pieces = tuple[list[bytes], Sequence[int | None]]
 """Pieces of text, and the line on which each starts."""
-_DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
 _RUNS = 16
 """A batch is read in this many runs of lines, so that each fits in the processor's cache."""
 _UNREAD = Tweet()
@@ -119,19 +116,14 @@ class JsonBatch(Batch):
                 self.findings.faults.append(f"{self._name}:{number}: {describe(error)}")
 
     def _add(self, piece: bytes, from_carmen: bool = False) -> bool:
-        try:
-            record = orjson.loads(piece)
-        except orjson.JSONDecodeError as error:
-            if not piece.strip():
-                return False
-            if "depth" in error.msg or "recursion" in error.msg:
-                raise ValueError(TOO_DEEP) from None
-            record = loads_exactly(piece)
+        if not piece or piece.isspace():
+            return False
+        record, is_standard = loads(piece)
         if isinstance(record, dict):
             if found := self._opened(record):
                 self._add_tweet(piece, record, found, from_carmen)
                 return True
-            if self._add_page(piece, record):
+            if self._add_page(piece, record, exactly=not is_standard):
                 return True
             self._count_other(record)
         elif isinstance(record, str) and record.startswith('{"'):
@@ -177,12 +169,10 @@ class JsonBatch(Batch):
             self.findings.unknown += 1
             self._note_fields(record)
 
-    def _add_page(self, piece: bytes, record: Json) -> bool:
+    def _add_page(self, piece: bytes, record: Json, *, exactly: bool) -> bool:
         if record.keys().isdisjoint(PAGE_KEYS):
             return False
-        # orjson rounds integers past 64 bits, and writes NaN and Infinity as null.
-        exactly = b"0" * 20 in piece.translate(_DIGITS) or b"NaN" in piece or b"Infinity" in piece
-        items = page_items(loads_exactly(piece) if exactly else record) or []
+        items = page_items(record) or []
         tweets = [self._opened(item) for item in items]
         if not any(tweets):
             return False
