@@ -5,11 +5,13 @@ A file is known by what it holds, so that it may be moved, renamed, or of an ear
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from functools import cache, partial
 from importlib.util import find_spec
+from itertools import chain, islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -26,7 +28,9 @@ from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
 from carmen_seq2seq.tweets.detect import content_of, read_batches
 from carmen_seq2seq.tweets.location import added_columns
 from carmen_seq2seq.tweets.objects import is_user, read_tweet
+from carmen_seq2seq.tweets.times import iso_time
 from carmen_seq2seq.tweets.tweet import Tweet
+from carmen_seq2seq.tweets.values import cell_text
 
 Kind = Literal["located", "homes", "regions", "review", "page", "map", "figures", "corpus"]
 
@@ -55,7 +59,7 @@ _ADDED_FIELD = re.compile(
     rb'(?:null|(?P<answer>\{"id":\d+,[^{}]*"resolution_method":"\w+","level":[^{}]*\}))\}\s*\Z'
 )
 _LONGEST_FIELD = 4096
-_COMPARED_RECORDS = 20
+_FIRST_RECORDS = 20
 
 
 class Output(NamedTuple):
@@ -97,57 +101,88 @@ def outputs_among(folder: Path, paths: Sequence[Path], reading: Reading) -> set[
     with ThreadPoolExecutor(usable_cores()) as threads:  # The start of a bz2 file takes long to unpack.
         found = dict(zip(unlisted, threads.map(_recognised, unlisted), strict=True))
     ours = {path: output for path, output in found.items() if output.kind}
-    # JSON comes first, because a table that was made from it has less.
-    located = sorted(
-        (path for path in ours if ours[path].kind == "located"), key=lambda p: bool(ours[p].columns)
-    )
+    # JSON comes first, because a table that was made from it has less, and parts come before their sum.
+    located = [path for path in ours if ours[path].kind == "located"]
+    located.sort(key=lambda path: (bool(ours[path].columns), path.stat().st_size))
     others = [path for path in paths if path not in ours]
     return in_subfolders | (ours.keys() - _without_copies(located, others, reading))
 
 
 def _without_copies(located: list[Path], others: list[Path], reading: Reading) -> list[Path]:
-    """The located files that do not start with the records that another file starts with."""
-    if len(located) + len(others) == 1:
+    """The located files that have records of their own."""
+    if len(located) + len(others) == 1 or not located:
         return located
-    starts = {path: start for path in located if (start := _first_records(path, reading))}
-    seen = {_first_records(path, reading) for path in others} if starts else set()
+    starts = {path: _first_records(path, reading) for path in (*others, *located)}
+    by_first: dict[object, list[Path]] = defaultdict(list)
+    for path in filter(starts.get, others):
+        by_first[starts[path][0]].append(path)
+
+    def records(path: Path) -> Iterator[object]:
+        return chain(starts[path], islice(_records(path, reading), len(starts[path]), None))
+
+    def is_copy(path: Path) -> bool:
+        """Whether it holds other files one after another. The last of them may have grown since."""
+        matching: dict[Path, Iterator[object]] = {}
+        for number, record in enumerate(records(path)):
+            expected = {other: next(rest, None) for other, rest in matching.items()}
+            ended = next((other for other in expected if expected[other] is None), None)
+            matching = {other: matching[other] for other in expected if expected[other] == record}
+            if ended or not number:
+                matching |= {other: islice(records(other), 1, None) for other in by_first.get(record, ())}
+            if not matching:
+                # Two waves of a panel start alike. An output that starts like an input was made from it.
+                inputs = [other for other in expected if other not in located and number >= _FIRST_RECORDS]
+                if not (shared := ended or min(inputs, default=None)):
+                    return False
+                raise InputError(
+                    f"{path} repeats records of {shared}, and has others too; "
+                    "move one of the two out of the folder, or name the files to read"
+                )
+        return True
+
     kept = []
-    for path, start in starts.items():
-        if seen.isdisjoint(start[:length] for length in range(1, len(start) + 1)):
+    for path in located:
+        if not is_copy(path):
+            by_first[starts[path][0]].append(path)
             kept.append(path)
-            seen.add(start)
     return kept
 
 
-def _first_records(path: Path, reading: Reading) -> tuple[object, ...]:
-    """What every format that `resolve` writes keeps of a file's first records. Empty if there are none."""
+def _first_records(path: Path, reading: Reading) -> list[object]:
+    """The last record of a file's head may be cut, and a page may be longer than the head."""
+    in_head = list(islice(_records(path, reading, head_only=True), _FIRST_RECORDS + 1))[:-1]
+    return in_head or list(islice(_records(path, reading), _FIRST_RECORDS))
+
+
+def _records(path: Path, reading: Reading, *, head_only: bool = False) -> Iterator[object]:
+    """What every format that `resolve` writes keeps of each record, as far as the file can be read."""
     if os.path.isfile(path):  # noqa: PTH113
         with suppress(InputError, MissingExtraError, OSError), Source(path, reading.encoding) as source:
-            for tweets in _runs_of_tweets(source, reading._replace(detail="who")):
-                if tweets:
-                    return tuple(map(_identity, tweets[:_COMPARED_RECORDS]))
-    return ()
+            is_cut = head_only and not (source.binary_format or is_container(source))
+            with _head_of(source) if is_cut else nullcontext(source) as part:
+                for tweet in _tweets(part, reading._replace(detail="who")):
+                    when = tweet.time and iso_time(tweet.time, reading.date_order)
+                    # In a table, text may have gained an apostrophe or lost half an emoji.
+                    kept = _letters(tweet.user_id), when or _letters(tweet.profile)
+                    if any(kept) or tweet.point or tweet.place:  # A row of mere marks is no record there.
+                        yield kept
 
 
-def _runs_of_tweets(source: Source, reading: Reading) -> Iterator[list[Tweet]]:
+def _tweets(source: Source, reading: Reading) -> Iterator[Tweet]:
     if not is_container(source):
-        with nullcontext(source) if source.binary_format else _head_of(source) as start:
-            for batch in read_batches(start, reading):
-                batch.parse()
-                yield batch.tweets
+        for batch in read_batches(source, reading):
+            batch.parse()
+            yield from batch.tweets
         return
     for member in members(source, lambda damage: None):
         with member:
             is_shown = not any(map(is_hidden, member.member[-1].split("/")))
             if is_shown and content_of(member, reading) in ("records", "container"):
-                yield from _runs_of_tweets(member, reading)
+                yield from _tweets(member, reading)
 
 
-def _identity(tweet: Tweet) -> object:
-    if tweet.user_id and tweet.day:
-        return tweet.user_id, tweet.day
-    # In a table, text that would run as a formula has gained an apostrophe.
-    return tweet.user_id, (tweet.profile or "").lstrip("' ") or tweet.point
+def _letters(text: str | None) -> str:
+    return "".join(filter(str.isalnum, cell_text(text) or ""))
 
 
 def _head_of(source: Source) -> Source:

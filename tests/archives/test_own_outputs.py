@@ -90,3 +90,43 @@ def test_a_copy_of_an_archive_and_of_a_chosen_column(command, folder):
     survey = saved(folder.parent, "b/survey.jsonl", '{"town":"Oslo"}\n').parent
     assert command("resolve", survey, "--column", "town", "-o", survey / "all.csv").status == 0
     assert records(command, survey, "--column", "town") == 1
+
+
+def panel(members):
+    return "user_id,location\n" + "".join(f"{member},Oslo\n" for member in members)
+
+
+def test_located_files_that_start_alike_are_both_read(command, tmp_path):
+    for wave in (100, 200):
+        source = saved(tmp_path, "wave.csv", panel([*range(30), wave]))
+        assert command("resolve", source, "-o", tmp_path / "a" / f"{wave}.csv").status == 0
+    assert records(command, tmp_path / "a") == 62
+
+
+def test_a_copy_of_several_files_of_which_the_last_has_grown(command, tmp_path):
+    parts = [saved(tmp_path, f"{part}.csv", panel([*range(30), part])) for part in (200, 100)]
+    assert command("resolve", *parts, "-o", tmp_path / "all.csv").status == 0
+    parts[1].write_text(panel([*range(30), 100, 101]))
+    assert records(command, tmp_path) == 63
+
+
+@pytest.mark.parametrize("members", [range(3), [*range(30), 99]])
+def test_an_output_that_shares_only_some_records_is_an_error(members, command, tmp_path):
+    source, folder = saved(tmp_path, "all.csv", panel(range(40))), tmp_path / "a"
+    assert command("resolve", source, "-o", folder / "located.csv").status == 0
+    saved(folder, "part.csv", panel(members))
+    status, _, err = command("stats", folder)
+    assert status == 1 and "located.csv repeats records of" in err and "part.csv" in err
+
+
+def test_a_copy_of_a_long_page_is_known(command, tmp_path):
+    tweets = [tweet(user, "Oslo") | {"text": "long " * 2000} for user in range(1, 41)]
+    source = saved(tmp_path, "page.jsonl", json.dumps({"statuses": tweets}) + "\n")
+    assert command("resolve", source, "-o", tmp_path / "located.jsonl").status == 0
+    assert records(command, tmp_path) == 40
+
+
+def test_a_copy_of_a_column_with_cells_of_mere_marks(command, tmp_path):
+    source = saved(tmp_path, "a.csv", "location\nOslo\n...\nLima\n")
+    assert command("resolve", source, "-o", tmp_path / "b.csv").status == 0
+    assert records(command, tmp_path) == 3
