@@ -1,54 +1,84 @@
 """The column of `--prefer-column`, in which CA is Canada among countries and California among states."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import lru_cache
-from typing import Literal
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.lookup.written import region_called, region_code
+from carmen_seq2seq.places.gazetteer import Entry, gazetteer
 from carmen_seq2seq.tweets.batches.batch import Findings
 from carmen_seq2seq.tweets.tweet import Tweet
 from carmen_seq2seq.tweets.values import is_missing
 
-Holds = Literal["regions", "US states", "either", "no region", "nothing"]
 _SHOWN_CELLS = 3
-_AMONG_STATES = ("US", "PR", "GU", "VI", "AS", "MP", "NA")
-"""The countries that a column of states may have: the United States, its territories, and R's empty cell."""
+_AMONG_US_STATES = ("PR", "GU", "VI", "AS", "MP")
+
+
+class Holds(NamedTuple):
+    """What a column holds. `is_settled` says that the rest of it need not be read."""
+
+    states_of: str | None = None
+    has_regions: bool = False
+    has_values: bool = False
+    is_settled: bool = False
 
 
 def column_holds(batches: Iterable[Sequence[Tweet]]) -> Holds:
     """What the column holds, as far as the first batch that tells."""
-    return _holds({tweet.stated_country for tweet in tweets} for tweets in batches)
+    cells, holds = set[str | None](), Holds()
+    for tweets in batches:
+        cells.update(tweet.stated_country for tweet in tweets)
+        if (holds := cells_hold(cells)).is_settled:
+            break
+    return holds
 
 
 def column_codes(cells: Collection[str | None], holds: Holds | None = None) -> dict[str, str | None]:
     """The code of each cell's region. Without `holds`, the cells are the whole column."""
-    are_states = (holds or _holds([cells])) == "US states"
-    codes = {cell: (are_states and _codes(cell)[1]) or _codes(cell)[0] for cell in cells if cell}
-    return codes | {"NA": None} if are_states and "NA" in codes else codes
+    country = (holds or cells_hold(cells)).states_of
+    codes = {cell: _states(cell).get(country or "") or _code(cell) for cell in cells if cell}
+    return codes | {"NA": None} if country and codes.get("NA") == "NA" else codes  # R's empty cell
 
 
-def _holds(parts: Iterable[Collection[str | None]]) -> Holds:
-    holds: Holds = "nothing"
-    for cells in parts:
-        codes = [_codes(cell) for cell in cells if cell and (any(_codes(cell)) or not is_missing(cell))]
-        if any(anywhere and not in_us and anywhere not in _AMONG_STATES for anywhere, in_us in codes):
-            return "regions"
-        if any(in_us and anywhere in (None, in_us) for anywhere, in_us in codes):
-            return "US states"
-        if codes and holds != "either":
-            holds = "either" if any(map(any, codes)) else "no region"
-    return holds
+def cells_hold(cells: Collection[str | None]) -> Holds:
+    """One country's states, if more values can only be those than can only be elsewhere."""
+    values = [cell for cell in cells if cell and (_code(cell) or not is_missing(cell))]
+    votes = Counter(
+        country for cell in values for country, state in _states(cell).items() if _code(cell) in (None, state)
+    )
+    leaders = [country for country, count in votes.items() if count == max(votes.values())]
+    country = leaders[0] if len(leaders) == 1 else "US"
+    inside = (country, "NA", *(_AMONG_US_STATES if country == "US" else ()))
+    against = sum(_code(cell) not in (None, *inside) and country not in _states(cell) for cell in values)
+    states_of = country if votes[country] > against else None
+    has_regions = bool(states_of) or any(map(_code, values))
+    return Holds(states_of, has_regions, bool(values), bool(states_of or against))
 
 
 @lru_cache(1 << 12)
-def _codes(cell: str) -> tuple[str | None, str | None]:
-    """The region that a cell names by itself, and the state of the United States that it may name."""
-    anywhere = region_called(cell)
-    state = region_called(f"US-{cell}") or region_called(f"{cell}, United States")
-    is_state = state is not None and state.level == "admin"
-    code = region_code(anywhere) if anywhere else None
-    return code, region_code(state) if state and is_state else code if code and code[:3] == "US-" else None
+def _code(cell: str) -> str | None:
+    region = region_called(cell)
+    return region and region_code(region)
+
+
+@lru_cache(1 << 12)
+def _states(cell: str) -> dict[str, str]:
+    """By country, the state that a cell may name."""
+    named = (region_called(cell), region_called(f"{cell}, United States"))
+    states = [*_by_short_code().get(cell.strip().upper(), ()), *named]
+    return {state.country_code: region_code(state) for state in states if state and state.level == "admin"}
+
+
+@cache
+def _by_short_code() -> dict[str, list[Entry]]:
+    """Numbers and single letters are left out, because most columns of them are no states."""
+    states = defaultdict(list)
+    for state in gazetteer().at_level("admin"):
+        if (code := (state.state_iso or "")[3:]).isalpha() and code[1:]:
+            states[code].append(state)
+    return states
 
 
 class RegionColumn:
@@ -63,16 +93,16 @@ class RegionColumn:
             read_ahead,
             may_be_empty,
         )
-        self._holds: Holds | None = None
+        self._holds = Holds()
 
     def fill_codes(self, tweets: list[Tweet], findings: Findings) -> None:
         """Spell out the states of a column of states, and report the cells that name no region."""
-        if self._holds not in ("regions", "US states"):
+        if not self._holds.is_settled:
             self._holds = self._read_ahead() if self._read_ahead else column_holds([tweets])
         codes = column_codes({tweet.stated_country for tweet in tweets}, self._holds)
         unknown = sorted(cell for cell, code in codes.items() if not code and not is_missing(cell))
         shown = ", ".join(repr(cell[:40]) for cell in unknown[:_SHOWN_CELLS])
-        if self._holds == "no region" or (self._holds == "nothing" and not self._may_be_empty):
+        if not self._holds.has_regions and (self._holds.has_values or not self._may_be_empty):
             raise InputError(
                 f"{self._name}: {self._column!r} holds no country or state, but {shown or 'empty cells'}; "
                 "--prefer-column takes codes or names, such as GB, US-MI or Scotland"
@@ -81,7 +111,7 @@ class RegionColumn:
             findings.notes.append(
                 f"{self._name}: in {self._column!r}, no one country or state is called: {shown}"
             )
-        if self._holds == "US states":
+        if self._holds.states_of:
             tweets[:] = [
                 tweet._replace(stated_country=codes.get(tweet.stated_country or "")) for tweet in tweets
             ]

@@ -47,3 +47,19 @@ def test_cells_that_name_no_region_are_listed(resolve, monkeypatch):
 def test_codes_of_a_whole_column():
     assert column_codes({"IL", "TX", "PR", "NA"}) == {"IL": "US-IL", "TX": "US-TX", "PR": "PR", "NA": None}
     assert column_codes({"IL", "FR", "?"}) == {"IL": "IL", "FR": "FR", "?": None}
+
+
+@pytest.mark.parametrize(
+    ("cells", "code"),
+    [
+        ("IL TX NY Canada", "US-IL"),
+        ("CA TX DC AE", "US-CA"),
+        ("MG SP RJ PA", "BR-MG"),
+        ("SK ON BC NL", "CA-SK"),
+        ("SA WA NSW VIC", "AU-SA"),
+        ("CA FR JP Texas", "CA"),
+        ("DE FR GB", "DE"),
+    ],
+)
+def test_most_of_a_columns_values_decide_whose_states_it_holds(cells, code):
+    assert column_codes(set(cells.split()))[cells.split()[0]] == code
