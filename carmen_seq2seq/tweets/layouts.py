@@ -136,12 +136,16 @@ LAYOUTS = {
             "username": "screen_name user.screen_name login handle username user.username author.username",
             "text": "tweet_text tweet message post comment caption",
             "language": "language tweet_language",
-            "date": "tweet_created_at tweet_time tweet_date datetime date timestamp posted_at published_at",
+            "date": "tweet_created_at tweet_time tweet_date datetime date timestamp posted_at published_at "
+            "tweet_created tweet_datetime tweet_timestamp tweetcreatedts post_date post_time pubdate "
+            "created_utc date_utc utc_date datetime_utc timestamp_utc timestamp_ms recorded_date",
             "lat": "lat latitude",
             "lon": "lng lon long longitude",
         }
     ),
-    "Other tables of accounts' records": Layout({"date": "created time"}, marks="user_id"),
+    "Other tables of accounts' records": Layout(
+        {"date": "created date_created created_time create_time creation_date day time"}, marks="user_id"
+    ),
 }
 
 ACCOUNT = Layout(

@@ -15,9 +15,15 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _DAY = 86_400
 _UTC_ENDS = ("Z", "+00:00", "UTC")
 _NUMBERS = re.compile(r"(?<![\d:])(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
-_CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?(?:\s*([ap])\.?m\b\.?)?", re.I)
-# dateutil turns the sign of "GMT+1" round, and stops at the zone's name that JavaScript adds in brackets.
-_AROUND_OFFSET = re.compile(r"(?:GMT|UTC)(?=[-+]\d)|\(\D*\)$")
+_CLOCK = re.compile(
+    r"(?<!\d)([01]?\d|2[0-3])(?::([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?|(?=\s*[ap]\.?m\b))"
+    r"(?:\s*([ap])\.?m\b\.?)?",
+    re.I,
+)
+# dateutil turns the sign of "GMT+1" round, and stops at a zone's name that is added in brackets.
+_AROUND_OFFSET = re.compile(r"(?:GMT|UTC)(?=[-+]\d)|[(\[]\D*[)\]]$")
+# X and Nitter show a dot or a dash between the date and the time, and SAS writes a colon.
+_BESIDE_CLOCK = re.compile(r" [·-] |:(?=00:00)")
 _ZONE_NAME = re.compile(r"(?<=00:00) +([^\W\d_][^\d+-]*?)(?: ([-+]\d{4})$|(?= \d{4}$)|$)")
 _API_TIME = re.compile(
     r"(?:(?P<day>\d{4}-\d\d-\d\d)T|[A-Z][a-z]{2} (?P<month>[A-Z][a-z]{2} \d\d ))"
@@ -147,7 +153,7 @@ def _read(value: Any, order: str | None) -> _Time:
     if isinstance(value, str) and (clock := _CLOCK.search(value)):
         hour = int(clock[1]) % 12 + 12 * (clock[4] in "pP") if clock[4] else int(clock[1])
         year, midnight, is_utc = _of_text(f"{value[: clock.start()]}00:00{value[clock.end() :]}", order)
-        since = hour * 3600 + int(clock[2]) * 60 + int(clock[3] or 0)
+        since = hour * 3600 + int(clock[2] or 0) * 60 + int(clock[3] or 0)
         return _Time(year, None if midnight is None else midnight + since, is_utc)
     if isinstance(value, str | int | float):
         try:
@@ -169,7 +175,7 @@ def _of_text(text: str, order: str | None) -> _Time:
 
     if len(text) > 100:
         return _Time()
-    text = _AROUND_OFFSET.sub("", text.translate(_CJK_UNITS)).strip()
+    text = _AROUND_OFFSET.sub("", _BESIDE_CLOCK.sub(" ", text.translate(_CJK_UNITS))).strip()
     if numbers := _NUMBERS.search(text):
         readings = _readings(*numbers.group(1, 3, 4))
         if order not in readings:

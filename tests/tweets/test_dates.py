@@ -51,6 +51,10 @@ def days(path, **options):
         "Wed Oct 10 22:19:24 CEST 2018",
         "2018年10月10日 20:19:24",
         "20181010201924",
+        "Oct 10, 2018 · 8:19:24 PM UTC",
+        "8:19:24 PM - 10 Oct 2018",
+        "10OCT2018:20:19:24",
+        "2018-10-10T16:19:24-04:00[America/New_York]",
         1539202764,
         "1539202764000",
         1539202764000000000,
@@ -80,6 +84,15 @@ def test_the_day_is_that_of_the_time_in_utc():
         time = datetime.fromtimestamp(seconds := rng.randrange(1_514_500_000, 1_515_000_000), zone)
         for written in (time.isoformat(), time.strftime("%b %d, %Y %I:%M:%S %p %z")):
             assert year_and_day(written) == (time.astimezone(timezone.utc).year, seconds // 86_400)
+
+
+def test_a_time_without_minutes_is_converted():
+    assert year_and_day("Oct 9, 2018 11 PM EST") == year_and_day("Oct 11, 2018 1am CEST") == (2018, 17_814)
+
+
+@pytest.mark.parametrize("name", ["Date Created", "Date (UTC)", "tweetcreatedts", "post_date", "created_utc"])
+def test_names_of_the_column(name, tmp_path):
+    assert days(saved(tmp_path, "a.csv", table("2018-03-25", name=name))) == ["2018-03-25"]
 
 
 def test_a_zone_that_cannot_be_told_keeps_the_day_as_written():
