@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from difflib import get_close_matches
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import islice
 from string import ascii_lowercase, digits
 from typing import NamedTuple
@@ -30,8 +30,8 @@ POSTAL = "%"
 """Begins the key of some postal codes: their first characters, then # for a digit and @ for a letter."""
 KEPT_READINGS, LEAST_SHARE = 16, 0.01
 """A name is read as at most this many places, each at least this likely beside the first."""
-OBSCURE_USERS = 50
-"""Hardly anyone writes a name that has fewer users."""
+OBSCURE_USERS, KNOWN_USERS, METROPOLIS_USERS = 50, 1000, 2e5
+"""The users of a name that hardly anyone writes, of one that is widely known, and of a great city's."""
 MOST_COMPLETIONS = 40
 LONG_NAME, VERY_LONG_NAME, LEAST_LIKENESS = 8, 12, 0.85
 """A name of this many letters is also found by its sound, in a spelling that shares this much of it."""
@@ -50,7 +50,9 @@ _SOUNDS = str.maketrans("ckqxzvwjз", "sssssbbgс", "aeiouyhаеиіїєоуыэ
 _DOUBLED = re.compile(r"(.)(?=\1)")
 _STRETCHED = re.compile(r"(.)\1{2,}")
 # Weights are stored in a byte each, in steps of an eighth of a doubling. The byte 0 is no weight.
-_WEIGHTS = [0.0, *(2 ** (step / 8 - 4) for step in range(1, 256))]
+WEIGHTS = [0.0, *(2 ** (step / 8 - 4) for step in range(1, 256))]
+ROLE_BITS = 3
+"""A holder is stored as its users, its row's low 16 bits, and a tag: the row's other bits, then its role."""
 
 
 class Role(IntEnum):
@@ -72,6 +74,10 @@ class Role(IntEnum):
     """The name of a part of the world that holds the country. It only ever qualifies another name."""
 
 
+OWN, OTHER, AREA, PART, POSTCODE, CODE, ORGANISATION, CONTINENT = map(int, Role)
+"""As plain numbers, for code that runs for every text."""
+
+
 class Holder(NamedTuple):
     """Roughly how many users mean the place in this row of the gazetteer by a name."""
 
@@ -80,12 +86,15 @@ class Holder(NamedTuple):
     role: int
 
 
+_holder_of = partial(tuple.__new__, Holder)  # A third of the time of calling Holder.
+
+
 class Name:
     """`holders` come greatest first. `word` is how many users write the name and mean no place."""
 
     __slots__ = (
-        *("_areas", "as_code", "holders", "is_continent", "is_number", "is_phrase", "is_word", "readings"),
-        *("word", "wordiness"),
+        *("_areas", "as_code", "holders", "is_continent", "is_number", "is_phrase", "is_word"),
+        *("users", "word", "wordiness"),
     )
 
     def __init__(
@@ -96,16 +105,20 @@ class Name:
         """Whether it is ever written as several words."""
         self.as_code = as_code
         """For where it may be an abbreviation: the same name, with those places among its holders."""
-        self.wordiness = word / holders[0].users if holders else math.inf
+        self.users, _, role = holders[0] if holders else (0.0, 0, 0)
+        """How many mean its greatest place."""
+        self.wordiness = word / self.users if holders else math.inf
         self.is_word = self.wordiness > 1
-        role = holders[0].role if holders else None
-        self.is_continent = role == Role.CONTINENT
-        self.is_number = role == Role.POSTCODE and not is_phrase
+        self.is_continent = role == CONTINENT
+        self.is_number = role == POSTCODE and not is_phrase
         """Whether it is a postal code in plain digits."""
-        least = holders[0].users * LEAST_SHARE if holders else 0
-        self.readings = [(users, row) for users, row, _ in holders[:KEPT_READINGS] if users >= least]
-        """The users and the row of each place that it could well mean on its own."""
         self._areas: dict[int, dict[int, float]] | None = None
+
+    @property
+    def readings(self) -> list[tuple[float, int]]:
+        """The users and the row of each place that it could well mean on its own."""
+        least = self.users * LEAST_SHARE
+        return [(users, row) for users, row, _ in self.holders[:KEPT_READINGS] if users >= least]
 
     @property
     def ends_an_address(self) -> bool:
@@ -113,21 +126,21 @@ class Name:
         if not self.holders or self.is_word:
             return False
         _, row, role = self.holders[0]
-        return role == Role.POSTCODE or gazetteer().level[row] == COUNTRY
+        return role == POSTCODE or gazetteer().level[row] == COUNTRY
 
     @property
     def areas(self) -> dict[int, dict[int, float]]:
         """What it can mean beside another name: by country's row, each place's row and strength up to 1."""
         if self._areas is None:
-            places, areas = gazetteer(), dict[int, dict[int, float]]()
-            most = max(self.holders[0].users, self.word)
+            areas: dict[int, dict[int, float]] = {}
+            places, most = gazetteer(), max(self.users, self.word)
             for rank, (users, row, role) in enumerate(self.holders):
                 # A hamlet that is known only by its county does not stand for that county.
-                is_area = rank < QUALIFYING_TOWNS if places.level[row] == CITY else role != Role.PART
+                is_area = rank < QUALIFYING_TOWNS if places.level[row] == CITY else role != PART
                 if is_area or self.is_number:
                     country, strength = places.country_row[row], math.sqrt(users / most)
                     areas.setdefault(country, {}).setdefault(row, strength)
-                    if role == Role.POSTCODE and users > most / 2 and self.is_phrase:
+                    if role == POSTCODE and users > most / 2 and self.is_phrase:
                         areas[country][country] = strength
             self._areas = areas
         return self._areas
@@ -144,6 +157,8 @@ def pieces(text: str) -> tuple[list[re.Match[str]], list[str]]:
 
 def lookup_key(name: str) -> str:
     """The key of a normalised name. Spaces, dots, hyphens, accents and the kind of kana do not count."""
+    if name.isascii() and name.isalnum():
+        return name
     return "".join(pieces(name)[1]).strip(BREAK)
 
 
@@ -167,13 +182,17 @@ class NameIndex:
 
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self._keys = marisa_trie.Trie().frombytes(arrays["keys"].tobytes())
-        self._sounds = marisa_trie.Trie([])
+        self._sounds = marisa_trie.Trie().frombytes(arrays["sounds"].tobytes())
         """Each long name's sound, followed by its key."""
-        if "sounds" in arrays:
-            self._sounds.frombytes(arrays["sounds"].tobytes())
-        self._starts = np.concatenate([[0], arrays["counts"]]).cumsum(dtype=np.int32).data
-        self._users, self._rows, self._roles = (arrays[name].data for name in ("users", "rows", "roles"))
-        self._words, self._is_phrase = arrays["words"].data, arrays["is_phrase"].data
+        starts = np.zeros(len(self._keys) + 1, np.int32)
+        arrays["counts"].cumsum(dtype=np.int32, out=starts[1:])
+        rows = (arrays["tags"] >> ROLE_BITS).astype(np.int32) << 16 | arrays["rows"]
+        self._starts, self._rows, self._users = starts.data, rows.data, arrays["users"].data
+        self._roles = (arrays["tags"] & (1 << ROLE_BITS) - 1).data
+        self._words, self._is_phrase = (
+            arrays["words"].data,
+            np.unpackbits(arrays["is_phrase"]).view(bool).data,
+        )
         self._override({})
 
     def with_overrides(self, overrides: Mapping[str, Name]) -> "NameIndex":
@@ -215,8 +234,8 @@ class NameIndex:
         tries = [key, CLIPPED + key, *clipped, *map(CLIPPED.__add__, clipped)]
         best = None
         for name in filter(None, map(self.get, filter(self._keys.__contains__, tries))):
-            users = 0 if name.is_word else name.holders[0].users
-            if is_well_known(users, len(key)) and (best is None or users > best.holders[0].users):
+            users = 0 if name.is_word else name.users
+            if is_well_known(users, len(key)) and (best is None or users > best.users):
                 best = name
         return best
 
@@ -234,9 +253,7 @@ class NameIndex:
         """The greatest name whose key begins with `start`, unless too many do."""
         keys = list(islice(self._keys.iterkeys(start), MOST_COMPLETIONS + 1))
         names = filter(None, map(self.get, keys if len(keys) <= MOST_COMPLETIONS else ()))
-        return max(
-            (name for name in names if not name.is_word), key=lambda name: name.holders[0].users, default=None
-        )
+        return max((name for name in names if not name.is_word), key=lambda name: name.users, default=None)
 
     def postal(self, code: str) -> Name | None:
         """The smallest known area of a postal code, if its shape tells its country. It has no spaces."""
@@ -250,48 +267,16 @@ class NameIndex:
         if (number := self._keys.get(key)) is None:
             return None
         users, rows, roles = self._users, self._rows, self._roles
-        holders = [
-            Holder(_WEIGHTS[users[at]], rows[at], roles[at])
-            for at in range(self._starts[number], self._starts[number + 1])
-        ]
-        return _name_of(holders, _WEIGHTS[self._words[number]], self._is_phrase[number])
+        held = range(self._starts[number], self._starts[number + 1])
+        holders = [_holder_of((WEIGHTS[users[at]], rows[at], roles[at])) for at in held]
+        return _name_of(holders, WEIGHTS[self._words[number]], self._is_phrase[number])
 
 
 def _name_of(holders: Sequence[Holder], word: float, is_phrase: bool) -> Name:
-    named = [holder for holder in holders if holder.role != Role.CODE]
-    return Name(named, word, is_phrase, Name(holders, word) if len(named) < len(holders) else None)
-
-
-def index_arrays(
-    holders: Mapping[str, Sequence[Holder]],
-    words: Mapping[str, float],
-    phrases: Set[str],
-    long_names: Set[str],
-) -> dict[str, np.ndarray]:
-    """The stored form of an index, from each key's holders and weight as a word.
-
-    `phrases` are the keys that are written as several words, and `long_names` those to find by their sound.
-    """
-    trie = marisa_trie.Trie(sorted({*holders, *words}))
-    sounds = marisa_trie.Trie(sorted(sound_of(key) + key for key in long_names))
-    keys = [trie.restore_key(number) for number in range(len(trie))]
-    groups = [sorted(holders.get(key, ()), key=lambda h: (-h.users, h.row, h.role)) for key in keys]
-    users, rows, roles = zip(*(holder for group in groups for holder in group), strict=True)
-    return {
-        "keys": np.frombuffer(trie.tobytes(), np.uint8),
-        "sounds": np.frombuffer(sounds.tobytes(), np.uint8),
-        "fingerprint": gazetteer().fingerprint,
-        "counts": np.array([len(group) for group in groups], np.uint16),
-        "words": _as_bytes([words.get(key, 0) for key in keys]),
-        "is_phrase": np.array([key in phrases for key in keys]),
-        "users": _as_bytes(users),
-        "rows": np.array(rows, np.int32),
-        "roles": np.array(roles, np.uint8),
-    }
-
-
-def _as_bytes(weights: Sequence[float]) -> np.ndarray:
-    return np.searchsorted(_WEIGHTS, weights).clip(max=255).astype(np.uint8)
+    for holder in holders:
+        if holder.role == CODE:
+            return Name([each for each in holders if each.role != CODE], word, is_phrase, Name(holders, word))
+    return Name(holders, word, is_phrase)
 
 
 @cache

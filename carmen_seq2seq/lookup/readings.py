@@ -8,8 +8,17 @@ from collections.abc import Set
 from operator import itemgetter, mul
 
 from carmen_seq2seq.lookup.conflicts import settle
-from carmen_seq2seq.lookup.names import KEPT_READINGS, LEAST_SHARE, OBSCURE_USERS, ZIP_CODE_USERS, Role
-from carmen_seq2seq.lookup.spans import METROPOLIS_USERS, Backing, Span
+from carmen_seq2seq.lookup.names import (
+    KEPT_READINGS,
+    LEAST_SHARE,
+    METROPOLIS_USERS,
+    OBSCURE_USERS,
+    OWN,
+    PART,
+    POSTCODE,
+    ZIP_CODE_USERS,
+)
+from carmen_seq2seq.lookup.spans import IN_COUNTRY, NEAR, NO_BACKING, Backing, Span
 from carmen_seq2seq.lookup.support import SHORTEST_OWN_CODE, Relation, gains, relation
 from carmen_seq2seq.lookup.wishes import lies_in, preferences, regions_outside
 from carmen_seq2seq.places.gazetteer import CITY, Gazetteer, gazetteer
@@ -30,6 +39,9 @@ RELATED_SPANS = 4
 """A name is weighed against this many on each side, and against the country that ends the text."""
 
 
+_USERS = itemgetter(0)
+
+
 def weigh(text: str, spans: list[Span], preferred: Set[int], within: Set[int] = frozenset()) -> None:
     """Give each span its readings, and mark those that only qualify another.
 
@@ -37,14 +49,16 @@ def weigh(text: str, spans: list[Span], preferred: Set[int], within: Set[int] = 
     unless that is empty.
     """
     places = gazetteer()
-    closing = [span for span in spans[RELATED_SPANS:][-2:] if span.name.ends_an_address]
+    is_long = len(spans) > RELATED_SPANS + 1
+    closing = [span for span in spans[-2:] if span.name.ends_an_address] if is_long else []
     for at, span in enumerate(spans):
         if span.qualifies is not None or span.name.is_continent:
             continue
-        others = spans[max(at - RELATED_SPANS, 0) : at] + spans[at + 1 : at + 1 + RELATED_SPANS]
-        if closing:
+        others = spans
+        if is_long:
+            others = spans[max(at - RELATED_SPANS, 0) : at + 1 + RELATED_SPANS]
             others += [other for other in closing if other.start > span.start and other not in others]
-        context = [found for other in others if (found := relation(text, span, other))]
+        context = [found for other in others if other is not span and (found := relation(text, span, other))]
         if context or preferred or within or span.name.is_number:
             _weigh_in_context(places, span, context, preferred, within)
         else:
@@ -58,7 +72,7 @@ def _weigh_in_context(
     places: Gazetteer, span: Span, context: list[Relation], preferred: Set[int], within: Set[int]
 ) -> None:
     holders = span.name.holders
-    scores, backings, qualifiers, backers = _scores(places, span, context)
+    scores, backings, qualifiers, backers = _scores(places, span, context, bool(within))
     if preferred:
         wished = preferences(places, holders, preferred)
         scores = list(map(mul, scores, wished))
@@ -91,13 +105,13 @@ def _weigh_in_context(
         ):
             return
         users = ZIP_CODE_USERS
-    readings = [(score, holder.row) for score, holder in zip(scores, holders, strict=True) if score >= least]
-    span.readings = sorted(readings, key=itemgetter(0), reverse=True)[:KEPT_READINGS]
+    readings = [(score, holders[at].row) for at, score in enumerate(scores) if score >= least]
+    span.readings = sorted(readings, key=_USERS, reverse=True)[:KEPT_READINGS] if readings[1:] else readings
     span.users, span.role = users, role
     if is_wished:
         span.users *= PREFERRED_FAME
         span.wordiness *= min(1, holders[0].users / span.users)
-    span.backing, span.is_qualified = backings.get(best, Backing.NONE), best in qualifiers
+    span.backing, span.is_qualified = backings.get(best, NO_BACKING), best in qualifiers
     for qualifier in qualifiers.get(best, ()) if span.wordiness <= 1 else ():
         if not _stays_a_town(places, qualifier, span):
             qualifier.qualifies = span
@@ -109,17 +123,17 @@ def _stays_a_town(places: Gazetteer, qualifier: Span, span: Span) -> bool:
     if places.level[row] != CITY:
         return False
     is_vague = places.level[span.readings[0][1]] != CITY
-    if span.role == Role.PART:
+    if span.role == PART:
         return is_vague and span.users < OBSCURE_USERS and users > METROPOLIS_USERS  # as in "Camden, London"
-    return span.role >= Role.POSTCODE or (span.after_word and (is_vague or span.name is qualifier.name))
+    return span.role >= POSTCODE or (span.after_word and (is_vague or span.name is qualifier.name))
 
 
 def _scores(
-    places: Gazetteer, span: Span, context: list[Relation]
+    places: Gazetteer, span: Span, context: list[Relation], is_limited: bool
 ) -> tuple[list[float], dict[int, Backing], dict[int, list[Span]], dict[int, list[Span]]]:
-    """By a holder's position: its score, its backing, the names that contain it, and all of its address."""
+    """By holder: its score, its backing, the names that contain it and, under a limit, its address."""
     holders = span.name.holders
-    scores = [holder.users for holder in holders]
+    scores = [*map(_USERS, holders)]
     backings: dict[int, Backing] = {}
     qualifiers: dict[int, list[Span]] = {}
     backers: dict[int, list[Span]] = {}
@@ -131,14 +145,15 @@ def _scores(
                 gain **= LEADING_POWER
             if gain <= 1:
                 continue
-            if is_tight and backing >= Backing.IN_COUNTRY:
+            if is_tight and backing >= IN_COUNTRY:
                 users, row, role = holders[at]
-                is_own_town = role == Role.OWN and places.level[row] == CITY and not other.name.is_continent
+                is_own_town = role == OWN and places.level[row] == CITY and not other.name.is_continent
                 if is_own_town and at not in qualifiers:
                     gain *= OWN_NAME_GAIN * max(1, LEAST_QUALIFIED_USERS / users)
                 qualifiers.setdefault(at, []).append(other)
-            if is_tight and not is_listed and backing >= Backing.NEAR:
+            if is_limited and is_tight and not is_listed and backing >= NEAR:
                 backers.setdefault(at, []).append(other)
             scores[at] *= gain
-            backings[at] = max(backing, backings.get(at, backing))
+            if backing > backings.get(at, NO_BACKING):
+                backings[at] = backing
     return scores, backings, qualifiers, backers

@@ -1,29 +1,17 @@
 """Finds the known names in a text."""
 
-import re
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import accumulate
 
 from carmen_seq2seq.lookup.designators import AFTER_NAME, ARABIC_PREFIXES, BEFORE_NAME, DESIGNATORS
-from carmen_seq2seq.lookup.guesses import Guess, cut_short, garbled, respelt
-from carmen_seq2seq.lookup.names import (
-    ACCENTED,
-    BREAK,
-    OBSCURE_USERS,
-    Name,
-    NameIndex,
-    Role,
-    pieces,
-)
-from carmen_seq2seq.text import UNSPACED
+from carmen_seq2seq.lookup.guesses import cut_short, doubtful_words, garbled, respelt
+from carmen_seq2seq.lookup.names import ACCENTED, BREAK, Name, NameIndex, Role
+from carmen_seq2seq.lookup.words import Words
 
 MOST_GUESSES = 4
 """A garbled name is looked for at this many words of a text."""
 CUT_LENGTHS = (29, 30)
 """Twitter cut the location field at 30 characters for most of its history."""
-COMMON_WORD, KNOWN_USERS, METROPOLIS_USERS = 1e4, 1000, 2e5
-"""The users who write a word that is in any sentence, a name that is widely known, and a great city."""
 WELL_USED_CODE, RARE_CODE_WORD = 2e4, 5000
 """A code with this many users is one after a comma, and anywhere if fewer than these write it as a word."""
 DESIGNATED_SHARE = 0.1
@@ -42,6 +30,9 @@ class Backing(IntEnum):
     NEAR = 2
     IN_COUNTRY = 3
     IN_REGION = 4
+
+
+NO_BACKING, SAME_COUNTRY, NEAR, IN_COUNTRY, IN_REGION = Backing  # These are read faster than its attributes.
 
 
 class Span:
@@ -69,7 +60,7 @@ class Span:
         self.users = 0.0
         """How many users mean the likeliest one by this name."""
         self.role = 0
-        self.backing = Backing.NONE
+        self.backing = NO_BACKING
         self.is_qualified = False
         """Whether a place that contains the likeliest one stands beside it, as in an address."""
         self.qualifies: Span | None = None
@@ -77,11 +68,11 @@ class Span:
 
 def find_spans(text: str, index: NameIndex) -> list[Span]:
     """The names in a normalised text, taking the longest from the left."""
-    found, parts = pieces(text)
-    joined, ends, count = "".join(parts), list(accumulate(map(len, parts))), len(parts)
+    words = Words(text, index)
+    found, parts, joined, ends, count = words.pieces, words.parts, words.joined, words.ends, len(words.parts)
     spans: list[Span] = []
-    at, guesses, may_be_cut = 0, MOST_GUESSES, len(text) in CUT_LENGTHS
-    first = 0  # The word that a name here starts at: this one, or a designator before it.
+    guesses, may_be_cut, is_ascii = MOST_GUESSES, len(text) in CUT_LENGTHS, text.isascii()
+    at = first = 0  # A name here starts at word `first`: this one, or a designator before it.
     is_after_word = False
     previous: Name | None = None  # The name of the last span, if that ends right before this word.
     while at < count:
@@ -89,35 +80,45 @@ def find_spans(text: str, index: NameIndex) -> list[Span]:
         if part == BREAK:
             at, first, is_after_word, previous = at + 1, at + 1, False, None
             continue
-        start, is_last = ends[at] - len(part), at + 1 == count
-        last, name = (at, index.get(part)) if is_last else _longest(parts, joined, ends, at, start, index)
+        start = ends[at] - len(part)
+        last, name = (at, index.get(part)) if at + 1 == count else words.longest(at, start, joined[start:])
         if last == at and part in DESIGNATORS:
             if previous and part in AFTER_NAME and not spans[-1].name.is_word:
                 spans[-1].end, spans[-1].length = found[at].end(), spans[-1].length + len(part)
                 at = first = at + 1
                 continue
-            if part in BEFORE_NAME and not is_last and parts[at + 1].isalpha():
+            if part in BEFORE_NAME and at + 1 < count and parts[at + 1].isalpha():
                 at += 1
                 continue
+        if (
+            not is_ascii
+            and last == at
+            and (name is None or name.is_word)
+            and part.startswith(ARABIC_PREFIXES)
+        ):
+            last, name = words.after_prefix(at, name) or (last, name)
+
         guess, is_number = None, False
         if not part.isalpha():
             is_number = part.isdigit()
-            last, name = _postal_code(text, found, at, index) or (last, name)
-        elif name is None or not (last + 1 == count or parts[last + 1] == BREAK) or part > "z":
-            if part.startswith(ARABIC_PREFIXES) and last == at and (name is None or name.is_word):
-                last, name = _after_prefix(parts, joined, ends, at, name, index) or (last, name)
-            if name is None or not (last + 1 == count or parts[last + 1] == BREAK):
-                if guesses and last == at:
-                    guess, guesses = garbled(parts, at, name is None, index), guesses - 1
-                if not (first and parts[first - 1].isalpha()):
-                    known = guess[0] + 1 - at if guess else last + 1 - at if name else 0
-                    guess = respelt(parts, at, known, index) or guess
+            last, name = words.postal_code(at) or (last, name)
+        elif name is None or (last + 1 < count and parts[last + 1] != BREAK):
+            may_be_garbled, is_opening = guesses and last == at, not (first and parts[first - 1].isalpha())
+            doubtful = doubtful_words(parts, at, index) if may_be_garbled or is_opening else None
+            if may_be_garbled:
+                guess, guesses = garbled(doubtful, at, name is None, index) if doubtful else None, guesses - 1
+            if (
+                is_opening
+                and doubtful
+                and (guess[0] if guess else last if name else -1) + 1 < at + len(doubtful)
+            ):
+                guess = respelt(doubtful, at, index) or guess
         if may_be_cut and (name is None or last + 1 < count):
             guess = cut_short(parts, at, joined[start:], index) or guess
         if guess:
             last, name = guess
-        elif name and not text.isascii():
-            name = index.get(ACCENTED + text[found[at].start() : found[last].end()]) or name
+        elif name and not is_ascii and not (written := text[found[at].start() : found[last].end()]).isascii():
+            name = index.get(ACCENTED + written) or name
 
         is_word = not is_number and (name is None or name.is_word)
         if previous and not _ends_address(spans, name, is_number):
@@ -131,15 +132,14 @@ def find_spans(text: str, index: NameIndex) -> list[Span]:
         if meant and meant.holders:
             length = ends[last] - ends[first] + len(parts[first])
             span = Span(found[first].start(), found[last].end(), length, meant, is_after_word, bool(guess))
-            if last > at:
-                span.wordiness = max(
-                    span.wordiness, _as_phrase(parts[at : last + 1], index) / meant.holders[0].users
-                )
+            if last > at and (as_phrase := _as_phrase(parts[at : last + 1], index)):
+                span.wordiness = max(span.wordiness, as_phrase / meant.users)
             if first < at and len(parts[at - 1]) > 1 and parts[last + 1 : last + 2] in ([], [BREAK]):
                 span.wordiness *= DESIGNATED_SHARE
             spans.append(span)
             previous = name
-        at, first, is_after_word = last + 1, last + 1, is_word
+        at = first = last + 1
+        is_after_word = is_word
     return spans
 
 
@@ -163,78 +163,6 @@ def _continue_as_sentence(text: str, spans: list[Span], name: Name, before_word:
     span.name, span.wordiness = name, name.wordiness
     if not name.holders:
         spans.pop()
-
-
-def _longest(
-    parts: list[str], joined: str, ends: list[int], at: int, start: int, index: NameIndex
-) -> tuple[int, Name | None]:
-    """The last word and the name of the longest key of whole words from `start`, which is in word `at`."""
-    for key in reversed(index.keys_at_start(joined[start:])):
-        if start + len(key) in ends:
-            last, name = ends.index(start + len(key)), index.get(key)
-            if last == at:
-                return last, name
-            is_name = name and not key.isdigit() and _is_one_name(parts[at : last + 1], name, index)
-            if name and is_name and not _gives_way(name, parts, joined, ends, at, last, index):
-                return last, name
-    return at, None
-
-
-def _gives_way(
-    name: Name, parts: list[str], joined: str, ends: list[int], at: int, last: int, index: NameIndex
-) -> bool:
-    """Whether its end begins a known name, as in "Western North Carolina" or "Panama, Republic of Panama"."""
-    if last + 1 == len(parts) or parts[last + 1] == BREAK:
-        return False
-    if BREAK in parts[at:last]:
-        at = parts.index(BREAK, at) + 1
-    elif name.is_word or name.holders[0].users < OBSCURE_USERS:
-        at = last
-    else:
-        return False
-    end, other = _longest(parts, joined, ends, at, ends[at] - len(parts[at]), index)
-    return bool(end > last and other and not other.is_word and other.holders[0].users > KNOWN_USERS)
-
-
-def _after_prefix(
-    parts: list[str], joined: str, ends: list[int], at: int, word: Name | None, index: NameIndex
-) -> Guess:
-    """The name that follows the prefix of an Arabic word, if it is commoner than that `word`."""
-    start = ends[at] - len(parts[at])
-    for prefix in ARABIC_PREFIXES:
-        rest = start + len(prefix)
-        if parts[at].startswith(prefix) and ends[at] - rest > 1:
-            tries = [(joined, rest)]
-            if joined[rest - 1 : rest + 1] == "لل":  # After "to", the article loses its first letter.
-                tries.insert(0, (f"{joined[: rest - 1]}ا{joined[rest:]}", rest - 1))
-            for letters, begin in tries:
-                last, name = _longest(parts, letters, ends, at, begin, index)
-                least = max(word.word if word else 0, OBSCURE_USERS)
-                if name and not name.is_word and name.holders[0].users > least and ends[last] - begin > 2:
-                    return last, name
-    return None
-
-
-def _is_one_name(words: list[str], name: Name, index: NameIndex) -> bool:
-    """Whether some words that spell a name are meant as it. "U S A" is, and "in a" is not."""
-    is_obscure = bool(name.holders) and name.holders[0].users < OBSCURE_USERS and not name.is_continent
-    if (name.is_phrase and not is_obscure) or words[0] >= UNSPACED[0] or max(map(len, words)) == 1:
-        return True
-    alone = list(filter(None, map(index.get, words)))
-    has_initial = min(map(len, words)) == 1
-    if not name.is_phrase:
-        return not (has_initial or any(each.word > COMMON_WORD for each in alone))
-    is_doubtful = (has_initial and len(words) == 2) or name.holders[0].role != Role.OWN
-    return not (is_doubtful and any(not each.is_word and each.holders[0].users > 1e4 for each in alone))
-
-
-def _postal_code(text: str, found: list[re.Match[str]], at: int, index: NameIndex) -> Guess:
-    """A postal code of two words or of one that starts here, with its last word."""
-    for last in (at + 1, at)[at + 1 == len(found) :]:
-        code = text[found[at].start() : found[last].end()].replace(" ", "")
-        if 4 < len(code) < 10 and not code.isdigit() and (name := index.postal(code)):
-            return last, name
-    return None
 
 
 def _as_phrase(words: list[str], index: NameIndex) -> float:

@@ -4,8 +4,14 @@ import math
 import re
 from collections.abc import Sequence
 
-from carmen_seq2seq.lookup.names import Holder, Role
-from carmen_seq2seq.lookup.spans import Backing, Span
+from carmen_seq2seq.lookup.names import (
+    AREA,
+    ORGANISATION,
+    PART,
+    POSTCODE,
+    Holder,
+)
+from carmen_seq2seq.lookup.spans import IN_COUNTRY, IN_REGION, NEAR, NO_BACKING, SAME_COUNTRY, Backing, Span
 from carmen_seq2seq.places.gazetteer import (
     CITY,
     COUNTRY,
@@ -27,7 +33,7 @@ HOPELESS_WORDINESS = 300
 SHORTEST_OWN_CODE = 5
 """Fewer digits are as often a year or a house's number, so they speak only for the very town of that code."""
 LIST_SIGN = re.compile(r"[/|&+;>•·→➡✈↔⇔~]\W*$")
-_INSIDE = frozenset(role.value for role in (Role.AREA, Role.PART, Role.POSTCODE, Role.ORGANISATION))
+_INSIDE = frozenset((AREA, PART, POSTCODE, ORGANISATION))
 _LETTER = re.compile(r"[^\W\d_]")
 
 Relation = tuple[Span, bool, bool]
@@ -64,7 +70,7 @@ def gains(places: Gazetteer, span: Span, other: Span, is_tight: bool) -> Gains:
     if not related:
         return {}
     if other.name.is_continent:
-        return {at: (CONTINENT_GAIN, Backing.IN_COUNTRY) for at, _ in related}
+        return {at: (CONTINENT_GAIN, IN_COUNTRY) for at, _ in related}
     if other.name.is_number:
         return _at_code(places, holders, related, other.length >= SHORTEST_OWN_CODE)
     is_later = other.start > span.start
@@ -84,14 +90,14 @@ def _containing(places: Gazetteer, holders: Sequence[Holder], related: Related, 
             if above in areas and (above != row or role in _INSIDE):
                 strength = max(areas[above], WEAKEST_REGION) if is_later else areas[above] ** 2
                 found[at] = (
-                    (COUNTRY_GAIN * strength, Backing.IN_COUNTRY)
+                    (COUNTRY_GAIN * strength, IN_COUNTRY)
                     if above == country[row]
-                    else (REGION_GAIN * strength, Backing.IN_REGION)
+                    else (REGION_GAIN * strength, IN_REGION)
                 )
                 break
         else:
             if row in areas:
-                found[at] = SAME_PLACE_GAIN * areas[row], Backing.IN_REGION
+                found[at] = SAME_PLACE_GAIN * areas[row], IN_REGION
     return found
 
 
@@ -100,7 +106,7 @@ def _nearby(places: Gazetteer, holders: Sequence[Holder], related: Related, is_l
     found: Gains = {}
     level, population, admin = places.level, places.population, places.admin_row
     for at, areas in related:
-        row, best = holders[at].row, (0.0, Backing.NONE)
+        row, best = holders[at].row, (0.0, NO_BACKING)
         for area, strength in areas.items():
             if level[row] < level[area] or level[row] == COUNTRY:
                 continue  # A region gains nothing from a town in it: the town is what is meant.
@@ -108,11 +114,11 @@ def _nearby(places: Gazetteer, holders: Sequence[Holder], related: Related, is_l
             is_town = level[area] == CITY
             if kilometres > NEAR_KM or not (is_later or not is_town or population[area] > population[row]):
                 factor = SAME_ADMIN_GAIN if admin[area] == admin[row] else SAME_COUNTRY_GAIN
-                gain = factor * strength * strength, Backing.SAME_COUNTRY
+                gain = factor * strength * strength, SAME_COUNTRY
             elif is_later and is_town and _is_quarter(population[area], population[row], kilometres):
-                gain = SAME_PLACE_GAIN * strength, Backing.IN_REGION  # as in "London, Brockley"
+                gain = SAME_PLACE_GAIN * strength, IN_REGION  # as in "London, Brockley"
             else:
-                gain = NEAR_GAIN * strength * strength, Backing.NEAR
+                gain = NEAR_GAIN * strength * strength, NEAR
             if gain > best:
                 found[at] = best = gain
     return found
@@ -126,9 +132,9 @@ def _at_code(places: Gazetteer, holders: Sequence[Holder], related: Related, is_
         if places.level[row] < COUNTY:
             continue
         if row in areas or any(places.parent[area] == row for area in areas if places.level[row] == CITY):
-            found[at] = REGION_GAIN, Backing.IN_REGION
+            found[at] = REGION_GAIN, IN_REGION
         elif is_long and any(kilometres_between(places, row, area) < NEAR_KM for area in areas):
-            found[at] = NEAR_GAIN, Backing.NEAR
+            found[at] = NEAR_GAIN, NEAR
     return found
 
 

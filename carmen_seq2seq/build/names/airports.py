@@ -59,8 +59,13 @@ def airports() -> Iterator[Airport]:
 def add_airports(draft: Draft, word_users: dict[str, float]) -> None:
     for airport in airports():
         row = gazetteer().row_of(airport.city)
+        implied = {*normalise(gazetteer().texts(row)[0]).split(), "international", "airport"}
         for name in airport.names:
-            for key in map(lookup_key, (name, name.replace(" international ", " "))):
+            spellings = [name, name.replace(" international ", " ")]
+            own = [word for word in name.split() if word not in implied]
+            if len(own) == 1 and word_users.get(own[0], 0) < NAME_USERS and draft.users(own[0]) < NAME_USERS:
+                spellings.append(f"{own[0]} airport")  # Schiphol, without Amsterdam
+            for key in map(lookup_key, spellings):
                 draft.phrases.add(key)
                 draft.hold(key, NAME_USERS, row, Role.ORGANISATION)
         # A code that is also a word or another place's name is mostly that.

@@ -1,12 +1,17 @@
 """The index of names while it is being made."""
 
 from collections import defaultdict
+from itertools import chain
 
+import marisa_trie
 import numpy as np
+from numpy.typing import ArrayLike
 
 from carmen_seq2seq.build.names.keys import keys_of
-from carmen_seq2seq.lookup.names import Holder, Role, index_arrays
+from carmen_seq2seq.lookup.names import ROLE_BITS, WEIGHTS, Holder, Role, sound_of
+from carmen_seq2seq.places.gazetteer import gazetteer
 
+MOST_HOLDERS = 255
 VARIANT_SHARE = 0.3
 """How often a name is abbreviated or respelt, for each time that it is written in full."""
 
@@ -52,8 +57,30 @@ class Draft:
         return holder.users if holder else 0
 
     def arrays(self) -> dict[str, np.ndarray]:
-        holders = {key: [*group.values()] for key, group in self.holders.items() if key and group}
-        for key in filter(None, self.codes):
-            holders.setdefault(key, []).extend(self.codes[key].values())
-        words = {key: users for key, users in self.words.items() if key}
-        return index_arrays(holders, words, self.phrases, self.long_names)
+        """The stored form, which `NameIndex` reads."""
+        held = (key for table in (self.holders, self.codes) for key, group in table.items() if group)
+        trie = marisa_trie.Trie(sorted({*held, *self.words} - {""}))
+        sounds = marisa_trie.Trie(sorted(sound_of(key) + key for key in self.long_names))
+        keys = list(map(trie.restore_key, range(len(trie))))
+        groups = list(map(self._ranked, keys))
+        users, rows, roles = np.array(list(chain.from_iterable(chain.from_iterable(groups)))).reshape(-1, 3).T
+        rows = rows.astype(np.int32)
+        return {
+            "fingerprint": gazetteer().fingerprint,
+            "keys": np.frombuffer(trie.tobytes(), np.uint8),
+            "sounds": np.frombuffer(sounds.tobytes(), np.uint8),
+            "counts": np.array(list(map(len, groups)), np.uint8),
+            "words": _as_bytes([self.words.get(key, 0) for key in keys]),
+            "is_phrase": np.packbits([key in self.phrases for key in keys]),
+            "users": _as_bytes(users),
+            "rows": rows.astype(np.uint16),
+            "tags": (rows >> 16 << ROLE_BITS).astype(np.uint8) | roles.astype(np.uint8),
+        }
+
+    def _ranked(self, key: str) -> list[Holder]:
+        group = [*self.holders.get(key, {}).values(), *self.codes.get(key, {}).values()]
+        return sorted(group, key=lambda each: (-each.users, each.row, each.role))[:MOST_HOLDERS]
+
+
+def _as_bytes(weights: ArrayLike) -> np.ndarray:
+    return np.searchsorted(WEIGHTS, np.asarray(weights)).clip(max=255).astype(np.uint8)

@@ -17,7 +17,7 @@ from carmen_seq2seq.lookup.names import (
 from carmen_seq2seq.text import UNSPACED
 
 LEAST_SOUNDED_USERS = 45
-SLIP_SHARE = 0.002
+SLIP_SHARE = 0.0003
 """How often a name is misspelt as one particular hamlet's."""
 _HAMLET_USERS = 50
 

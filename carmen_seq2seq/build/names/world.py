@@ -38,7 +38,8 @@ def add_countries(draft: Draft, knowledge: Knowledge) -> None:
                 draft.phrases.add(slip)
                 draft.hold(slip, draft.users(key) * SLIP_SHARE, row, Role.OTHER)
         own_words = {word for name in nation.main for word in re.split("[ -]", name)}
-        for name in (*nation.main, *nation.nick):
+        variants = [name for name in nation.other if name.isascii() and name.count(" ") == 1]
+        for name in (*nation.main, *nation.nick, *variants):
             for inverted in _inversions(name) if name.split()[-1] in own_words else ():
                 draft.hold_name(inverted, INVERTED_USERS, row, Role.OTHER)
 
