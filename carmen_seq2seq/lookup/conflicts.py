@@ -35,22 +35,21 @@ def settle(places: Gazetteer, text: str, spans: list[Span]) -> None:
         if is_address and span.role <= PART and _is_elsewhere(places, span, other):
             span.readings = ()
     for span in named:
-        is_outranked = span.role == ORGANISATION or (
-            _is_hamlet(span)
-            and span.backing == IN_REGION
-            and span.readings
-            and places.level[span.readings[0][1]] != CITY
+        if span.role <= OTHER or not span.readings:
+            continue
+        is_vague = (
+            _is_hamlet(span) and span.backing == IN_REGION and places.level[span.readings[0][1]] != CITY
         )
-        if is_outranked and (town := _stated_town(places, text, span, named)):
+        if (is_vague or span.role == ORGANISATION) and (town := _stated_town(places, text, span, named)):
             for each in spans:
                 if each is span or each.qualifies is span:
                     each.qualifies = town
-        elif span.readings and _is_weak(span) and any(_contradicts(places, other, span) for other in named):
+        elif _is_weak(span) and any(_contradicts(places, other, span) for other in named):
             span.readings = ()
 
 
 def _stated_town(places: Gazetteer, text: str, organisation: Span, named: list[Span]) -> Span | None:
-    """The town of an address after an organisation. It outranks the organisation's seat."""
+    """The town of an address after an organisation or a hamlet. It outranks their own place."""
     for span in reversed(named):
         if span is organisation:
             return None
@@ -99,14 +98,9 @@ def _is_elsewhere(places: Gazetteer, town: Span, region: Span) -> bool:
     if town.backing == NO_BACKING:
         # A known name is doubted only for a country that is stated, or that has places of the name.
         country = places.country_row[other]
-        may_be_there = other == country or any(
-            places.country_row[each] == country for _, each, _ in town.name.holders
-        )
-        return (
-            town.users < KNOWN_USERS
-            or town.is_inexact
-            or (may_be_there and len(namesakes) >= LEAST_NAMESAKES)
-        )
+        countries = {places.country_row[each] for _, each, _ in town.name.holders}
+        is_shared = len(namesakes) >= LEAST_NAMESAKES and (other == country or country in countries)
+        return is_shared or town.users < KNOWN_USERS or town.is_inexact
     # In the right country, people often mistake the region of the only town of a name.
     at_home = [each for each in namesakes if places.country_row[each] == places.country_row[row]]
     return len(namesakes) >= LEAST_NAMESAKES and (at_home != [row] or town.users < KNOWN_USERS)

@@ -27,8 +27,9 @@ SHARPNESS = 2
 """People add a qualifier when they mean a lesser namesake, so a name favours its greatest by this power."""
 PREFERRED_FAME = 8.0
 """A preferred region's towns are taken to be this much better known, against everyday words."""
-LOOSE_SHARE = 0.002
-"""What remains of a gain where other words, or the sign of a list, stand between the two names."""
+LOOSE_SHARE, LOOSE_POWER, LISTED_GAIN = 0.002, 0.3, 5.0
+"""What remains of a gain where other words, or the sign of a list, stand between the two names: this
+share of a great one, this power of a middling one, and a quarter of a small one, up to this gain."""
 LEADING_POWER = 0.7
 """Fewer people write the larger place first, so there its gain is raised to this power."""
 LEAST_QUALIFIED_USERS = 150.0
@@ -98,11 +99,10 @@ def _weigh_in_context(
     is_wished = bool(within) or (bool(preferred) and wished[best] > 1)
     if span.name.is_number:
         # Many countries use the same digits, so they mean a place only where something says which country.
-        is_placed = is_wished or users >= ZIP_CODE_USERS or best in qualifiers
-        if not is_placed or (
-            span.length < SHORTEST_OWN_CODE
-            and (context or span.after_word or span.before_word or not is_wished)
-        ):
+        is_alone = not (context or span.after_word or span.before_word)
+        if span.length < SHORTEST_OWN_CODE and not (is_alone and is_wished):
+            return
+        if not (is_wished or users >= ZIP_CODE_USERS or best in qualifiers):
             return
         users = ZIP_CODE_USERS
     readings = [(score, holders[at].row) for at, score in enumerate(scores) if score >= least]
@@ -140,7 +140,7 @@ def _scores(
     for other, is_tight, is_listed in context:
         for at, (gain, backing) in gains(places, span, other, is_tight).items():
             if is_listed or not is_tight:
-                gain = max(gain * LOOSE_SHARE, gain**0.3)
+                gain = max(gain * LOOSE_SHARE, gain**LOOSE_POWER, min(gain / 4, LISTED_GAIN))
             elif other.start < span.start:
                 gain **= LEADING_POWER
             if gain <= 1:

@@ -5,15 +5,16 @@ from enum import IntEnum
 
 from carmen_seq2seq.lookup.designators import AFTER_NAME, ARABIC_PREFIXES, BEFORE_NAME, DESIGNATORS
 from carmen_seq2seq.lookup.guesses import cut_short, doubtful_words, garbled, respelt
-from carmen_seq2seq.lookup.names import ACCENTED, BREAK, Name, NameIndex, Role
+from carmen_seq2seq.lookup.names import ACCENTED, BREAK, Name, NameIndex
 from carmen_seq2seq.lookup.words import Words
+from carmen_seq2seq.places.gazetteer import ADMIN, gazetteer
 
 MOST_GUESSES = 4
 """A garbled name is looked for at this many words of a text."""
 CUT_LENGTHS = (29, 30)
 """Twitter cut the location field at 30 characters for most of its history."""
-WELL_USED_CODE, RARE_CODE_WORD = 2e4, 5000
-"""A code with this many users is one after a comma, and anywhere if fewer than these write it as a word."""
+WELL_USED_CODE, RARE_CODE_WORD = 5000, 2e4
+"""An admin's code with this many users is one anywhere, unless more than these write it as a word."""
 DESIGNATED_SHARE = 0.1
 """After a word such as "village", a name is this much less likely to be a word itself."""
 SENTENCE_GAIN = 15
@@ -40,7 +41,7 @@ class Span:
 
     __slots__ = (
         *("after_word", "backing", "before_word", "end", "is_inexact", "is_qualified", "length", "name"),
-        *("qualifies", "readings", "role", "start", "users", "wordiness"),
+        *("qualifies", "readings", "role", "sentence_gain", "start", "users", "wordiness"),
     )
 
     def __init__(
@@ -55,6 +56,8 @@ class Span:
         """Whether the name is misspelt, cut short, or run together with another word."""
         self.wordiness = name.wordiness
         """How often these words mean no place, for each time that they mean their best-known one."""
+        self.sentence_gain = 1
+        """The factor in `wordiness` that is owed to the words after it."""
         self.readings: Sequence[tuple[float, int]] = ()
         """The score and the gazetteer's row of each place that it could well mean, likeliest first."""
         self.users = 0.0
@@ -122,10 +125,13 @@ def find_spans(text: str, index: NameIndex) -> list[Span]:
 
         is_word = not is_number and (name is None or name.is_word)
         if previous and not _ends_address(spans, name, is_number):
-            _continue_as_sentence(text, spans, previous, is_word or is_after_word)
+            spans[-1].before_word = is_word or is_after_word
+            _continue_as_sentence(text, spans, previous, is_word)
         if is_word and is_after_word:
             for earlier in spans[-2:]:
-                earlier.wordiness *= SENTENCE_GAIN if earlier.end == found[at - 2].end() else 1
+                if earlier.end == found[at - 2].end():
+                    earlier.wordiness *= SENTENCE_GAIN
+                    earlier.sentence_gain *= SENTENCE_GAIN
         code = name and name.as_code
         meant = code if code and (previous or not (is_after_word and code.is_word)) else name
         previous = None
@@ -149,17 +155,20 @@ def _ends_address(spans: list[Span], name: Name | None, is_number: bool) -> bool
     return is_ending and (len(spans) > 1 or not spans[-1].name.is_word)
 
 
-def _continue_as_sentence(text: str, spans: list[Span], name: Name, before_word: bool) -> None:
+def _continue_as_sentence(text: str, spans: list[Span], name: Name, is_next_a_word: bool) -> None:
     """The last span may be no code after all, as in "Newport or Cardiff". `name` is what else it is."""
     span = spans[-1]
-    span.before_word = before_word
     if span.name is name:
         return
-    users, _, role = span.name.holders[0]
-    follows_comma = len(spans) > 1 and text[spans[-2].end : span.start].strip() == ","
-    is_well_used = role == Role.CODE and users > WELL_USED_CODE and not span.name.is_word
-    if is_well_used and text[span.end] == " " and (follows_comma or span.name.word < RARE_CODE_WORD):
+    places, code = gazetteer(), span.name
+    admins = {row for users, row, _ in code.holders if users > WELL_USED_CODE and places.level[row] == ADMIN}
+    if admins and code.word < RARE_CODE_WORD and not code.is_word and text[span.end] == " ":
         return
+    if admins and len(spans) > 1 and text[spans[-2].end : span.start].strip() == ",":
+        is_inside = any(places.admin_row[row] in admins for _, row in spans[-2].name.readings)
+        if is_inside and (is_next_a_word or not code.is_word):
+            span.before_word = False  # It ends an address, as in "Dover, DE by choice".
+            return
     span.name, span.wordiness = name, name.wordiness
     if not name.holders:
         spans.pop()

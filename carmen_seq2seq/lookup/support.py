@@ -24,7 +24,7 @@ from carmen_seq2seq.places.gazetteer import (
 from carmen_seq2seq.places.sphere import city_radius_km
 
 REGION_GAIN, COUNTRY_GAIN, CONTINENT_GAIN, SAME_PLACE_GAIN = 2e6, 1e5, 300.0, 2e3
-NEAR_GAIN, SAME_ADMIN_GAIN, SAME_COUNTRY_GAIN = 3e4, 60.0, 12.0
+NEAR_GAIN, SAME_ADMIN_GAIN, SAME_COUNTRY_GAIN = 3e4, 60.0, 20.0
 WEAKEST_REGION = 0.1
 """A region that does contain the place counts for this much, however seldom its name means it."""
 NEAR_KM = 40

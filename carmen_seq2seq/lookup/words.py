@@ -49,6 +49,8 @@ class Words:
         alone = list(filter(None, map(self.index.get, words)))
         has_initial = min(map(len, words)) == 1
         if not name.is_phrase:
+            if name.users < KNOWN_USERS and any(not each.is_word and each.users > 1e5 for each in alone):
+                return False  # as in "PA USA"
             return not (has_initial or any(each.word > COMMON_WORD for each in alone))
         is_doubtful = (has_initial and len(words) == 2) or name.holders[0].role != Role.OWN
         return not (is_doubtful and any(not each.is_word and each.users > 1e4 for each in alone))

@@ -1,5 +1,7 @@
 """Weighing the places that the names in a text could mean."""
 
+import random
+
 import pytest
 
 from carmen_seq2seq.lookup.names import name_index
@@ -36,6 +38,7 @@ def test_a_closing_country_qualifies_a_name_far_before_it():
     [
         ("Portland", "US-ME", "Portland, Maine, United States"),
         ("Birmingham", "US-MI", "Birmingham, Michigan, United States"),
+        ("Portland", "US-MI", "Portland, Michigan, United States"),
         ("Birmingham", "US-HI", "Birmingham, Alabama, United States"),
         ("Portland, OR", "US-ME", "Portland, Oregon, United States"),
         ("Tokyo", "US-ME", "Tokyo, Tokyo, Japan"),
@@ -56,9 +59,7 @@ def test_a_preferred_state_outranks_its_country_which_outranks_abroad(text, stat
         ("London, UK", "CA", []),
         ("France, Paris", "US", []),
         ("Paris, Germany", "US", []),
-        pytest.param(
-            "Camden, London", "US", [], marks=pytest.mark.xfail(reason="the index lacks the borough")
-        ),
+        ("Camden, London", "US", []),
         ("Brighton, Melbourne", "GB", []),
         ("Atlanta, Georgia", "GE", []),
         ("Portland, Oregon, USA", "US-ME", []),
@@ -66,3 +67,39 @@ def test_a_preferred_state_outranks_its_country_which_outranks_abroad(text, stat
 )
 def test_no_reading_lies_outside_the_limit(text, limit, places):
     assert read(text, within=[limit]) == places
+
+
+@pytest.mark.parametrize(
+    ("text", "preferred", "country"),
+    [("75011", [], "US"), ("75011", ["FR"], "FR"), ("10115", ["DE"], "DE"), ("3186", ["AU"], "AU")],
+)
+def test_plain_digits_are_a_postal_code_of_the_preferred_country(text, preferred, country):
+    [place] = read(text, preferred)
+    assert place.endswith(gazetteer().country(country).name)
+
+
+@pytest.mark.parametrize(
+    ("text", "places"),
+    [
+        ("CO via Texas", ["Colorado, United States", "Texas, United States"]),
+        ("Dover, DE by choice", ["Dover, Delaware, United States"]),
+        ("Newport, or Cardiff", ["Newport, Wales, United Kingdom", "Cardiff, Wales, United Kingdom"]),
+    ],
+)
+def test_a_state_code_is_kept_inside_a_sentence(text, places):
+    assert read(text) == places
+
+
+def test_any_text_is_read_inside_the_limit():
+    rng, places = random.Random(0), gazetteer()
+    parts = ["paris", "tx", "or", "ca", "london", "uk", "75011", "974", "europe", "north", ",", ",", "/", "("]
+    parts += ["пгт", "обл", "بمصر", "لل", "مدينه", "harvard", "university"]
+    for _ in range(1500):
+        text, limit = (
+            normalise(" ".join(rng.choices(parts, k=rng.randrange(14)))),
+            rows(rng.choice(["US", "FR"])),
+        )
+        spans = find_spans(text, name_index())
+        weigh(text, spans, rows("US-TX"), limit)
+        assert {places.country_row[row] for span in spans for _, row in span.readings} <= limit
+        weigh(text, find_spans(text, name_index()), frozenset())

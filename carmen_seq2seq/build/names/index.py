@@ -32,6 +32,7 @@ LEAST_ADMIN_USERS = 40
 LARGE_TOWN, RARE_WORD_USERS, LARGE_TOWN_WORDINESS = 50_000, 1000, 0.08
 """A capital or a town this large is not doubted for a word that fewer users write than this."""
 WEAK_NAME_USERS, TRANSLATION_LEAD = 5000, 10
+USERS_PER_MENTION, TRANSLATION_SHARE = 50, 0.3
 TWIN_KM = 5
 POSTCODE_USERS, ONE_CHARACTER_USERS = 2000, 1e6
 _EVERYDAY_CODES = {"US": ["usa", "us"], "GB": ["uk"], "ZA": ["sa", "rsa"]}
@@ -138,10 +139,17 @@ def _trust_large_towns(draft: Draft, standing: Standing) -> None:
     capitals = {(code, lookup_key(facts["capital"].lower())) for code, facts in countries().items()}
     for named, (row, key, _) in standing.items():
         is_large = gazetteer().population[row] >= LARGE_TOWN or (named.country, key) in capitals
-        if is_large and len(key) > 3 and 0 < draft.words.get(key, 0) < RARE_WORD_USERS:
-            users, greatest, _ = max(draft.holders[key].values())
-            if greatest == row:
-                draft.words[key] = min(draft.words[key], users * LARGE_TOWN_WORDINESS)
+        for each in map(lookup_key, (*named.main, *named.local, *named.other)) if is_large else ():
+            word, group = draft.words.get(each, 0), sorted(draft.holders.get(each, {}).values(), reverse=True)
+            if not (len(each) > 3 and 0 < word < RARE_WORD_USERS and group and group[0].row == row):
+                continue
+            users = group[0].users
+            is_sole = all(rival.users < users / 5 for rival in group[1:])
+            if each != key and len(each) > 5 and word < users and is_sole:
+                users = max(users, min(USERS_PER_MENTION * word, TRANSLATION_SHARE * named.weight))
+                draft.hold(each, users, row, group[0].role)
+            if each == key or (len(each) > 5 and word < users):
+                draft.words[each] = min(word, users * LARGE_TOWN_WORDINESS)
 
 
 def _add_accented(draft: Draft, namesakes: Namesakes, standing: Standing, knowledge: Knowledge) -> None:

@@ -132,7 +132,7 @@ def _divisions(country: PostalCountry, draft: Draft) -> Iterator[tuple[str, floa
             for spelling in dict.fromkeys([name, core_name(_DESIGNATOR.sub("", name))]):
                 inside = _known_places_in(spelling, draft)
                 namesakes = {*draft.holders.get(lookup_key(spelling), ()), *inside}
-                is_vague = row in inside or (bool(inside) and places.level[row] < ADMIN)
+                is_vague = row in inside or (bool(namesakes) and places.level[row] < ADMIN)
                 if not is_vague and not any(_are_neighbours(row, other) for other in namesakes):
                     yield spelling, users, row, Role.AREA if places.level[row] >= ADMIN else Role.PART
 
