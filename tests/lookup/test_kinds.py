@@ -40,7 +40,7 @@ def strongest(text):
     return gazetteer().entry(max(readings)[1]) if readings else None
 
 
-@pytest.mark.parametrize("case", map(marked, CASES))
+@pytest.mark.parametrize("case", [marked(case) for case in CASES])
 def test_the_strongest_reading_is_the_place(case):
     entry = strongest(case["text"])
     assert (entry.country_code if entry else "-") == case["country"], entry and entry.full_name

@@ -103,6 +103,8 @@ def _put_own_names_first(draft: Draft, translations: set[tuple[str, int]]) -> No
     for key, group in draft.holders.items():
         if len(group) < 2 or (top := max(group.values())).role != Role.OTHER or places.level[top.row] != CITY:
             continue
+        if key in name_key(places.texts(top.row)[0]):
+            continue  # It is no translation, but a short form, as Halle is of Halle (Saale).
         for users, row, role in sorted(group.values(), reverse=True):
             if (
                 role == Role.OWN
