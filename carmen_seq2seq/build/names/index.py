@@ -68,7 +68,8 @@ def finished(draft: Draft, knowledge: Knowledge) -> dict[str, np.ndarray]:
 
 def _add_names(draft: Draft, namesakes: Namesakes, standing: Standing, knowledge: Knowledge) -> None:
     arabic = {code for code, country in knowledge.countries.items() if country.language == "ar"}
-    translations, usual = set(), set()
+    translations: set[tuple[str, int]] = set()
+    usual: set[tuple[str, int]] = set()
     for name in namesakes.holders:
         key, *variants = keys = keys_of(name)
         draft.phrases.update(() if name.isalnum() else keys)
@@ -91,9 +92,9 @@ def _add_names(draft: Draft, namesakes: Namesakes, standing: Standing, knowledge
                     draft.phrases.add(variant)
                     draft.hold(variant, users * ARTICLE_SHARE, row, role)
     for key in [key for key in draft.phrases if key.startswith("the") and key[3:] in draft.phrases]:
-        for users, row, role in list(draft.holders.get(key[3:], {}).values()) if key in draft.holders else ():
-            if role == Role.OTHER:  # A nickname is the same with an article.
-                draft.hold(key, users * ARTICLE_SHARE, row, role)
+        for bare in list(draft.holders.get(key[3:], {}).values()) if key in draft.holders else ():
+            if bare.role == Role.OTHER:  # A nickname is the same with an article.
+                draft.hold(key, bare.users * ARTICLE_SHARE, bare.row, bare.role)
     _put_own_names_first(draft, translations - usual)
 
 

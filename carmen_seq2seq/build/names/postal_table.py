@@ -106,7 +106,7 @@ def names_in(cell: str) -> list[str]:
 
 def _read(lines: Iterator[str]) -> tuple[list[Locality], dict[Division, str]]:
     localities: dict[tuple[str, Division], Locality] = {}
-    division_codes = {}
+    division_codes: dict[Division, str] = {}
     for line in lines:
         _, code, name, first, first_code, second, second_code, third, _, *point, accuracy = line.split("\t")
         if not (point[0] and (names := names_in(name))):
