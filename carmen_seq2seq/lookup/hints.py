@@ -27,8 +27,6 @@ WORDINESS = (0.02, 0.25, 1, 4)
 """The digit in a word mark is how many of these numbers a name's wordiness exceeds."""
 HINTED_WORDS = 20
 """A name that is a word this many times as often as a place gets no hint, even where it stands alone."""
-DOUBTFUL_WORDS = 0.1
-"""A name that is a word this often, for each time that it is the place, keeps its letters."""
 SHORT_NAME = 4
 SOLE_SHARE = 0.8
 KEPT_CHARACTERS = 28
@@ -106,8 +104,10 @@ class Annotated(NamedTuple):
                 if places.reported_row(first) == places.reported_row(row):
                     return pointer
             for number, (_, first) in enumerate(firsts):
+                if places.admin_row[first] == row:
+                    return ADMIN_OF[number]
                 if any(other == row for _, other in self.hinted[number].readings):
-                    return (ADMIN_OF if places.admin_row[first] == row else NAMED)[number]
+                    return NAMED[number]
             if label := labels.by_place.get(places.ids[row]):
                 return label
             row = places.parent[row]
@@ -142,8 +142,8 @@ class HintFormat(NamedTuple):
     shorten: Callable[[str], str]
     """What is kept of the text between two hints."""
     kind_of_role: dict[int, int]
-    word_marks: tuple[str, ...]
-    """For each grade of `WORDINESS`."""
+    word_mark: Callable[[Span], str]
+    keeps_letters: Callable[[Span], bool]
     kept_tokens: tuple[int, int]
     """How many of a long text's first tokens, and of its last, the model reads."""
 
@@ -190,6 +190,15 @@ def _earliest(spans: list[Span]) -> list[Span]:
     return [span for span in spans if span in kept]
 
 
+def _is_short(span: Span) -> bool:
+    return span.length < SHORT_NAME and not span.backing
+
+
+def _graded_word_mark(span: Span) -> str:
+    """The words after a name do not count, since the model reads them itself."""
+    return _WORD_MARKS[bisect_left(WORDINESS, span.wordiness / span.sentence_gain)]
+
+
 def _both_ends(gap: str) -> str:
     if len(gap) <= 2 * KEPT_CHARACTERS:
         return gap
@@ -198,14 +207,23 @@ def _both_ends(gap: str) -> str:
 
 HINT_FORMATS = {
     2: HintFormat(
-        str,
-        _earliest,
-        str,
-        _KIND_OF_ROLE | {Role.ORGANISATION: _PART},
-        ("", "", "", "<WORD>", "<WORD>"),
-        (31, 1),
+        prepare=str,
+        choose=_earliest,
+        shorten=str,
+        kind_of_role=_KIND_OF_ROLE | {Role.ORGANISATION: _PART},
+        word_mark=lambda span: "<WORD>" * (span.wordiness > 1),
+        keeps_letters=lambda span: span.wordiness > 0.1 or span.is_inexact or _is_short(span),
+        kept_tokens=(31, 1),
     ),
-    3: HintFormat(without_ornament, _most_telling, _both_ends, _KIND_OF_ROLE, _WORD_MARKS, (24, 40)),
+    3: HintFormat(
+        prepare=without_ornament,
+        choose=_most_telling,
+        shorten=_both_ends,
+        kind_of_role=_KIND_OF_ROLE,
+        word_mark=_graded_word_mark,
+        keeps_letters=lambda span: span.name.is_word or _is_short(span),
+        kept_tokens=(24, 40),
+    ),
 }
 """By the format of the checkpoint that each first came with."""
 LATEST_HINTS = max(HINT_FORMATS)
@@ -247,15 +265,14 @@ def _hint(span: Span, letters: str, form: HintFormat) -> str:
             kind = _SEAT
         elif rival != places.county_row[row]:
             rivals += rival_score
-    is_doubtful = span.wordiness > DOUBTFUL_WORDS or (span.length < SHORT_NAME and not span.backing)
     return "".join(
         (
             _FAME_TOKENS[kind][bisect(FAME, span.users)],
             _BACKINGS[span.backing],
-            form.word_marks[bisect_left(WORDINESS, span.wordiness)],
+            form.word_mark(span),
             _SHARED * (score < SOLE_SHARE * (score + rivals)),
             _INEXACT * span.is_inexact,
-            f"{letters} " if is_doubtful or span.is_inexact else "",
+            f"{letters} " if form.keeps_letters(span) else "",
             places.entry(places.country_row[row]).country_code,
             ",",
         )

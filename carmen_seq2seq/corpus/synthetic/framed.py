@@ -7,23 +7,23 @@ from carmen_seq2seq.build.names.knowledge import NamedPlace, flag
 from carmen_seq2seq.corpus.synthetic.chatter import Chatter
 from carmen_seq2seq.corpus.synthetic.frames import GAP, demonyms, frames
 from carmen_seq2seq.corpus.synthetic.invented import Inventor
-from carmen_seq2seq.corpus.synthetic.kinds import ASIDES, Example
+from carmen_seq2seq.corpus.synthetic.kinds import ASIDES, Example, is_only_a_name
 from carmen_seq2seq.corpus.synthetic.mentions import Mentions
 from carmen_seq2seq.corpus.synthetic.noise import roughen
 from carmen_seq2seq.corpus.synthetic.sampling import Rng
 from carmen_seq2seq.corpus.synthetic.tables import SamplingTables
 
 MEANINGS = {
-    "home": 0.39,
+    "home": 0.43,
     "origin": 0.03,
     "move": 0.17,
     "direction": 0.03,
-    "support": 0.04,
-    "wish": 0.035,
-    "denial": 0.03,
+    "support": 0.035,
+    "wish": 0.03,
+    "denial": 0.02,
     "employer": 0.015,
-    "word": 0.04,
-    "nowhere": 0.22,
+    "word": 0.03,
+    "nowhere": 0.21,
 }
 """How often a profile's frame has each meaning."""
 _PLAIN_WORD = re.compile(r"(?<![^ ])[a-z]{4,}(?![^ ])")
@@ -42,7 +42,7 @@ class FramedKinds:
         country = rng.draw(self._tables.known).country
         language, meaning = self._chatter.tongue(country), rng.weighted(MEANINGS)
         frame, language = self._frame(language, meaning)
-        if meaning in ("home", "nowhere") and self._random() < 0.45:
+        if meaning in ("home", "nowhere") and " " in frame and self._random() < 0.45:
             frame = _PLAIN_WORD.sub(self._other_word, frame)
         if self._random() < 0.15:
             aside = self._frame(language, "nowhere")[0] if self._random() < 0.6 else "<words>"
@@ -62,7 +62,11 @@ class FramedKinds:
         ):
             return None
         text = GAP.sub(lambda _: written.pop(0), frame)
-        if text in self._tables.namesakes.holders:  # "west" and "virginia" make another place
+        if home and self._random() < 0.08:  # What lies around the home, said apart from it
+            around = home.admin if home.admin and self._random() < 0.3 else self._tables.nations[home.country]
+            name = flag(home.country) if self._random() < 0.4 else self._mentions.qualifier(around, False)
+            text = rng.choice(ASIDES).join([text, name][:: 1 if self._random() < 0.8 else -1])
+        if is_only_a_name(text):  # "west" and "virginia" make another place
             return None
         return roughen(rng, text, False), home, country
 
@@ -147,7 +151,7 @@ class FramedKinds:
                 return mentions.qualifier(named, local), named
             if self._random() < 0.85:
                 return mentions.name(named, local), named
-        if self._random() < (0.85 if brief else 0.5):
+        if self._random() < (0.95 if brief else 0.5):
             name = mentions.name(named, local)
             return name, tables.namesakes.meant(rng, named, name)
         return mentions.mention(named)

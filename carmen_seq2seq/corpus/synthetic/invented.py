@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from carmen_seq2seq.corpus.synthetic.sampling import Rng
 from carmen_seq2seq.corpus.synthetic.tables import SamplingTables
+from carmen_seq2seq.lookup.names import Role, places_called
 
 _TRIES = 8
 _FEWEST_MODELS = 40
@@ -44,6 +45,8 @@ class Inventor:
             return False
         words = name.replace("-", " ").split()
         if name in self._tables.held_back or " ".join(words) in namesakes.holders:
+            return False
+        if places_called(name, *Role):  # The index has more villages than the generator.
             return False
         return all(len(word) < 4 or namesakes.strength(word) < _TELLING for word in words)
 

@@ -8,6 +8,9 @@ from carmen_seq2seq.corpus.synthetic.mentions import COMMAS, NOT_LATIN, Mentions
 from carmen_seq2seq.corpus.synthetic.noise import FIELD_LENGTH, postal_code, roughen, slip
 from carmen_seq2seq.corpus.synthetic.sampling import Rng
 from carmen_seq2seq.corpus.synthetic.tables import FAMOUS, SamplingTables
+from carmen_seq2seq.lookup.names import Role, lookup_key, name_index, places_called
+from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.text import normalise
 
 Example = tuple[str, NamedPlace | None, str] | None
 """Text, its subject or no place, and the writer's country. None: this draw made nothing sound."""
@@ -31,7 +34,7 @@ _LISTS += [
     " - ",
 ]
 _ARROWS = [" → ", "→", " -> ", "->", " > ", " to ", " ✈ "]
-ASIDES = [" * ", " | ", " ", ", ", " - ", " • ", ". ", " / "]
+ASIDES = [" * ", " ", " ", " | ", " ", ", ", " - ", " • ", ". ", " / "]
 _SENTENCES = [
     "<words> <word> {}",
     "<word> <words> {} <word>",
@@ -42,6 +45,12 @@ _READABLE_WITH_SLIPS = 8e3
 _LEAST_KNOWN = 1e3
 _TOWNS = ("city", "town")
 _SETTLED = ("US", "CA", "AU")
+
+
+def is_only_a_name(text: str) -> bool:
+    """Whether a whole text, but for ornament and an article, is more often a place than a word."""
+    name = name_index().get(lookup_key(normalise(text).removeprefix("the ")))
+    return bool(name and not name.is_word)
 
 
 class TextKinds:
@@ -58,9 +67,23 @@ class TextKinds:
         slips = named.weight > _READABLE_WITH_SLIPS or "," in text
         return roughen(self._rng, text, slips), meant, named.country
 
+    def unlikely_place_with_region(self) -> Example:
+        """A hamlet, or a town whose name is an everyday word, with the region that shows it to be meant."""
+        rng, tables = self._rng, self._tables
+        named = tables.draw(rng, "hamlet", rng.draw(tables.known).country)
+        if self._random() < 0.35 and tables.homographs.items:
+            named = rng.weighted(self._holders[rng.draw(tables.homographs)])
+        if not (named and named.admin) or named.kind not in _TOWNS:
+            return None
+        name, local = rng.weighted(named.main), self._mentions.is_local(named.country)
+        regions = [named.admin, tables.nations[named.country]][: 1 + (self._random() < 0.2)]
+        parts = [name, *(self._mentions.qualifier(region, local) for region in regions)]
+        meant = tables.namesakes.meant_within(rng, named, name, named.admin)
+        return self._mentions.join(parts, named.country, local), meant, named.country
+
     def misspelt(self) -> Example:
         """A long name with one slip in it, unless that makes another name."""
-        named = self._rng.draw(self._tables.known if self._random() < 0.7 else self._tables.cities)
+        named = self._rng.draw(self._tables.known if self._random() < 0.4 else self._tables.any_place)
         name = self._mentions.name(named, self._mentions.is_local(named.country))
         if len(name) < 7 or (text := slip(self._rng, name)) in self._holders:
             return None
@@ -223,6 +246,8 @@ class TextKinds:
             return None
         name = rng.weighted(donor.main)
         admin = container if container.kind == "admin" else container.admin
+        if admin and admin.place in (gazetteer().entry(row).state_id for row in places_called(name, *Role)):
+            return None  # The index has more villages than the generator.
         for holder in self._holders[name]:
             # Settlers named towns after famous ones, so there the state overrules even those.
             overrules = (
@@ -336,7 +361,8 @@ class TextKinds:
 
     def no_place(self) -> Example:
         country = self._rng.draw(self._tables.known).country
-        return self._typed(self._chatter.text(self._chatter.tongue(country)), None, country)
+        text = self._chatter.text(self._chatter.tongue(country))
+        return None if is_only_a_name(text) else self._typed(text, None, country)
 
     def _is_part_of_names(self, word: str) -> bool:
         """Whether a word is common in towns' names, and neither a place nor a phrase about one."""

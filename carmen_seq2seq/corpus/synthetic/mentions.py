@@ -17,6 +17,7 @@ _ADMIN_CODE = {"US": 0.62} | dict.fromkeys(["CA", "AU", "BR"], 0.45)
 _COUNTRY_TOO = {"US": 0.12, "JP": 0.12}
 _CITY_SUFFIX = {"PH": 0.2} | dict.fromkeys(["ID", "VN", "EG", "BR"], 0.02)
 _USUAL_CODES = {"US": ["usa", "usa", "usa", "us", "u.s.a."], "GB": ["uk", "uk", "uk", "u.k."]}
+_WITH_ARTICLE = ("country", "region", "organisation")
 _SPOTS = ("part", "organisation")
 NOT_LATIN = "\u0370"
 """Text that sorts after this begins in another script."""
@@ -152,6 +153,8 @@ class Mentions:
             if len(name) > 4:
                 return respell(self._rng, name)
             return self._dotted(name, 0.6) if name in named.nick or named.kind in _SPOTS else name
+        if roll < 0.2 and name.isascii() and (named.kind in _WITH_ARTICLE or name in named.nick):
+            return f"the {name.removeprefix('the ')}"
         if named.kind in ("city", "town") and roll > 1 - _CITY_SUFFIX.get(named.country, 0):
             return name.removeprefix("city of ").removesuffix(" city") + " city"
         return name

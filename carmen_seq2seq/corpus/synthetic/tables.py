@@ -22,6 +22,7 @@ _KINDS = {
     "country": (("country",), 0.6),
     "state": (("admin",), 0.8),
     "city": (("city",), 1.0),
+    "hamlet": (("town",), -0.3),
     "organisation": (("organisation",), 0.5),
     "any": (("county", "city", "town", "part", "region"), 0.9),
 }
