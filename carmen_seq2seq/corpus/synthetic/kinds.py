@@ -98,6 +98,17 @@ class TextKinds:
         joined = "".join(filter(str.isalnum, text))
         return (self._rng.choice(["", "#"]) + joined, meant, named.country) if 5 < len(joined) < 24 else None
 
+    def part_of_a_state(self) -> Example:
+        """With a compass point, a name that a state shares with a city is the state, as New York is."""
+        state = self._tables.draw(self._rng, "state", "US")
+        if state is None:
+            return None
+        phrase = self._rng.choice(self._tables.phrases_for("within_state", "en"))
+        if self._random() < 0.15:
+            phrase = phrase.replace(" {}", ", {}")
+        text = phrase.format(self._rng.weighted(state.main))
+        return None if is_only_a_name(text) else self._typed(text, state, "US")
+
     def place_among_words(self) -> Example:
         """A well-known place beside words that say nothing of it, or with a word such as "greater"."""
         rng = self._rng
@@ -113,8 +124,14 @@ class TextKinds:
                 [text, aside] if self._random() < 0.5 else [aside, f"{text} {ending}"]
             )
         else:
-            text = rng.choice(self._tables.phrases_for("around", language)).format(text)
-            if text in self._holders:  # "west" and "virginia" make another place
+            phrase = rng.choice(self._tables.phrases_for("around", language))
+            if (
+                named.admin
+                and text in named.admin.main
+                and phrase in self._tables.phrases_for("within_state", "en")
+            ):
+                meant = named.admin
+            if (text := phrase.format(text)) in self._holders:  # "west" and "virginia" make another place
                 return None
         return self._typed(text, meant, named.country)
 

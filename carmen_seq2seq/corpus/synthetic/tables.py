@@ -106,7 +106,7 @@ class SamplingTables:
     def draw(self, rng: Rng, kind: str, country: str | None) -> NamedPlace | None:
         """A place of a kind that frames ask for, in a country or anywhere. None if it has no such place."""
         if (kind, country) not in self._by_kind:
-            pool = self.within[country] if country else self.any_place
+            pool = self.within.get(country, WeightedSampler([], [])) if country else self.any_place
             items = [named for named in pool.items if named.kind in _KINDS[kind][0]]
             self._by_kind[kind, country] = _by_weight(items, _KINDS[kind][1])
         sampler = self._by_kind[kind, country]
