@@ -65,6 +65,12 @@ def test_the_geojson_file_has_each_regions_shape(stats):
         assert shapely.geometry.shape(regions[key]["geometry"]).contains(shapely.Point(point))
 
 
+def test_the_methods_paragraph_has_the_preference_and_the_source_of_populations(stats):
+    page = stats("--prefer", "ES", "--report", "report.html").read_text("utf-8")
+    assert "in favour of Spain." in page
+    assert "Wikidata as of 2020" in page and "Census Bureau" not in page
+
+
 @pytest.mark.slow
 def test_the_report_shades_the_regions_in_total_and_per_head(stats):
     script = """figure => ({
