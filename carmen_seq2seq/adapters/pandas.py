@@ -13,6 +13,8 @@ from carmen_seq2seq.text import as_texts
 if TYPE_CHECKING:
     import pandas as pd
 
+    from carmen_seq2seq.tweets.region_column import Holds
+
 _DTYPES = {int: "Int64", float: "Float64", str: "string"}
 
 
@@ -36,20 +38,23 @@ def locate_series(
     if hasattr(prefer, "to_list"):
         if is_pandas and isinstance(prefer, type(series)) and not prefer.index.equals(series.index):
             raise InputError("prefer must have the index of the texts: take both columns from one frame")
-        prefer, regions = None, _region_codes(prefer)
+        prefer, regions = None, region_codes(prefer)
     if prefer is not None or within is not None:
         hints: dict[str, Any] = {"prefer": prefer, "within": within}
         geolocator = Geolocator(**geolocator.options | {k: v for k, v in hints.items() if v is not None})
     return (pandas_frame if is_pandas else _other_frame)(series, geolocator, regions, prefix)
 
 
-def _region_codes(column: Any) -> list[str | None]:
-    """The column is read as a whole, so that IL is Illinois among states and Israel among countries."""
+def region_codes(column: Any, holds: "Holds | None" = None) -> list[str | None]:
+    """The column is read as a whole, so that IL is Illinois among states and Israel among countries.
+
+    For a part of a column, `holds` is what all of it holds.
+    """
     from carmen_seq2seq.tweets.region_column import column_codes
 
     cells = as_texts(column)
-    codes = column_codes(set(cells))
-    if any(cells) and not any(codes.values()):
+    codes = column_codes(set(cells), holds)
+    if not holds and any(cells) and not any(codes.values()):
         raise InputError(
             f"prefer holds no country or state, but {next(filter(None, cells))[:40]!r}: "
             "it takes codes or names, such as GB, US-MI or Scotland"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from carmen_seq2seq.adapters.pandas import pandas_frame
+from carmen_seq2seq.adapters.pandas import pandas_frame, region_codes
 from carmen_seq2seq.errors import InputError, OptionError, require_extra
 from carmen_seq2seq.geolocator import Geolocator
 from carmen_seq2seq.match import FIELD_TYPES
@@ -13,6 +13,10 @@ from carmen_seq2seq.match import FIELD_TYPES
 if TYPE_CHECKING:
     from pyspark.sql import Column, DataFrame
 
+    from carmen_seq2seq.tweets.region_column import Holds
+
+_MOST_REGIONS = 10_000
+"""The driver tells what a column of regions holds from this many of its distinct values."""
 _SQL_TYPES = {int: "bigint", float: "double", str: "string"}
 SCHEMA = f"struct<{','.join(f'{name}:{_SQL_TYPES[kind]}' for name, kind in FIELD_TYPES.items())}>"
 
@@ -47,16 +51,29 @@ def with_location(
     # Bad options should stop the driver, and not each task. A model's path is left as it was given.
     checked = Geolocator(prefer=None if isinstance(prefer, Column) else prefer, **options).options
     settings = tuple((checked | {"model": options.get("model") and os.fspath(options["model"])}).items())
+    # Spark's strings may hold any bytes, and Arrow would refuse those that are not UTF-8.
+    texts, regions = (each.cast("string").cast("binary") for each in (texts, regions))
+    holds = _holds(df.select(regions)) if isinstance(prefer, Column) else None
 
     def locate(texts: pd.Series, regions: pd.Series) -> pd.DataFrame:
-        own = _decoded(regions) if regions.notna().any() else None
+        own = region_codes(_decoded(regions), holds) if regions.notna().any() else None
         return pandas_frame(_decoded(texts), _worker_geolocator(settings), own, prefix="")
 
-    # Spark's strings may hold any bytes, and Arrow would refuse those that are not UTF-8.
-    as_bytes = (each.cast("string").cast("binary") for each in (texts, regions))
     # A pandas UDF cannot return a null struct. Spark runs it once, however often it is named here.
-    found = functions.pandas_udf(locate, SCHEMA)(*as_bytes)
+    found = functions.pandas_udf(locate, SCHEMA)(texts, regions)
     return df.withColumn(output, functions.when(found["id"].isNotNull(), found))
+
+
+def _holds(regions: "DataFrame") -> "Holds":
+    """A stream cannot be read ahead, so there two letters are a country."""
+    from carmen_seq2seq.tweets.region_column import Holds, cells_hold
+
+    if regions.isStreaming:
+        return Holds()
+    rows = regions.dropna().distinct().limit(_MOST_REGIONS).collect()
+    cells = [row[0].decode(errors="replace") for row in rows]
+    region_codes(cells)  # Raises if none of them names a region.
+    return cells_hold(cells)
 
 
 def _decoded(column: Any) -> Any:

@@ -107,6 +107,15 @@ def test_states_may_be_preferred_and_within_is_a_limit(spark):
         with_location(towns, "town", within=towns["state"])
 
 
+def test_a_column_to_prefer_is_read_as_a_whole(spark):
+    rows = [("Portland", "ME"), ("Springfield", "IL"), ("Paris", "TX"), ("Oslo", None)]
+    towns = spark.createDataFrame(rows, "town string, state string").repartition(4, "town")
+    located = with_location(towns, "town", prefer=towns["state"]).select("geo_location.state")
+    assert {row.state for row in located.collect()} == {"Maine", "Illinois", "Texas", "Oslo"}
+    with pytest.raises(InputError, match="no country or state"):
+        with_location(towns, "town", prefer=functions.lit("female"))
+
+
 def test_executors_need_no_file_of_overrides(spark, tmp_path):
     (table := tmp_path / "fixes.csv").write_text("text,place\nthe loop,4887398\n")
     located = with_location(spark.sql("SELECT 'The Loop' AS text"), "text", overrides=table)
