@@ -80,7 +80,7 @@ class CheckedSample:
         marks, faults, unmarked = [], [], 0
         for line, cells in read_rows(path, ("text", "place", RIGHT, OUR_ANSWER)):
             if not cells[RIGHT] and cells["place"] == cells[OUR_ANSWER]:
-                unmarked += 1
+                unmarked += cells.get("users") != ""  # A note or a rule under the table is no drawn row.
                 continue
             try:
                 preferred = text_in(cells.get(PREFERRED, "")) or None

@@ -163,3 +163,10 @@ def test_each_row_is_judged_with_its_own_preferred_country(command, tmp_path):
     assert len({row["place"] for row in table_rows(sample.read_bytes())}) == 2
     assert accuracy(command, *arguments, "--checked", sample)["city"]["value"] == 1
     assert "--prefer-column" in command("stats", *arguments[:3], "--checked", sample).err
+
+
+def test_lines_around_the_table_are_no_rows(command, tweets, sample):
+    edit(sample, marked)
+    sample.write_text(f"```csv\n{sample.read_text()}```\nChecked in May\n")
+    found = accuracy(command, tweets, "--checked", sample)
+    assert (found["checked"], found["unmarked"]) == (20, 0)
