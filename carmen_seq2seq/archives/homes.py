@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from carmen_seq2seq.archives.progress import counted, report
 from carmen_seq2seq.archives.records import add_table
 from carmen_seq2seq.places.gazetteer import gazetteer
 
@@ -53,11 +54,16 @@ SELECT t.*, p.place AS profile,
 FROM totals t LEFT JOIN leading_profile p USING (account) LEFT JOIN leading_geotag g USING (account)
     LEFT JOIN above above_p ON above_p.place = p.place LEFT JOIN above above_g ON above_g.place = g.place
 """
+_UNDATED = "SELECT count(*) FROM totals WHERE months = 0 AND geotagged_records > 1"
 
 
 def add_homes(database: Any) -> None:
     """Make the table from `records`. An account with no home has no `place`."""
-    database.execute(_TOTALS)
+    if undated := database.execute(_TOTALS).execute(_UNDATED).fetchone()[0]:
+        report(
+            f"no dates for {counted(undated, 'account')} with several geotags, so a holiday may pass for "
+            "home; in a table, name that column created_at"
+        )
     for kind in ("profile", "geotag"):
         database.execute(_PLACES.format(kind=kind)).execute(_LEADING_PLACE.format(kind=kind))
     places = gazetteer()

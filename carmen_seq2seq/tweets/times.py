@@ -109,7 +109,7 @@ def iso_time(value: Any, order: str | None = None) -> str | None:
         return f"{day}T{value[11:19]}Z"
     orders = orders_of(value)
     time = as_time(value, min(orders) if len(orders) == 1 else order) if value else None
-    return time and time.isoformat().replace("+00:00", "Z")
+    return time.isoformat().replace("+00:00", "Z") if time else None
 
 
 @lru_cache(1 << 14)

@@ -148,3 +148,9 @@ def test_odd_ids_stay_text_and_no_working_file_is_left(command, tmp_path, monkey
     status, out, err = command("users", saved(tmp_path, "a.jsonl", lines))
     assert [row["user_id"] for row in table_rows(out)] == ["cut", "'=1+1"]
     assert status == 3 and "left out 1 record with no user id" in err and not any(scratch.iterdir())
+
+
+@pytest.mark.parametrize(("name", "is_told"), [("wann", True), ("created_at", False)])
+def test_geotags_without_dates_are_reported(name, is_told, command, tmp_path):
+    table = saved(tmp_path, "a.csv", f"user_id,lat,lon,{name}\n" + "1,48.85,2.35,2018-03-25\n" * 2)
+    assert ("no dates for 1 account" in command("users", table).err) == is_told
