@@ -97,7 +97,7 @@ class RecordResolver:
         ]
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 15)
 def _named(answer: Answer) -> Location | None:
     """Records with one answer share a `Location`, so that its fields are written out once."""
     return answer and Location(gazetteer()[answer[0]].match(*answer[1:]), "profile")

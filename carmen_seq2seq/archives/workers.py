@@ -110,7 +110,10 @@ class Workers:
     def _start(self) -> "tuple[subprocess.Popen[bytes], deque[bytes]]":
         if hasattr(signal, "pthread_sigmask"):  # A worker inherits this, so Ctrl-C cannot break its start.
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        environment = os.environ | {"OMP_NUM_THREADS": str(max(1, usable_cores() // self.count))}
+        environment = os.environ | {
+            "OMP_NUM_THREADS": str(max(1, usable_cores() // self.count)),
+            "ARROW_DEFAULT_MEMORY_POOL": "system",  # Arrow's own holds on to what it has freed.
+        }
         with self._lock:
             if self._is_closed:
                 raise Seq2SeqError("the run has ended")

@@ -56,16 +56,11 @@ def blocks(source: Source, most_bytes: int, most_lines: int) -> Iterator[Block]:
 
     def block(end: int, *, paused: bool = False) -> Block:
         nonlocal held, start, first_line, lines
-        content: list[bytes] | _Range = held
+        content: list[bytes] | _Range
         if stored:
             content = _Range(stored[0], stored[1] + start, end - start)
         else:
-            held, after = [], position - end
-            while after:
-                chunk = content.pop()
-                content += [chunk[:-after]] if after < len(chunk) else []
-                held.insert(0, chunk[-after:])
-                after -= len(held[0])
+            content, held = _parted(held, end - start)
         made = Block(first_line, lines, content, source.line_ends, paused)
         start, first_line, lines = end, first_line + lines, 0
         return made
@@ -85,6 +80,15 @@ def blocks(source: Source, most_bytes: int, most_lines: int) -> Iterator[Block]:
             if lines == most_lines or last_end - start >= most_bytes:
                 yield block(last_end)
     yield block(position)
+
+
+def _parted(chunks: list[bytes], size: int) -> tuple[list[bytes], list[bytes]]:
+    """The first `size` bytes of `chunks`, and the rest."""
+    for index, chunk in enumerate(chunks):
+        if size < len(chunk):
+            return [*chunks[:index], chunk[:size]], [chunk[size:], *chunks[index + 1 :]]
+        size -= len(chunk)
+    return chunks, []
 
 
 def is_utf8(data: bytes) -> bool:

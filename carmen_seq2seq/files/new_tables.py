@@ -50,7 +50,7 @@ class NewTable:
     def _arrow(self, rows: Rows) -> Any:
         import pyarrow as pa
 
-        kinds, arrays = list(self.columns.values()), []
+        kinds, arrays = list(self.columns.values()), list[Any]()
         for values in list(zip(*rows, strict=True)) or [()] * len(kinds):
             if values and isinstance(values[0], tuple):
                 arrays += arrow_columns(values, kinds[len(arrays) :][: len(values[0])])
@@ -89,7 +89,7 @@ def _cells(values: Sequence[Any], separator: str) -> Iterable[str]:
     return map(written.__getitem__, map(id, values))
 
 
-@lru_cache(1 << 16)
+@lru_cache(1 << 15)
 def _shared_cells(values: tuple[Any, ...], separator: str) -> str:
     return separator.join(write_column(values, separator))
 

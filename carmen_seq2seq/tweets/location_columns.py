@@ -12,6 +12,6 @@ LOCATION_COLUMNS = {
 _NOWHERE = (None,) * len(LOCATION_FIELDS)
 
 
-@lru_cache(1 << 16)
+@lru_cache(1 << 15)
 def location_cells(location: Location | None) -> tuple[Any, ...]:
     return tuple(location.fields.values()) if location else _NOWHERE

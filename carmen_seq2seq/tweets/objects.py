@@ -29,7 +29,7 @@ def read_tweet(
 ) -> Tweet | None:
     """What a tweet or user object says. None for anything else, such as a notice or a page."""
     record, columns = opened(record, chosen, prefer, group)
-    return columns and columns.tweets(columns.cells_of([record], detail), 1, detail)[0]
+    return None if columns is None else columns.tweets(columns.cells_of([record], detail), 1, detail)[0]
 
 
 def columns_by_keys(

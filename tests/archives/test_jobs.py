@@ -4,6 +4,8 @@ import gzip
 import os
 import random
 import shutil
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -18,7 +20,7 @@ from carmen_seq2seq.archives.locator import RecordResolver
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.archives.workers import Workers
 from carmen_seq2seq.tweets.batches import json_lines
-from carmen_seq2seq.tweets.batches.batch import Reading
+from carmen_seq2seq.tweets.batches.batch import BATCH_RECORDS, Reading
 from carmen_seq2seq.tweets.inputs import Input
 from carmen_seq2seq.tweets.tweet import Tweet
 
@@ -42,16 +44,13 @@ def tweets(monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("name", ["a.jsonl", "a.jsonl.gz", "a.jsonl.zst", "a.csv.bz2", "a.parquet"])
-def test_resolve_writes_the_same_bytes(name, tweets, command, tmp_path):
-    path = write_tweets(tmp_path / "in.jsonl", tweets)
-    path.write_bytes(path.read_bytes() + b'{"cut\n')
+def test_resolve_writes_the_same_bytes(name, pack, tweets, command, tmp_path):
+    source = write_tweets(tmp_path / "in.jsonl", tweets)
+    source.write_bytes(pack(source.read_bytes() + b'{"cut\n'))
     outputs = []
-    for jobs, source in (
-        ("1", path),
-        ("3", path),
-        ("2", saved(tmp_path, "in.gz", gzip.compress(path.read_bytes()))),
-    ):
+    for jobs in "13":
         status, _, err = command("resolve", source, "-o", tmp_path / jobs / name, "-j", jobs)
         assert status == 3 and f"{source.name}:601: not valid JSON" in err
         outputs.append((tmp_path / jobs / name).read_bytes())
@@ -153,3 +152,13 @@ def test_a_containers_limits_hold(tmp_path, monkeypatch):
     ]:
         saved(tmp_path, name, f"{text}\n")
     assert (cores.usable_cores(), cores.usable_memory()) == (1, 999)
+
+
+@pytest.mark.slow
+def test_workers_take_over_a_long_pipe():
+    """Only the first row shows that the day comes first, which the workers must be told."""
+    rows = (f"{number % 500},Oslo,01/02/2018\n" for number in range(10 * BATCH_RECORDS))
+    table = "".join(["user_id,location,date\n1,Oslo,25/03/2018\n", *rows]).encode()
+    users = [sys.executable, "-m", "carmen_seq2seq", "users", "--format", "csv", "-j"]
+    alone, shared = (subprocess.check_output([*users, jobs], input=table) for jobs in "12")
+    assert alone == shared and alone.count(b",2018-02-01,2018-02-01") == 499

@@ -200,7 +200,7 @@ class JsonBatch(Batch):
         fields, columns = opened(record, reading.columns, reading.prefer_column, reading.group_column)
         if columns and reading.named_columns:
             self._note_fields(record)
-        return columns and (fields, columns)
+        return (fields, columns) if columns else None
 
     def _partition(self, record: Json) -> Json:
         return {name: one.value for name, one in beyond(self._folders, record).items()}
