@@ -121,7 +121,7 @@ def loads(piece: bytes) -> tuple[Any, bool]:
     """A value, and whether it is standard JSON. orjson would write the NaN of one that is not as null."""
     try:
         return msgspec.json.decode(piece), True  # Unlike orjson, it keeps every digit of a long integer.
-    except ValueError:
+    except (msgspec.DecodeError, UnicodeError):
         return loads_exactly(piece), False
     except RecursionError:
         try:

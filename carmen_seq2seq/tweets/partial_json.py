@@ -29,6 +29,7 @@ _CHECKED_TOGETHER = 64
 Keys = tuple[str, ...]
 Shape = tuple[TweetColumns, str]
 """A reader of records, and the key under which they get their location."""
+_NOT_DECODED = (msgspec.DecodeError, UnicodeError, RecursionError)
 _NOT_AN_OBJECT = str | int | float | bool | list | None
 _top_level = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
@@ -58,7 +59,7 @@ class PartialReader:
 
     def _groups(self, pieces: Sequence[bytes]) -> Iterator[tuple[list[int], list[Tweet], str]]:
         for piece in pieces[::SAMPLE_STEP]:
-            with suppress(ValueError, RecursionError):
+            with suppress(*_NOT_DECODED):
                 self._learn(_top_level(piece))
         if not self._known or not (
             decoder := _decoder(self._known, self._optional, self._bulky, self._paths)
@@ -117,7 +118,7 @@ def _decoded(decode: Any, pieces: Sequence[bytes]) -> dict[int, Any]:
         # msgspec does not check the text that it skips.
         left = zip(count(start), map(decode, run), strict=False) if is_utf8(b"".join(run)) else None
         while left:
-            with suppress(ValueError, RecursionError):  # `left` goes on after a piece that raises.
+            with suppress(*_NOT_DECODED):  # `left` goes on after a piece that raises.
                 records.update(left)
                 left = None
     return records
