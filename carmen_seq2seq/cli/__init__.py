@@ -5,6 +5,7 @@ Only the chosen one is imported, and it imports what is heavy inside ``run``.
 """
 
 import argparse
+import atexit
 import errno
 import gc
 import importlib
@@ -32,6 +33,7 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     stdout_is_closed = sys.stdout is None
     _replace_closed_streams()
+    atexit.register(gc.freeze)  # At exit, Python would search all that was loaded for cycles.
     signals: list[int] = []
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
