@@ -63,10 +63,7 @@ class Seq2SeqProfileResolver(AbstractResolver):
         level, fields = self._translation[match.id]
         if fields is None:
             return None
-        location = Location.__new__(Location)  # its constructor takes longer than all the rest
-        location.__dict__ = fields.copy()
-        location.aliases = fields["aliases"].copy()
-        location.resolution_method = self.name
+        location = _new_location(fields, self.name)
         location.confidence = match.confidence_in(level)
         location.match = match
         return False, location
@@ -79,6 +76,8 @@ class Seq2SeqProfileResolver(AbstractResolver):
                 resolve, confidence = resolver.resolve_tweet, None if name == "profile" else 1.0
                 if name == "profile":
                     resolve = partial(self._by_rules, resolve)
+                if self.geolocator.options["min_population"]:
+                    resolve = partial(self._large_enough, resolve)
                 resolver.resolve_tweet = partial(_like_ours, resolve, confidence)
         names = [name for name, _ in chain.resolvers]
         position = names.index(self.name)
@@ -131,11 +130,31 @@ class Seq2SeqProfileResolver(AbstractResolver):
             return None
         return found
 
+    def _large_enough(self, resolve: Resolve, tweet: Any) -> Resolution:
+        """One of Carmen's answers, or in place of a small one the region that `min_population` allows."""
+        from carmen_seq2seq.places.gazetteer import gazetteer
+
+        if not ((found := resolve(tweet)) and (entry := self._translation.entry(found[1]))):
+            return None
+        place = gazetteer().reported_id(entry.id, self.geolocator.options["min_population"])
+        if place == found[1].id:
+            return found
+        fields = self._translation[place][1]
+        return (found[0], _new_location(fields, found[1].resolution_method)) if fields else None
+
     def _limited(self, found: Resolution) -> Resolution:
         if not (found and self._has_limit):
             return found
         place = getattr(found[1], "match", None) or self._translation.entry(found[1])
         return found if place and self.geolocator.allows(place) else None
+
+
+def _new_location(fields: dict[str, Any], method: str) -> Location:
+    location = Location.__new__(Location)  # its constructor takes longer than all the rest
+    location.__dict__ = fields.copy()
+    location.aliases = fields["aliases"].copy()
+    location.resolution_method = method
+    return location
 
 
 def _like_ours(resolve: Resolve, confidence: float | None, tweet: Any) -> Resolution:

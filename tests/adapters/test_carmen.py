@@ -125,6 +125,19 @@ def test_within_limits_carmen_s_own_answers_on_any_database():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("database", [None, LEGACY])
+def test_min_population_holds_for_carmen_s_own_answers(database):
+    chain = loaded(database, options={"seq2seq": {"min_population": 2_000_000}})
+    vermont = tagged("admin", "Vermont", "United States")
+    for method, tweet, state in (("geocode", at(30.27, -97.74), "Texas"), ("place", vermont, None)):
+        found = chain.resolve_tweet(tweet)[1]
+        assert (found.city, found.county, found.state) == (None, None, state)
+        assert (found.resolution_method, found.confidence) == (method, 1.0)
+    assert not where(chain, "Austin, TX").city
+    assert chain.resolve_tweet(at(41.85, -87.65))[1].city == "Chicago"
+
+
+@pytest.mark.slow
 def test_geotags_get_the_entries_that_carmen_s_own_file_gives(chain, rules):
     towns = random_towns(40, random.Random(0))
     tweets = [at(town.latitude, town.longitude) for town in towns]
