@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import lru_cache
 from typing import IO, Any
 
 import orjson
@@ -20,8 +21,10 @@ MAX_ROWS = 1 << 20
 """Excel's own limit."""
 MAX_SHARED_BYTES = 1 << 30
 """Sheets are streamed, but their strings and styles are held in memory."""
-_PADDED = re.compile(r"0+(?:\\?[- ]0+)*")
+_PADDED = re.compile(r"0+(?:[- ]0+)*")
 """A number format that adds leading zeros, as for a ZIP code (00000) or a longer postcode (00000-0000)."""
+_UNSHOWN = re.compile(r'\[[^]]*]|["\\]')
+"""A format's conditions, colours and locale, and the marks around its literal text."""
 
 
 def is_workbook(archive: zipfile.ZipFile) -> bool:
@@ -84,11 +87,17 @@ def _shown(cell: Any) -> object:
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    if type(value) is not int or not _PADDED.fullmatch(shape := cell.number_format.replace('"', "")):
-        return value
-    digits = str(value).zfill(shape.count("0"))
-    fits = digits.isdigit() and len(digits) == shape.count("0")
-    return shape.replace("\\", "").replace("0", "{}").format(*digits) if fits else value
+    for shape in _padded_shapes(cell.number_format) if type(value) is int and value >= 0 else ():
+        if len(digits := str(value).zfill(shape.count("0"))) == shape.count("0"):
+            return shape.replace("0", "{}").format(*digits)
+    return value
+
+
+@lru_cache(256)
+def _padded_shapes(number_format: str) -> list[str]:
+    """A format may have sections for short and long codes, as in [<=99999]00000;00000-0000."""
+    sections = _UNSHOWN.sub("", number_format).split(";")
+    return sorted(filter(_PADDED.fullmatch, sections), key=len)
 
 
 def _padded(rows: IO[bytes], width: int) -> Iterator[bytes]:

@@ -217,6 +217,24 @@ def test_a_title_as_wide_as_the_table_and_a_second_row_of_headings(tmp_path):
     assert profiles(saved(tmp_path, "a.csv", "Q1,Q2\nAge,Town\n5,Oslo\n"), column="Town") == ["Oslo"]
 
 
+@pytest.mark.parametrize(
+    ("number_format", "number", "shown"),
+    [
+        ("[<=99999]00000;00000\\-0000", 2139, "02139"),
+        ("[>99999]00000-0000;00000", 2139, "02139"),
+        ("[<=99999]00000;00000\\-0000", 21394307, "02139-4307"),
+        ("[$-409]00000;@", 2139, "02139"),
+        ("0;[Red]0", 2139, "2139"),
+    ],
+)
+def test_formats_with_sections_keep_their_zeros(number_format, number, shown, tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active["A1"], workbook.active["A2"] = "location", number
+    workbook.active["A2"].number_format = number_format
+    workbook.save(tmp_path / "a.xlsx")
+    assert [row.cells["location"] for row in read_rows(tmp_path / "a.xlsx", ["location"])] == [shown]
+
+
 def test_a_sheet_keeps_the_zeros_and_hours_that_excel_shows(tmp_path):
     workbook = openpyxl.Workbook()
     for row in (
