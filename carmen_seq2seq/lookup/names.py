@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from difflib import get_close_matches
 from enum import IntEnum
@@ -37,7 +37,7 @@ LONG_NAME, VERY_LONG_NAME, LEAST_LIKENESS = 8, 12, 0.85
 """A name of this many letters is also found by its sound, in a spelling that shares this much of it."""
 ZIP_CODE_USERS = 200
 """Of the postal codes in plain digits, only those of the US have this many users and are read alone."""
-CACHED_NAMES = 1 << 14
+CACHED_NAMES = 1 << 15
 QUALIFYING_TOWNS = 4
 """Only a name's greatest towns are tried as what another name lies in or near."""
 
@@ -48,6 +48,7 @@ _ASCII_PIECES = re.compile(rf"{_DECIMAL}|([a-z0-9]+)|{_SIGN}")
 SHAPES = str.maketrans(digits + ascii_lowercase, "#" * 10 + "@" * 26)
 _SOUNDS = str.maketrans("ckqxzvwjз", "sssssbbgс", "aeiouyhаеиіїєоуыэюяйьъ")
 _DOUBLED = re.compile(r"(.)(?=\1)")
+_fold = lru_cache(1 << 13)(fold)
 _STRETCHED = re.compile(r"(.)\1{2,}")
 # Weights are stored in a byte each, in steps of an eighth of a doubling. The byte 0 is no weight.
 WEIGHTS = [0.0, *(2 ** (step / 8 - 4) for step in range(1, 256))]
@@ -152,7 +153,7 @@ def pieces(text: str) -> tuple[list[re.Match[str]], list[str]]:
         found = list(_ASCII_PIECES.finditer(text))
         return found, [piece[1] or BREAK for piece in found]
     found = list(_PIECES.finditer(text))
-    return found, [(piece[1] and fold(piece[1])) or BREAK for piece in found]
+    return found, [(piece[1] and _fold(piece[1])) or BREAK for piece in found]
 
 
 def lookup_key(name: str) -> str:
@@ -188,7 +189,7 @@ class NameIndex:
         arrays["counts"].cumsum(dtype=np.int32, out=starts[1:])
         rows = (arrays["tags"] >> ROLE_BITS).astype(np.int32) << 16 | arrays["rows"]
         self._starts, self._rows, self._users = starts.data, rows.data, arrays["users"].data
-        self._roles = (arrays["tags"] & (1 << ROLE_BITS) - 1).data
+        self._roles = (arrays["tags"] & (1 << ROLE_BITS) - 1).tobytes()
         self._words, self._is_phrase = (
             arrays["words"].data,
             np.unpackbits(arrays["is_phrase"]).view(bool).data,
@@ -204,8 +205,11 @@ class NameIndex:
 
     def _override(self, overrides: Mapping[str, Name]) -> None:
         self._overrides = overrides
-        added = [key for key in overrides if key not in self._keys]
-        self._added_keys = marisa_trie.Trie(added) if added else None
+        stored, added = self._keys, marisa_trie.Trie([key for key in overrides if key not in self._keys])
+        self.keys_at_start: Callable[[str], list[str]] = stored.prefixes
+        """The keys that a text begins with, shortest first."""
+        if len(added):
+            self.keys_at_start = lambda text: sorted(stored.prefixes(text) + added.prefixes(text), key=len)
         self.get = lru_cache(CACHED_NAMES)(self._get)
 
     def rows(self, key: str) -> Iterable[tuple[int, int]]:
@@ -220,12 +224,6 @@ class NameIndex:
     def keys(self) -> Iterable[str]:
         """The stored keys."""
         return self._keys.iterkeys()  # type: ignore[no-any-return]
-
-    def keys_at_start(self, text: str) -> list[str]:
-        """The keys that `text` begins with, shortest first."""
-        keys: list[str] = self._keys.prefixes(text)
-        added = self._added_keys and self._added_keys.prefixes(text)
-        return sorted(keys + added, key=len) if added else keys
 
     def misspelt(self, key: str) -> Name | None:
         """The greatest well-known name that is one slip from a key. Its first letter must be right."""
@@ -267,16 +265,15 @@ class NameIndex:
         if (number := self._keys.get(key)) is None:
             return None
         users, rows, roles = self._users, self._rows, self._roles
-        held = range(self._starts[number], self._starts[number + 1])
-        holders = [_holder_of((WEIGHTS[users[at]], rows[at], roles[at])) for at in held]
-        return _name_of(holders, WEIGHTS[self._words[number]], self._is_phrase[number])
+        start, end = self._starts[number], self._starts[number + 1]
+        holders = [_holder_of((WEIGHTS[users[at]], rows[at], roles[at])) for at in range(start, end)]
+        make = _name_of if CODE in roles[start:end] else Name
+        return make(holders, WEIGHTS[self._words[number]], self._is_phrase[number])
 
 
 def _name_of(holders: Sequence[Holder], word: float, is_phrase: bool) -> Name:
-    for holder in holders:
-        if holder.role == CODE:
-            return Name([each for each in holders if each.role != CODE], word, is_phrase, Name(holders, word))
-    return Name(holders, word, is_phrase)
+    named = [holder for holder in holders if holder.role != CODE]
+    return Name(named, word, is_phrase, Name(holders, word) if len(named) < len(holders) else None)
 
 
 @cache

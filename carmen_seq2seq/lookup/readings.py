@@ -52,20 +52,25 @@ def weigh(text: str, spans: list[Span], preferred: Set[int], within: Set[int] = 
     places = gazetteer()
     is_long = len(spans) > RELATED_SPANS + 1
     closing = [span for span in spans[-2:] if span.name.ends_an_address] if is_long else []
+    weighed = 0
     for at, span in enumerate(spans):
         if span.qualifies is not None or span.name.is_continent:
             continue
+        weighed += 1
         others = spans
         if is_long:
             others = spans[max(at - RELATED_SPANS, 0) : at + 1 + RELATED_SPANS]
             others += [other for other in closing if other.start > span.start and other not in others]
-        context = [found for other in others if other is not span and (found := relation(text, span, other))]
+        context = []
+        for other in others:
+            if other is not span and (found := relation(text, span, other)):
+                context.append(found)
         if context or preferred or within or span.name.is_number:
             _weigh_in_context(places, span, context, preferred, within)
         else:
             span.readings = span.name.readings
             span.users, _, span.role = span.name.holders[0]
-    if len(spans) > 1:
+    if weighed > 1:
         settle(places, text, spans)
 
 
