@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
     from carmen_seq2seq.tweets.region_column import Holds
 
-_MOST_REGIONS = 10_000
-"""The driver tells what a column of regions holds from this many of its distinct values."""
 _SQL_TYPES = {int: "bigint", float: "double", str: "string"}
 SCHEMA = f"struct<{','.join(f'{name}:{_SQL_TYPES[kind]}' for name, kind in FIELD_TYPES.items())}>"
 
@@ -66,11 +64,11 @@ def with_location(
 
 def _holds(regions: "DataFrame") -> "Holds":
     """A stream cannot be read ahead, so there two letters are a country."""
-    from carmen_seq2seq.tweets.region_column import Holds, cells_hold
+    from carmen_seq2seq.tweets.region_column import MOST_VALUES, Holds, cells_hold
 
     if regions.isStreaming:
         return Holds()
-    rows = regions.dropna().distinct().limit(_MOST_REGIONS).collect()
+    rows = regions.dropna().distinct().limit(MOST_VALUES).collect()
     cells = [row[0].decode(errors="replace") for row in rows]
     region_codes(cells)  # Raises if none of them names a region.
     return cells_hold(cells)

@@ -12,6 +12,8 @@ from carmen_seq2seq.tweets.batches.batch import Findings
 from carmen_seq2seq.tweets.tweet import Tweet
 from carmen_seq2seq.tweets.values import is_missing
 
+MOST_VALUES = 10_000
+"""This many distinct values tell what a column holds."""
 _SHOWN_CELLS = 3
 _AMONG_US_STATES = ("PR", "GU", "VI", "AS", "MP")
 
@@ -30,7 +32,7 @@ def column_holds(batches: Iterable[Sequence[Tweet]]) -> Holds:
     cells, holds = set[str | None](), Holds()
     for tweets in batches:
         cells.update(tweet.stated_country for tweet in tweets)
-        if (holds := cells_hold(cells)).is_settled:
+        if (holds := cells_hold(cells)).is_settled or len(cells) > MOST_VALUES:
             break
     return holds
 
@@ -60,7 +62,7 @@ def cells_hold(cells: Collection[str | None]) -> Holds:
 @lru_cache(1 << 12)
 def _code(cell: str) -> str | None:
     region = region_called(cell)
-    return region and region_code(region)
+    return region_code(region) if region else None
 
 
 @lru_cache(1 << 12)
