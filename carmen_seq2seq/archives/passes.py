@@ -17,10 +17,11 @@ from carmen_seq2seq.cores import usable_cores, usable_memory
 from carmen_seq2seq.files.formats import compression_suffix, named_format
 from carmen_seq2seq.files.new_tables import TABLE_FORMATS
 from carmen_seq2seq.files.sink import Header
-from carmen_seq2seq.tweets.batches.batch import NO_OUTPUT, Findings, Reading, Writing
+from carmen_seq2seq.tweets.batches.batch import Findings
 from carmen_seq2seq.tweets.findings import FindingsReporter
 from carmen_seq2seq.tweets.inputs import Input
 from carmen_seq2seq.tweets.location import Location
+from carmen_seq2seq.tweets.options import NO_OUTPUT, Reading, Writing
 from carmen_seq2seq.tweets.read import Origin, Part, read_input
 
 Made = TypeVar("Made")

@@ -22,9 +22,9 @@ from carmen_seq2seq.files.new_tables import TABLE_FORMATS
 from carmen_seq2seq.files.receipts import Receipts, fingerprint, stamp
 from carmen_seq2seq.files.sink import Sink, packed
 from carmen_seq2seq.model.checkpoint import Checkpoint
-from carmen_seq2seq.tweets.batches.batch import Writing
 from carmen_seq2seq.tweets.inputs import Input
 from carmen_seq2seq.tweets.location import Location
+from carmen_seq2seq.tweets.options import Writing
 from carmen_seq2seq.tweets.own_outputs import earlier
 from carmen_seq2seq.tweets.read import Part
 

@@ -8,8 +8,8 @@ from carmen_seq2seq.archives.locator import RecordResolver
 from carmen_seq2seq.archives.outputs import refuse_inputs_as_outputs
 from carmen_seq2seq.archives.progress import Summary, report
 from carmen_seq2seq.errors import InputError
-from carmen_seq2seq.tweets.batches.batch import Reading
 from carmen_seq2seq.tweets.inputs import Input, find_inputs
+from carmen_seq2seq.tweets.options import Reading
 
 
 @dataclass(frozen=True)

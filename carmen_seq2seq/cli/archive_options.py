@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from carmen_seq2seq.cli.options import add_model_options, geolocator_from
 from carmen_seq2seq.errors import OptionError
+from carmen_seq2seq.tweets.options import Reading
 
 if TYPE_CHECKING:
     from carmen_seq2seq.archives.run import Run
@@ -109,7 +110,6 @@ def input_paths(args: argparse.Namespace) -> list[str]:
 def run_from(args: argparse.Namespace) -> "Run":
     from carmen_seq2seq.archives.locator import RecordResolver
     from carmen_seq2seq.archives.run import Run
-    from carmen_seq2seq.tweets.batches.batch import Reading
 
     reading = Reading(
         args.format,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from carmen_seq2seq.cli.archive_options import add_reading_options
 from carmen_seq2seq.errors import OptionError, require_extra
+from carmen_seq2seq.tweets.options import Reading
 
 _SPLITTING = ("validation", "test", "later_year")
 _FOR_TWEETS = (*_SPLITTING, "column", "encoding", "format", "memory")
@@ -88,15 +89,8 @@ def _gather(args: argparse.Namespace, folder: Path) -> tuple[dict[str, int], int
         unread += 1
         report(f"error: {error}")
 
-    tweets = read_tweets(
-        args.tweets,
-        column=args.column,
-        format=args.format,
-        encoding=args.encoding,
-        on_fault=on_fault,
-        on_unread=on_unread,
-        on_note=report,
-    )
+    reading = Reading(args.format, tuple(args.column or ()), args.encoding)
+    tweets = read_tweets(args.tweets, reading, on_fault=on_fault, on_unread=on_unread, on_note=report)
     memory = MEMORY_MB if args.memory is None else args.memory
     with tqdm(unit=" tweets", unit_scale=True, disable=None) as bar:
         counts, read = write_geotagged(tweets, folder, splitting, memory_mb=memory, on_progress=bar.update)

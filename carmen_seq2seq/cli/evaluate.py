@@ -12,6 +12,7 @@ from carmen_seq2seq.cli.archive_options import add_force_option, add_reading_opt
 from carmen_seq2seq.cli.options import add_model_options, geolocator_from
 from carmen_seq2seq.errors import OptionError, require_extra
 from carmen_seq2seq.evaluation.systems import SYSTEMS
+from carmen_seq2seq.tweets.options import Reading
 
 if TYPE_CHECKING:
     from carmen_seq2seq.evaluation.evaluator import EvaluationOptions, Result
@@ -116,7 +117,7 @@ def _evaluate(
     from carmen_seq2seq.evaluation.evaluator import EvaluationOptions, Evaluator
     from carmen_seq2seq.evaluation.inputs import EvaluationInputs
 
-    inputs = EvaluationInputs(args.data, on_fault, args.column or (), args.encoding)
+    inputs = EvaluationInputs(args.data, on_fault, Reading(None, tuple(args.column or ()), args.encoding))
     datasets = inputs.datasets(args.split)
     if args.sample:
         datasets = [data.sample(args.sample, args.seed) for data in datasets]

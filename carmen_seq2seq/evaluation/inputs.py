@@ -14,10 +14,10 @@ from carmen_seq2seq.files.tables import find_column, find_tables
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.profile_columns import TEXT_COLUMNS
 from carmen_seq2seq.scoring.examples import Dataset, Example, truth_of
-from carmen_seq2seq.tweets.batches.batch import Reading
 from carmen_seq2seq.tweets.columns import PLACE_ROLES, POINT_ROLES, TweetColumns
 from carmen_seq2seq.tweets.detect import input_format
 from carmen_seq2seq.tweets.inputs import find_inputs
+from carmen_seq2seq.tweets.options import DEFAULT_READING, Reading
 from carmen_seq2seq.tweets.read import read_tweets
 
 _GEOTAG_ROLES = {*POINT_ROLES, *PLACE_ROLES} - {"lat", "lon", "type", "country"}
@@ -30,8 +30,7 @@ class EvaluationInputs:
 
     paths: Sequence[Path]
     on_fault: Callable[[str], None]
-    columns: Sequence[str] = ()
-    encoding: str | None = None
+    reading: Reading = DEFAULT_READING
 
     def datasets(self, split: str | None = None) -> list[Dataset]:
         """A set for each labelled table and each held-out split, and one for all the tweets."""
@@ -55,7 +54,7 @@ class EvaluationInputs:
             for split in [split for split in splits if corpus.has(split)] or splits[:1]:
                 yield f"{path.resolve().name}/{split}", map(_example, corpus.rows(split))
         paths = (path for path in self.paths if not store.is_corpus(path))
-        files = [one.path for one in find_inputs(paths, Reading(encoding=self.encoding))]
+        files = [one.path for one in find_inputs(paths, Reading(encoding=self.reading.encoding))]
         headers = {path: self._labelled_header(path) for path in files}
         stems = [path.name.split(".")[0] for path in files]
         for stem, (path, header) in zip(stems, headers.items(), strict=True):
@@ -65,17 +64,17 @@ class EvaluationInputs:
             yield "tweets", self._users(tweets)
 
     def _labelled(self, path: Path, header: list[str]) -> Iterator[Example]:
-        if len(self.columns) > 1 or self.encoding:
+        if len(self.reading.columns) > 1 or self.reading.encoding:
             raise OptionError(f"{path} is a labelled table, which takes one --column and no --encoding")
-        return read_labelled(path, header, *self.columns)
+        return read_labelled(path, header, *self.reading.columns)
 
     def _labelled_header(self, path: Path) -> list[str] | None:
         """None for tweets. A table of tweets may have `text` and `country` too, but it also has geotags."""
         if str(path) == STDIN or not path.is_file():  # A pipe can be read only once.
             return None
-        texts = self.columns or TEXT_COLUMNS
-        with Source(path, self.encoding) as source:
-            if not is_container(source) and input_format(source, Reading()) in ("json", "parquet"):
+        texts = self.reading.columns or TEXT_COLUMNS
+        with Source(path, self.reading.encoding) as source:
+            if not is_container(source) and input_format(source, DEFAULT_READING) in ("json", "parquet"):
                 return None
             tables = find_tables(
                 source,
@@ -86,7 +85,7 @@ class EvaluationInputs:
             if is_container(source) and path.suffix.lower() not in (".xlsx", ".xlsm"):
                 return None
             _, layout = next(tables)
-        paths = TweetColumns(layout.header, self.columns).paths
+        paths = TweetColumns(layout.header, self.reading).paths
         has_label = find_column(layout.header, LABEL_COLUMNS) is not None
         has_geotags = any(paths[role] for role in _GEOTAG_ROLES) or (paths["lat"] and not has_label)
         return None if paths["profile"] and has_geotags else layout.header
@@ -96,7 +95,7 @@ class EvaluationInputs:
         require_extra("corpus", "pyarrow")
         from carmen_seq2seq.corpus.geotagged import Splitting, write_geotagged
 
-        tweets = read_tweets(paths, column=self.columns, encoding=self.encoding, on_fault=self.on_fault)
+        tweets = read_tweets(paths, self.reading, on_fault=self.on_fault)
         with TemporaryDirectory() as folder:
             write_geotagged(tweets, Path(folder), Splitting(validation=0, test=1))
             yield from map(_example, store.Corpus.open(folder).rows("test"))

@@ -125,8 +125,11 @@ def is_regular(source: Source, layout: TableLayout) -> bool:
 def no_such_column(source: Source, complaint: str) -> InputError:
     """An error that lists the columns which the table seems to have."""
     layout = find_layout(source, lambda cells: len(cells) > 1) or find_layout(source, any)
-    names = ", ".join(repr(name.strip()) for name in layout.header) if layout else "none"
-    return InputError(f"{source.name}: {complaint}. Its columns are: {names}")
+    return columns_error(source, complaint, [name.strip() for name in layout.header] if layout else [])
+
+
+def columns_error(source: Source, complaint: str, names: Sequence[str]) -> InputError:
+    return InputError(f"{source.name}: {complaint}. Its columns are: {', '.join(map(repr, names)) or 'none'}")
 
 
 def read_raw_rows(source: Source, layout: TableLayout) -> Iterator[RawRow | None]:

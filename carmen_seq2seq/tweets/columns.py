@@ -13,8 +13,9 @@ from carmen_seq2seq.files.column_names import find_column
 from carmen_seq2seq.tweets import values
 from carmen_seq2seq.tweets.layouts import ACCOUNT, LAYOUTS
 from carmen_seq2seq.tweets.location import added_columns
+from carmen_seq2seq.tweets.options import Detail, Reading
 from carmen_seq2seq.tweets.times import with_offset, year_and_day
-from carmen_seq2seq.tweets.tweet import Detail, Point, Tweet, TweetPlace, as_id, as_text
+from carmen_seq2seq.tweets.tweet import Point, Tweet, TweetPlace, as_id, as_text
 
 POINT_ROLES = ("lon_lat", "lat_lon", "lat", "lon", "rough_lon_lat", "rough_lat", "rough_lon")
 PLACE_ROLES = ("type", "name", "full_name", "country", "sides", "ring", "lons_lats")
@@ -36,21 +37,14 @@ _UNREAD: dict[Detail, tuple[str, ...]] = {
 class TweetColumns:
     """Reads the records that have `names`: a table's columns or, if `is_json`, an object's keys.
 
-    `chosen` names the columns whose text is joined to make the profile, in place of the usual one.
-    `prefer` names a column with each record's own country or state, and `group` one to count by.
     `is_account` says that the records are accounts, where their names do not show it.
     """
 
     def __init__(
-        self,
-        names: Sequence[str],
-        chosen: Sequence[str] = (),
-        prefer: str | None = None,
-        group: str | None = None,
-        *,
-        is_json: bool = False,
-        is_account: bool = False,
+        self, names: Sequence[str], reading: Reading, *, is_json: bool = False, is_account: bool = False
     ) -> None:
+        chosen, prefer, group = reading.columns, reading.prefer_column, reading.group_column
+        self._reading = reading
         self._is_json, self._is_chosen = is_json, bool(chosen)
         self.chosen = {name: self._matches(names, name) for name in chosen}
         """The paths of each chosen column. A name that matches nothing has none."""
@@ -81,38 +75,32 @@ class TweetColumns:
             role: self.paths[role] for role in (*POINT_ROLES, *PLACE_ROLES) if self.paths[role]
         }
         self._geotag_keys = tuple({path[0] for paths in self._geotag_paths.values() for path in paths})
+        unread = _UNREAD[reading.detail]
+        self._read = {role: paths for role, paths in self.paths.items() if paths and role not in unread}
+        self.paths_read = frozenset(chain.from_iterable(self._read.values()))
+        self.keys_read = {path[0] for path in self.paths_read}
+        """The keys of the `Cells` that `tweets` takes."""
 
     @property
     def has_evidence(self) -> bool:
         """Whether the records can hold a profile location or a point, and have every chosen column."""
         return all(self.chosen.values()) and any(self.paths[role] for role in ("profile", *POINT_ROLES))
 
-    def _paths_for(self, detail: Detail) -> dict[str, list[Path]]:
-        return {role: paths for role, paths in self.paths.items() if paths and role not in _UNREAD[detail]}
-
-    def paths_read(self, detail: Detail) -> frozenset[Path]:
-        """The paths that `tweets` looks at."""
-        return frozenset(chain.from_iterable(self._paths_for(detail).values()))
-
-    def keys_read(self, detail: Detail) -> set[Any]:
-        """The keys of the `Cells` that `tweets` takes."""
-        return {path[0] for path in self.paths_read(detail)}
-
-    def reads_as(self, other: "TweetColumns", detail: Detail) -> bool:
+    def reads_as(self, other: "TweetColumns") -> bool:
         """Whether a reader of other JSON keys, with the same options, gives the same tweets."""
-        return (self.is_account, self._paths_for(detail)) == (other.is_account, other._paths_for(detail))
+        return (self.is_account, self._read) == (other.is_account, other._read)
 
-    def cells_of(self, records: Sequence[Any], detail: Detail) -> Cells:
-        return {key: list(map(itemgetter(key), records)) for key in self.keys_read(detail)}
+    def tweets_of(self, records: Sequence[Any]) -> list[Tweet]:
+        return self.tweets({key: list(map(itemgetter(key), records)) for key in self.keys_read}, len(records))
 
-    def tweets(self, cells: Cells, count: int, detail: Detail = "usual") -> list[Tweet]:
+    def tweets(self, cells: Cells, count: int) -> list[Tweet]:
         """The tweets of `count` records. Reading them a column at a time saves most calls."""
         nothing: list[Any] = [None] * count
 
         def read(role: str, convert: Callable[[Any], Any] | None = None) -> list[Any]:
-            if role in _UNREAD[detail] or not self.paths.get(role):
+            if role not in self._read:
                 return nothing
-            found = _firsts(cells, self.paths[role])
+            found = _firsts(cells, self._read[role])
             return list(map(convert, found)) if convert else found
 
         points, places = self._geotags(cells, count)
@@ -127,7 +115,7 @@ class TweetColumns:
         if (offsets := read("utc_offset")) is not nothing:
             times = list(map(with_offset, times, offsets))
         years, days = (nothing, nothing) if times is nothing else _unzipped(map(year_and_day, times))
-        if detail == "usual":
+        if self._reading.detail == "usual":
             days = times = nothing
         fields = (
             *(users, profiles, points, places, read("language", self._text), years),
@@ -149,7 +137,7 @@ class TweetColumns:
 
     def point_faults(self, cells: Cells, tweets: Sequence[Tweet]) -> Iterator[tuple[int, str]]:
         """Each row whose latitude and longitude hold digits and gave no point, and what is wrong."""
-        if self.paths["lat"]:
+        if self._reading.uses_geotags and self.paths["lat"]:
             pairs = zip(*(_firsts(cells, self.paths[role]) for role in ("lat", "lon")), strict=True)
             for row, (lat, lon) in enumerate(pairs):
                 if (lat or lon) and not tweets[row].point and _NONZERO_DIGIT.search(f"{lat} {lon}"):

@@ -14,7 +14,8 @@ from carmen_seq2seq.files.json_values import PYTHON_REPR, preamble
 from carmen_seq2seq.files.new_tables import TABLE_FORMATS, NewTable
 from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.tweets.batches import delimited, json_array, json_lines, parquet, plain, tweet_table
-from carmen_seq2seq.tweets.batches.batch import NO_OUTPUT, Batch, Findings, Reading, Writing
+from carmen_seq2seq.tweets.batches.batch import Batch, Findings
+from carmen_seq2seq.tweets.options import NO_OUTPUT, Reading, Writing
 
 Content = Literal["records", "container", "text", "other"]
 """What a file in a folder or archive holds. Only records are always read."""

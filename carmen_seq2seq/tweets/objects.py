@@ -8,8 +8,9 @@ from typing import Any
 
 from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.layouts import WRAPPERS
+from carmen_seq2seq.tweets.options import DEFAULT_READING, Reading
 from carmen_seq2seq.tweets.pages import Json, page_items
-from carmen_seq2seq.tweets.tweet import Detail, Tweet, as_object, included
+from carmen_seq2seq.tweets.tweet import Tweet, as_object, included
 
 _TWEET_KEYS = ("text", "full_text", "user", "author", "author_id", "place", "coordinates", "geo", "legacy")
 _USER_KEYS = ("screen_name", "username", "login", "location")
@@ -20,23 +21,15 @@ _NOTICE_KEYS = (
 )
 
 
-def read_tweet(
-    record: Json,
-    chosen: tuple[str, ...] = (),
-    detail: Detail = "usual",
-    prefer: str | None = None,
-    group: str | None = None,
-) -> Tweet | None:
+def read_tweet(record: Json) -> Tweet | None:
     """What a tweet or user object says. None for anything else, such as a notice or a page."""
-    record, columns = opened(record, chosen, prefer, group)
-    return None if columns is None else columns.tweets(columns.cells_of([record], detail), 1, detail)[0]
+    record, columns = opened(record)
+    return columns.tweets_of([record])[0] if columns else None
 
 
-def columns_by_keys(
-    keys: tuple[str, ...], chosen: tuple[str, ...], prefer: str | None, group: str | None
-) -> TweetColumns | None:
+def columns_by_keys(keys: tuple[str, ...], reading: Reading) -> TweetColumns | None:
     """The reader of objects with these keys, if the keys alone show that they are tweets or users."""
-    columns, needs_a_look = _columns(keys, chosen, prefer, group)
+    columns, needs_a_look = _columns(keys, reading)
     return None if needs_a_look else columns
 
 
@@ -60,7 +53,7 @@ def profile_text(record: Any) -> str | None:
 
 def has_field(record: Json, name: str) -> bool:
     """Whether a record has the field that a user chose, even if it is null."""
-    record, columns = opened(record, (name,))
+    record, columns = opened(record, Reading(columns=(name,)))
     for *parents, last in columns.chosen[name] if columns else ():
         value: Any = record
         for key in parents:
@@ -86,14 +79,12 @@ def is_notice(record: Json) -> bool:
     return all(key in _NOTICE_KEYS for key, value in record.items() if value != [])
 
 
-def opened(
-    record: Json, chosen: tuple[str, ...] = (), prefer: str | None = None, group: str | None = None
-) -> tuple[Json, TweetColumns | None]:
+def opened(record: Json, reading: Reading = DEFAULT_READING) -> tuple[Json, TweetColumns | None]:
     """A record's fields, out of any wrappers, and their reader."""
-    columns, needs_a_look = _columns(tuple(record), chosen, prefer, group)
+    columns, needs_a_look = _columns(tuple(record), reading)
     if needs_a_look:
         record = _unwrapped(record)
-        columns, _ = _columns(tuple(record), chosen, prefer, group, _is_web_user(record))
+        columns, _ = _columns(tuple(record), reading, _is_web_user(record))
     return record, columns
 
 
@@ -136,14 +127,10 @@ def _is_web_user(record: Json) -> bool:
 
 @lru_cache(maxsize=4096)
 def _columns(
-    keys: tuple[str, ...],
-    chosen: tuple[str, ...],
-    prefer: str | None,
-    group: str | None,
-    is_account: bool = False,
+    keys: tuple[str, ...], reading: Reading, is_account: bool = False
 ) -> tuple[TweetColumns | None, bool]:
     """The reader of objects with these keys, and whether their values may call for another."""
-    columns = TweetColumns(keys, chosen, prefer, group, is_json=True, is_account=is_account)
+    columns = TweetColumns(keys, reading, is_json=True, is_account=is_account)
     is_record = not set(keys).isdisjoint((*_TWEET_KEYS, *_USER_KEYS)) or any(columns.chosen.values())
     # A tweet has `user` too, but beside other keys.
     may_wrap = any(key in keys and not (inner and len(keys) > 1) for key, inner in _WRAPPERS)

@@ -23,11 +23,11 @@ from carmen_seq2seq.files.folders import is_hidden
 from carmen_seq2seq.files.formats import is_text
 from carmen_seq2seq.files.json_values import loads_exactly
 from carmen_seq2seq.files.source import HEAD_BYTES, Source
-from carmen_seq2seq.tweets.batches.batch import Reading, Writing
 from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
 from carmen_seq2seq.tweets.detect import content_of, read_batches
 from carmen_seq2seq.tweets.location import added_columns
 from carmen_seq2seq.tweets.objects import is_user, read_tweet
+from carmen_seq2seq.tweets.options import Reading, Writing
 from carmen_seq2seq.tweets.times import iso_time
 from carmen_seq2seq.tweets.tweet import Tweet
 from carmen_seq2seq.tweets.values import cell_text

@@ -15,10 +15,10 @@ from typing import Any
 import msgspec
 
 from carmen_seq2seq.files.blocks import is_utf8
-from carmen_seq2seq.tweets.batches.batch import Reading
 from carmen_seq2seq.tweets.columns import Path, TweetColumns, attribute
 from carmen_seq2seq.tweets.location import free_field
 from carmen_seq2seq.tweets.objects import columns_by_keys, is_user
+from carmen_seq2seq.tweets.options import Reading
 from carmen_seq2seq.tweets.tweet import Tweet
 
 SAMPLE_STEP = 32
@@ -70,13 +70,13 @@ class PartialReader:
         flags = list(zip(*has, strict=True)) if has else [()] * len(records)
         for new in sorted(set(flags) - self._shapes.keys()):
             self._shapes[new] = self._shape(new)
-        shapes, detail = list(map(self._shapes.get, flags)), self._reading.detail
+        shapes = list(map(self._shapes.get, flags))
         for shape in filter(None, set(shapes)):
             columns, field = shape
             indices = list(compress(records, map(is_, shapes, repeat(shape))))
             group = list(map(records.get, indices))
-            cells = {key: list(_values(group, key)) for key in columns.keys_read(detail)}
-            yield indices, columns.tweets(cells, len(group), detail), field
+            cells = {key: list(_values(group, key)) for key in columns.keys_read}
+            yield indices, columns.tweets(cells, len(group)), field
 
     def _learn(self, record: dict[str, msgspec.Raw]) -> None:
         if (keys := tuple(record)) not in self._sampled:
@@ -86,24 +86,21 @@ class PartialReader:
             self._sampled.add(keys)
             self._known, self._shapes = known, {}
             self._optional = tuple(key for key in known if not all(key in one for one in self._sampled))
-            self._paths |= columns.paths_read(self._reading.detail)
+            self._paths |= columns.paths_read
         self._bulky = self._bulky.union(key for key, value in record.items() if len(value) > _SHORT_BYTES)
 
     def _reader(self, keys: Iterable[str]) -> TweetColumns | None:
-        reading = self._reading
-        return columns_by_keys(
-            tuple(sorted(keys)), reading.columns, reading.prefer_column, reading.group_column
-        )
+        return columns_by_keys(tuple(sorted(keys)), self._reading)
 
     def _shape(self, flags: tuple[bool, ...]) -> Shape | None:
         """Most optional keys change nothing. Records that differ only in those get one shape."""
         keys = {*self._known} - {*self._optional} | {*compress(self._optional, flags)}
-        columns, detail = self._reader(keys), self._reading.detail
-        if not columns or not columns.paths_read(detail) <= self._paths:
+        columns = self._reader(keys)
+        if not columns or not columns.paths_read <= self._paths:
             return None
         field = free_field(keys, own_location=is_user(dict.fromkeys(keys)))
         known = (one for one in self._shapes.values() if one and one[1] == field)
-        return next((one for one in known if one[0].reads_as(columns, detail)), (columns, field))
+        return next((one for one in known if one[0].reads_as(columns)), (columns, field))
 
 
 def _values(records: Iterable[Any], key: str) -> Iterator[Any]:

@@ -1,6 +1,6 @@
 """The batches of any input, archives included, and its tweets for commands that do not write them back."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -13,11 +13,12 @@ from carmen_seq2seq.files.json_values import describe, loads_exactly
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
 from carmen_seq2seq.files.new_tables import TABLE_FORMATS
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches.batch import NO_OUTPUT, Batch, Findings, Reading, Writing, no_profile
+from carmen_seq2seq.tweets.batches.batch import Batch, Findings, no_profile
 from carmen_seq2seq.tweets.date_column import DateColumn, common_orders
 from carmen_seq2seq.tweets.detect import content_of, input_format, read_batches
 from carmen_seq2seq.tweets.findings import FindingsReporter
 from carmen_seq2seq.tweets.inputs import ACADEMICTWITTER_DATA, Input, find_inputs, left_out_note
+from carmen_seq2seq.tweets.options import DEFAULT_READING, NO_OUTPUT, Reading, Writing
 from carmen_seq2seq.tweets.region_column import RegionColumn, column_holds
 from carmen_seq2seq.tweets.tweet import Tweet
 from carmen_seq2seq.tweets.user_ids import id_fault
@@ -206,10 +207,8 @@ def _stop(fault: str) -> None:
 
 def read_tweets(
     paths: Iterable[str | Path],
+    reading: Reading = DEFAULT_READING,
     *,
-    column: str | Sequence[str] | None = None,
-    format: str | None = None,
-    encoding: str | None = None,
     on_fault: Callable[[str], None] = _stop,
     on_unread: Callable[[str], None] = _stop,
     on_note: Callable[[str], object] = lambda note: None,
@@ -219,7 +218,6 @@ def read_tweets(
     `on_fault` is given a message, with file and line, for each broken record or damaged archive, and
     `on_unread` one for each file in a folder or archive that cannot be read. Reading goes on if they return.
     """
-    reading = Reading(format, (column,) if isinstance(column, str) else tuple(column or ()), encoding)
     reporter = FindingsReporter(on_note, on_fault, on_unread)
     for one in find_inputs(paths, reading, on_note=on_note):
         for origin, batch, _ in read_input(one, reading, go_on=one.folder is not None):

@@ -1,6 +1,6 @@
 """What is known of a tweet, whatever its layout."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 Point = tuple[float, float]
 """Latitude, then longitude."""
@@ -42,16 +42,6 @@ class Tweet(NamedTuple):
     """Read only where `id` is taken for the account's, so that this can be checked."""
     id: str | None = None
     text: str | None = None
-
-
-Detail = Literal["where", "usual", "who", "whole"]
-"""How much of a `Tweet` to read. Each field costs time.
-
-- where: the profile, the geotags and the stated country.
-- usual: every field up to the stated country.
-- who: every field but the tweet's id and text. Ids are checked, and dates must have one reading.
-- whole: every field.
-"""
 
 
 def included(record: dict[str, Any], kind: str, wanted: Any) -> dict[str, Any]:

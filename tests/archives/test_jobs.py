@@ -20,8 +20,9 @@ from carmen_seq2seq.archives.locator import RecordResolver
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.archives.workers import Workers
 from carmen_seq2seq.tweets.batches import json_lines
-from carmen_seq2seq.tweets.batches.batch import BATCH_RECORDS, Reading
+from carmen_seq2seq.tweets.batches.batch import BATCH_RECORDS
 from carmen_seq2seq.tweets.inputs import Input
+from carmen_seq2seq.tweets.options import Reading
 from carmen_seq2seq.tweets.tweet import Tweet
 
 TOWNS = ["Leeds", "Paris", "Springfield", "Cork", "San Jose", "Borá, SP", "Georgia", "the moon", "東京"]

@@ -8,8 +8,8 @@ from fixtures.saving import save_frame, save_workbook, saved, zipped
 from carmen_seq2seq.cli import main
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.tweets.batches import delimited
-from carmen_seq2seq.tweets.batches.batch import Reading
 from carmen_seq2seq.tweets.inputs import Input
+from carmen_seq2seq.tweets.options import Reading
 from carmen_seq2seq.tweets.read import read_input
 from carmen_seq2seq.tweets.times import as_time, year_and_day
 

@@ -8,8 +8,8 @@ import pytest
 from fixtures.saving import saved
 
 from carmen_seq2seq.tweets import partial_json
-from carmen_seq2seq.tweets.batches.batch import Reading, Writing
 from carmen_seq2seq.tweets.inputs import Input
+from carmen_seq2seq.tweets.options import Reading, Writing
 from carmen_seq2seq.tweets.read import read_input
 
 FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("*.jsonl"))

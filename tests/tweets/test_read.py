@@ -15,14 +15,15 @@ from fixtures.saving import save_frame, saved
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES
 from carmen_seq2seq.files.tables import read_rows
+from carmen_seq2seq.tweets.options import Reading
 from carmen_seq2seq.tweets.read import read_tweets
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SHAPES = ["v1.jsonl", "v1_array.json", "v2_stream.jsonl", "v2_pages.jsonl", "twarc_flat.jsonl"]
 
 
-def profiles(path, **options):
-    return [tweet.profile for tweet in read_tweets([path], **options)]
+def profiles(path, *columns, **options):
+    return [tweet.profile for tweet in read_tweets([path], Reading(columns=columns), **options)]
 
 
 @pytest.mark.parametrize("name", [*SHAPES, "twarc.csv", "rtweet.csv", "hydrator.csv"])
@@ -117,12 +118,8 @@ def test_a_table_that_was_saved_as_json(tmp_path):
 
 
 def test_a_named_column_or_field(tmp_path):
-    assert profiles(saved(tmp_path, "a.csv", "location,Home Town\nOslo,Lima\n"), column="home_town") == [
-        "Lima"
-    ]
-    assert profiles(saved(tmp_path, "a.jsonl", '{"actor":{"home":"Lima"}}\n'), column="actor.home") == [
-        "Lima"
-    ]
+    assert profiles(saved(tmp_path, "a.csv", "location,Home Town\nOslo,Lima\n"), "home_town") == ["Lima"]
+    assert profiles(saved(tmp_path, "a.jsonl", '{"actor":{"home":"Lima"}}\n'), "actor.home") == ["Lima"]
 
 
 def test_a_large_array_is_read_across_chunks(tmp_path):
@@ -173,18 +170,18 @@ def test_reading_leaves_the_csv_field_limit_as_it_was(tmp_path):
 def test_chosen_columns_are_joined_and_must_exist(name, tmp_path):
     table = pd.DataFrame({"City": ["Portland", "Oslo", None], "state": ["ME", None, None], "location": "x"})
     path = save_frame(table, tmp_path / name)
-    assert profiles(path, column=["city", "state"]) == ["Portland, ME", "Oslo", None]
+    assert profiles(path, "city", "state") == ["Portland, ME", "Oslo", None]
     for columns in (["town"], ["city", "town"]):
         with pytest.raises(InputError, match="'town'"):
-            profiles(path, column=columns)
+            profiles(path, *columns)
 
 
 def test_a_chosen_field_must_hold_text_in_some_record():
-    assert profiles(FIXTURES / "v2_stream.jsonl", column="author.location")[0] == "Berlin, Germany"
-    assert profiles(FIXTURES / "v2_stream.jsonl", column="data.lang")[0] == "en"
+    assert profiles(FIXTURES / "v2_stream.jsonl", "author.location")[0] == "Berlin, Germany"
+    assert profiles(FIXTURES / "v2_stream.jsonl", "data.lang")[0] == "en"
     for column in ("user.hometown", "user"):
         with pytest.raises(InputError, match=f"no record has a text field '{column}'"):
-            profiles(FIXTURES / "v1.jsonl", column=column)
+            profiles(FIXTURES / "v1.jsonl", column)
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.txt"])
@@ -208,13 +205,13 @@ def test_a_cell_is_not_taken_for_the_header(content, tmp_path):
     path = saved(tmp_path, "a.csv", content)
     with pytest.raises(InputError, match=r"--column. Its columns are: .*'hometown'"):
         profiles(path)
-    assert profiles(path, column="hometown")[-2:] == ["Location", "Lima"]
+    assert profiles(path, "hometown")[-2:] == ["Location", "Lima"]
 
 
 def test_a_title_as_wide_as_the_table_and_a_second_row_of_headings(tmp_path):
     assert profiles(saved(tmp_path, "a.csv", "Survey, March 2018\nid,location\n1,Oslo\n")) == ["Oslo"]
     assert profiles(saved(tmp_path, "a.csv", "Our survey\nlocation\nOslo\n")) == ["Oslo"]
-    assert profiles(saved(tmp_path, "a.csv", "Q1,Q2\nAge,Town\n5,Oslo\n"), column="Town") == ["Oslo"]
+    assert profiles(saved(tmp_path, "a.csv", "Q1,Q2\nAge,Town\n5,Oslo\n"), "Town") == ["Oslo"]
 
 
 @pytest.mark.parametrize(

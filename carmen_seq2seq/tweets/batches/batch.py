@@ -2,52 +2,20 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.folders import Partition
+from carmen_seq2seq.files.rows import columns_error
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.files.tables import refuse_namesakes
 from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.location import Location
-from carmen_seq2seq.tweets.tweet import Detail, Tweet
+from carmen_seq2seq.tweets.options import Reading
+from carmen_seq2seq.tweets.tweet import Tweet
 
 BATCH_BYTES = 16 << 20
 BATCH_RECORDS = 16_384
-
-
-class Reading(NamedTuple):
-    """How to read every input of a run: the user's options, and how much of a record the command needs."""
-
-    format: str | None = None
-    columns: tuple[str, ...] = ()
-    encoding: str | None = None
-    prefer_column: str | None = None
-    group_column: str | None = None
-    date_order: str | None = None
-    uses_geotags: bool = True
-    """Whether a broken point is a fault. If only profiles are used, it is not."""
-    detail: Detail = "usual"
-
-    @property
-    def named_columns(self) -> tuple[str, ...]:
-        """Every column that the user named."""
-        return (*self.columns, *filter(None, (self.prefer_column, self.group_column)))
-
-
-class Writing(NamedTuple):
-    """The output that batches are rendered for."""
-
-    into: str | None = None
-    """The format that the output's name asks for, if it asks."""
-    is_shared: bool = False
-    """Whether all inputs go to one output, which must then hold the columns that their paths gave."""
-    copies_records: bool = True
-    """Whether the records' own text is written back, so that a batch must keep it."""
-
-
-NO_OUTPUT = Writing(copies_records=False)
 
 
 @dataclass
@@ -79,11 +47,10 @@ def no_profile(reading: Reading) -> str:
 
 
 def table_columns(source: Source, names: Sequence[str], reading: Reading) -> TweetColumns:
-    columns = TweetColumns(names, reading.columns, reading.prefer_column, reading.group_column)
+    columns = TweetColumns(names, reading)
     for name, role in ((reading.prefer_column, "stated_country"), (reading.group_column, "group")):
         if name and not columns.paths[role]:
-            listed = ", ".join(map(repr, names))
-            raise InputError(f"{source.name}: there is no column {name!r}. Its columns are: {listed}")
+            raise columns_error(source, f"there is no column {name!r}", names)
     for (index,) in columns.paths["profile"]:
         refuse_namesakes(source.name, names, index, reading.columns)
     return columns

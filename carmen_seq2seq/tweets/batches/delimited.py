@@ -13,8 +13,6 @@ from carmen_seq2seq.tweets.batches.batch import (
     BATCH_BYTES,
     BATCH_RECORDS,
     Batch,
-    Reading,
-    Writing,
     beyond,
     is_cut,
     no_profile,
@@ -23,11 +21,12 @@ from carmen_seq2seq.tweets.batches.batch import (
 from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.location import Location, free_columns
 from carmen_seq2seq.tweets.location_columns import location_cells
+from carmen_seq2seq.tweets.options import Reading, Writing
 
 
 def find_layout(source: Source, reading: Reading) -> rows.TableLayout | None:
     def is_header(cells: Sequence[str]) -> bool:
-        return TweetColumns([*cells, *beyond(source.partition, cells)], reading.columns).has_evidence
+        return TweetColumns([*cells, *beyond(source.partition, cells)], reading).has_evidence
 
     return rows.find_layout(source, is_header, is_named=bool(reading.columns))
 
@@ -72,12 +71,10 @@ class TableBatch(Batch):
 class _RowBatch(TableBatch):
     """Holds the cells that tweets are read from, so that a worker reads them."""
 
-    def __init__(
-        self, header: Header, separator: str, name: str, columns: TweetColumns, reading: Reading
-    ) -> None:
+    def __init__(self, header: Header, separator: str, name: str, columns: TweetColumns) -> None:
         super().__init__(header, separator)
-        self._name, self._columns, self._reading = name, columns, reading
-        self._cells: dict[int, list[str]] = {index: [] for index in columns.keys_read(reading.detail)}
+        self._name, self._columns = name, columns
+        self._cells: dict[int, list[str]] = {index: [] for index in columns.keys_read}
         self._lines: list[int] = []
         self.faults: dict[int, str] = {}
         """What is wrong with a row, by its line."""
@@ -89,10 +86,9 @@ class _RowBatch(TableBatch):
             column.append(cells[index])
 
     def _parse(self) -> None:
-        self.tweets = self._columns.tweets(self._cells, len(self._lines), self._reading.detail)
-        if self._reading.uses_geotags:
-            for row, fault in self._columns.point_faults(self._cells, self.tweets):
-                self.faults.setdefault(self._lines[row], fault)
+        self.tweets = self._columns.tweets(self._cells, len(self._lines))
+        for row, fault in self._columns.point_faults(self._cells, self.tweets):
+            self.faults.setdefault(self._lines[row], fault)
         if NOT_UTF8 in self.faults.values():
             self.tweets = [
                 one if is_decoded(one.profile or "") else one._replace(profile=None) for one in self.tweets
@@ -133,7 +129,6 @@ class _RowReader:
     ) -> None:
         self._source, self._separator, self._width = source, layout.separator, len(layout.header)
         partition = {name: one.value for name, one in beyond(source.partition, layout.header).items()}
-        self._reading = reading
         self._columns = table_columns(source, [*layout.header, *partition], reading)
         self._starts_with_id = self._columns.paths["user"] == [(0,)]
         self._partition_cells = ["" if value is None else str(value) for value in partition.values()]
@@ -146,7 +141,7 @@ class _RowReader:
         self.header = table_header(self._separator, names, source.bom + top.encode(errors="surrogateescape"))
 
     def new_batch(self) -> _RowBatch:
-        return _RowBatch(self.header, self._separator, self._source.name, self._columns, self._reading)
+        return _RowBatch(self.header, self._separator, self._source.name, self._columns)
 
     def add(self, batch: _RowBatch, row: rows.RawRow) -> str | None:
         """Add a row to the batch, and say what is wrong with it."""

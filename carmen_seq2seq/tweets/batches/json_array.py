@@ -7,8 +7,9 @@ from typing import Any
 from carmen_seq2seq.files.json_values import preamble, split_values
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, Reading, Writing
+from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch
 from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
+from carmen_seq2seq.tweets.options import Reading, Writing
 
 _INDENT = re.compile(rb"[\r\n][ \t\r\n]*")
 

@@ -9,10 +9,11 @@ from carmen_seq2seq.files.json_values import describe, dumps, loads, preamble
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, Reading, Writing, beyond
+from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, beyond
 from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.location import Location, free_field, last_member
 from carmen_seq2seq.tweets.objects import has_field, is_notice, is_user, opened
+from carmen_seq2seq.tweets.options import Reading, Writing
 from carmen_seq2seq.tweets.pages import PAGE_KEYS, Includes, Json, page_items
 from carmen_seq2seq.tweets.partial_json import PartialReader
 from carmen_seq2seq.tweets.tweet import Tweet
@@ -157,9 +158,8 @@ class JsonBatch(Batch):
         self._parts.append(piece)
 
     def _read_waiting(self, columns: TweetColumns) -> None:
-        records, detail = self._waiting.pop(columns), self._reading.detail
-        tweets = columns.tweets(columns.cells_of(list(records.values()), detail), len(records), detail)
-        for index, tweet in zip(records, tweets, strict=True):
+        records = self._waiting.pop(columns)
+        for index, tweet in zip(records, columns.tweets_of(list(records.values())), strict=True):
             self.tweets[index] = tweet
 
     def _count_other(self, record: Json) -> None:
@@ -192,13 +192,12 @@ class JsonBatch(Batch):
 
     def _opened(self, record: Json) -> tuple[Json, TweetColumns] | None:
         """A tweet's or user's fields, and their reader."""
-        reading = self._reading
         if self._includes:
             record = self._includes.joined(record, nested=True)
         if self._folders and record:
             record = record | self._partition(record)
-        fields, columns = opened(record, reading.columns, reading.prefer_column, reading.group_column)
-        if columns and reading.named_columns:
+        fields, columns = opened(record, self._reading)
+        if columns and self._reading.named_columns:
             self._note_fields(record)
         return (fields, columns) if columns else None
 

@@ -1,20 +1,20 @@
 """Parquet. The user's columns pass through as Arrow arrays, with their types."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from math import inf
 from typing import Any
 
 from carmen_seq2seq.errors import InputError, require_extra
 from carmen_seq2seq.files.folders import Partition
 from carmen_seq2seq.files.new_tables import arrow_columns
+from carmen_seq2seq.files.rows import columns_error
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.tweets.batches.batch import (
     BATCH_BYTES,
     BATCH_RECORDS,
     Batch,
-    Reading,
-    Writing,
     beyond,
     no_profile,
     table_columns,
@@ -22,6 +22,7 @@ from carmen_seq2seq.tweets.batches.batch import (
 from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.location import Location, free_columns
 from carmen_seq2seq.tweets.location_columns import LOCATION_COLUMNS, location_cells
+from carmen_seq2seq.tweets.options import Reading, Writing
 
 
 def batches(source: Source, reading: Reading, writing: Writing) -> Iterator[Batch]:
@@ -34,15 +35,14 @@ def batches(source: Source, reading: Reading, writing: Writing) -> Iterator[Batc
         try:
             reader = ParquetReader(source.name, file, size)
             empty = pa.Table.from_batches([], reader.schema)
-            columns = _columns(_flattened(_with_partition(empty, source.partition)), source, reading)
-            written = _with_partition(empty, source.partition) if writing.is_shared else empty
-            header = Header(("parquet",), written.schema.remove_metadata(), int96=reader.has_int96)
+            partitioned = _with_partition(empty, source.partition)
+            columns = _columns(_flattened(partitioned), source, reading)
+            schema = (partitioned if writing.is_shared else empty).schema.remove_metadata()
+            header, row = Header(("parquet",), schema, int96=reader.has_int96), 1
             # An empty batch comes first, so that a file without rows still gives its columns.
-            yield _ArrowBatch(empty, header, columns, reading, writing, source, 1)
-            number = 1
-            for table in reader.tables(BATCH_RECORDS, BATCH_BYTES):
-                yield _ArrowBatch(table, header, columns, reading, writing, source, number)
-                number += table.num_rows
+            for table in chain([empty], reader.tables(BATCH_RECORDS, BATCH_BYTES)):
+                yield _ArrowBatch(table, header, columns, writing, source, row)
+                row += table.num_rows
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{source.name}: not a whole Parquet file ({error})") from None
 
@@ -69,9 +69,7 @@ def _columns(table: Any, source: Source, reading: Reading) -> TweetColumns:
     names = table.column_names
     columns = table_columns(source, names, reading)
     if not columns.has_evidence:
-        raise InputError(
-            f"{source.name}: {no_profile(reading)}. Its columns are: {', '.join(map(repr, names))}"
-        )
+        raise columns_error(source, no_profile(reading), names)
     for (index,) in columns.paths["profile"]:
         kind = table.schema[index].type
         # Joined to another column, a number may be a postcode.
@@ -87,13 +85,12 @@ class _ArrowBatch(Batch):
         table: Any,
         header: Header,
         columns: TweetColumns,
-        reading: Reading,
         writing: Writing,
         source: Source,
         first_row: int,
     ) -> None:
         super().__init__()
-        self._table, self.header, self._columns, self._reading = table, header, columns, reading
+        self._table, self.header, self._columns = table, header, columns
         self._name, self._partition, self._first_row = source.name, source.partition, first_row
         self._keeps_partition = writing.is_shared
 
@@ -102,12 +99,10 @@ class _ArrowBatch(Batch):
         flat = _flattened(whole)
         if self._keeps_partition:
             self._table = whole
-        detail = self._reading.detail
-        cells = {index: _values(flat.column(index)) for index in self._columns.keys_read(detail)}
-        self.tweets = self._columns.tweets(cells, flat.num_rows, detail)
-        if self._reading.uses_geotags:
-            for row, fault in self._columns.point_faults(cells, self.tweets):
-                self.findings.faults.append(f"{self._name}: row {self._first_row + row}: {fault}")
+        cells = {index: _values(flat.column(index)) for index in self._columns.keys_read}
+        self.tweets = self._columns.tweets(cells, flat.num_rows)
+        for row, fault in self._columns.point_faults(cells, self.tweets):
+            self.findings.faults.append(f"{self._name}: row {self._first_row + row}: {fault}")
 
     def render(self, locations: Sequence[Location | None]) -> Any:
         table = self._table

@@ -7,10 +7,11 @@ from carmen_seq2seq.files.cells import write_cells
 from carmen_seq2seq.files.encoding import NOT_UTF8, decode, is_decoded
 from carmen_seq2seq.files.json_values import dumps
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, Writing, is_cut
+from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, is_cut
 from carmen_seq2seq.tweets.batches.delimited import TableBatch, table_header
 from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
 from carmen_seq2seq.tweets.location import Location, free_columns, last_member
+from carmen_seq2seq.tweets.options import Writing
 from carmen_seq2seq.tweets.tweet import Tweet, as_text
 
 
