@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from carmen_seq2seq.archives.locator import RecordResolver
 from carmen_seq2seq.archives.passes import Pass, pass_over
 from carmen_seq2seq.archives.progress import Summary, report
 from carmen_seq2seq.archives.records import Purpose, RecordFiles
@@ -13,8 +12,6 @@ from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.scratch import check_memory, working_folder
 from carmen_seq2seq.tweets.inputs import Input
-from carmen_seq2seq.tweets.location import Location
-from carmen_seq2seq.tweets.read import Part
 
 
 class Measured(NamedTuple):
@@ -50,15 +47,9 @@ def _measure_file(files: RecordFiles, reader: Pass, number: int, one: Input) -> 
     summary = Summary()
     try:
         with files.file(number).open("wb") as file:
-            file.writelines(done.made for done in reader.each_batch([one], partial(_note, files), summary))
+            file.writelines(done.made for done in reader.each_batch([one], files.lines, summary))
     except InputError as error:
         report(f"error: {error}")
         files.file(number).unlink()
         return Summary(failed_files=1)
     return summary
-
-
-def _note(
-    files: RecordFiles, part: Part, locations: Sequence[Location | None], locator: RecordResolver
-) -> bytes:
-    return files.lines(part.batch, locations, locator)

@@ -87,19 +87,11 @@ class Pass:
     ) -> Generator[Done[Made], None, None]:
         """What `make` makes of each batch and its locations, in order. Findings are reported on the way."""
 
-        def on_fault(fault: str) -> None:
-            summary.faults += 1
-            report(fault)
-
-        def on_unread(error: str) -> None:
-            summary.failed_files += 1
-            report(f"error: {error}")
-
         def stays_here(part: Part) -> bool:
             return part.batch.paused or (has_pipe and next(unpaused) < PIPE_BATCHES)
 
         has_pipe, unpaused = any(map(_is_pipe, inputs)), count()
-        reporter = FindingsReporter(report, on_fault, on_unread)
+        reporter = FindingsReporter(report, summary.add_fault, summary.add_failed_file)
         for done in self.workers.in_order(partial(_do, make), self._parts(inputs), stays_here):
             summary.add(done.summary)
             reporter.add(done.origin.name, done.summary.records, done.findings)

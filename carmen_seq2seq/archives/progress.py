@@ -30,10 +30,6 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def exit_status(failed_files: int, faults: int) -> int:
-    return FAILED if failed_files else FAULTY if faults else 0
-
-
 @dataclass
 class Summary:
     records: int = 0
@@ -49,9 +45,17 @@ class Summary:
         for name, value in vars(other).items():
             setattr(self, name, getattr(self, name) + value)
 
+    def add_fault(self, fault: str) -> None:
+        self.faults += 1
+        report(fault)
+
+    def add_failed_file(self, error: str) -> None:
+        self.failed_files += 1
+        report(f"error: {error}")
+
     @property
     def exit_status(self) -> int:
-        return exit_status(self.failed_files, self.faults)
+        return FAILED if self.failed_files else FAULTY if self.faults else 0
 
     def __str__(self) -> str:
         located = self.methods.total()

@@ -16,8 +16,8 @@ from carmen_seq2seq.files.scratch import scratch_database
 from carmen_seq2seq.match import Match
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import MAX_CHARACTERS, normalise
-from carmen_seq2seq.tweets.batches.batch import Batch
 from carmen_seq2seq.tweets.location import Location
+from carmen_seq2seq.tweets.read import Part
 from carmen_seq2seq.tweets.tweet import Tweet
 
 Purpose = Literal["homes", "counts", "texts"]
@@ -66,11 +66,11 @@ class RecordFiles:
         """The working file of the input with this number."""
         return self.folder / f"{number}.jsonl"
 
-    def lines(self, batch: Batch, locations: Sequence[Location | None], locator: RecordResolver) -> bytes:
+    def lines(self, part: Part, locations: Sequence[Location | None], locator: RecordResolver) -> bytes:
         """A batch as lines of JSON, each with a list for every column. That is quick to write and to read."""
-        tweets = batch.tweets
+        tweets = part.batch.tweets
         columns = _home_columns(tweets, locations, locator)
-        if fault := batch.findings.id_fault:
+        if fault := part.batch.findings.id_fault:
             columns["id_fault"] = [fault]
         if self.purpose != "homes":
             columns["with_gps"] = [bool(tweet.point) for tweet in tweets]

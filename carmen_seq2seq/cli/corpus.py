@@ -3,10 +3,14 @@
 import argparse
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from carmen_seq2seq.cli.archive_options import add_reading_options
 from carmen_seq2seq.errors import OptionError, require_extra
 from carmen_seq2seq.tweets.options import Reading
+
+if TYPE_CHECKING:
+    from carmen_seq2seq.archives.progress import Summary
 
 _SPLITTING = ("validation", "test", "later_year")
 _FOR_TWEETS = (*_SPLITTING, "column", "encoding", "format", "memory")
@@ -38,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from carmen_seq2seq.archives.progress import exit_status
+    from carmen_seq2seq.archives.progress import Summary
     from carmen_seq2seq.corpus.store import building
 
     if args.synthetic == bool(args.tweets):
@@ -47,12 +51,13 @@ def run(args: argparse.Namespace) -> int:
         if getattr(args, name) is not None:
             kind = "tweets" if args.synthetic else "--synthetic"
             raise OptionError(f"--{name.replace('_', '-')} applies only to {kind}")
+    summary = Summary()
     with building(args.output) as folder:
-        counts, faults, unread = (_generate(args, folder), 0, 0) if args.synthetic else _gather(args, folder)
+        counts = _generate(args, folder) if args.synthetic else _gather(args, folder, summary)
     _say(f"wrote {args.output}: " + ", ".join(f"{count:,} {split}" for split, count in counts.items()))
-    if faults or unread:
-        _say(f"carmen-seq2seq: error: the corpus lacks what {faults + unread:,} broken records or files held")
-    return exit_status(unread, faults)
+    if broken := summary.faults + summary.failed_files:
+        _say(f"carmen-seq2seq: error: the corpus lacks what {broken:,} broken records or files held")
+    return summary.exit_status
 
 
 def _generate(args: argparse.Namespace, folder: Path) -> dict[str, int]:
@@ -66,8 +71,8 @@ def _generate(args: argparse.Namespace, folder: Path) -> dict[str, int]:
     return write_synthetic(knowledge, folder, pairs=pairs, seed=args.seed)
 
 
-def _gather(args: argparse.Namespace, folder: Path) -> tuple[dict[str, int], int, int]:
-    """The rows of each split, and how many faults and unreadable files the input has."""
+def _gather(args: argparse.Namespace, folder: Path, summary: "Summary") -> dict[str, int]:
+    """The rows of each split. `summary` counts the faults and the files that cannot be read."""
     require_extra("corpus", "pyarrow")
     from tqdm import tqdm
 
@@ -77,25 +82,21 @@ def _gather(args: argparse.Namespace, folder: Path) -> tuple[dict[str, int], int
 
     given = {name: value for name in _SPLITTING if (value := getattr(args, name)) is not None}
     splitting = Splitting(seed=args.seed, **given)
-    faults = unread = 0
 
     def on_fault(fault: str) -> None:
-        nonlocal faults
-        if (faults := faults + 1) <= SHOWN_FAULTS:
+        summary.faults += 1
+        if summary.faults <= SHOWN_FAULTS:
             report(fault)
 
-    def on_unread(error: str) -> None:
-        nonlocal unread
-        unread += 1
-        report(f"error: {error}")
-
     reading = Reading(args.format, tuple(args.column or ()), args.encoding)
-    tweets = read_tweets(args.tweets, reading, on_fault=on_fault, on_unread=on_unread, on_note=report)
+    tweets = read_tweets(
+        args.tweets, reading, on_fault=on_fault, on_unread=summary.add_failed_file, on_note=report
+    )
     memory = MEMORY_MB if args.memory is None else args.memory
     with tqdm(unit=" tweets", unit_scale=True, disable=None) as bar:
         counts, read = write_geotagged(tweets, folder, splitting, memory_mb=memory, on_progress=bar.update)
     _say(f"read {read}")
-    return counts, faults, unread
+    return counts
 
 
 def _say(line: str) -> None:

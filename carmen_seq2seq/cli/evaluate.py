@@ -77,17 +77,12 @@ def run(args: argparse.Namespace) -> int:
     if args.ablation or args.other_order or args.ablation_rows:
         require_extra("torch", "torch", "transformers")
     from carmen_seq2seq.archives.outputs import refuse_inputs_as_outputs
-    from carmen_seq2seq.archives.progress import FAULTY, report
+    from carmen_seq2seq.archives.progress import Summary
     from carmen_seq2seq.evaluation import output
     from carmen_seq2seq.reports.page import open_report
     from carmen_seq2seq.tweets.inputs import Input
 
-    faults = []
-
-    def on_fault(fault: str) -> None:
-        faults.append(True)
-        report(fault)
-
+    summary = Summary()
     with ExitStack() as files:
         if args.report:
             require_extra("report", "plotly")
@@ -98,7 +93,7 @@ def run(args: argparse.Namespace) -> int:
             refuse_inputs_as_outputs(map(Input, filter(None, [*args.data, args.train])), [args.report])
             # Opened first, so that a place which cannot be written does not cost the whole run.
             page = files.enter_context(open_report(args.report, force=args.force))
-        results, settings = _evaluate(args, on_fault)
+        results, settings = _evaluate(args, summary.add_fault)
         if args.report:
             page.write(output.as_html(results, settings, intervals=not args.no_intervals).encode())
     if args.json:
@@ -106,7 +101,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         text = output.as_text(results, markdown=args.markdown, top=args.top, intervals=not args.no_intervals)
     sys.stdout.buffer.write(text.encode(errors="replace"))
-    return FAULTY if faults else 0
+    return summary.exit_status
 
 
 def _evaluate(
