@@ -15,8 +15,7 @@ from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.new_tables import open_table
 from carmen_seq2seq.files.scratch import in_chunks
 from carmen_seq2seq.places.gazetteer import gazetteer
-from carmen_seq2seq.tweets.location import Location, Method
-from carmen_seq2seq.tweets.location_columns import LOCATION_COLUMNS, location_cells
+from carmen_seq2seq.tweets.location import LOCATION_COLUMNS, Location, Method, location_cells
 from carmen_seq2seq.tweets.own_outputs import earlier
 
 _EVIDENCE = {

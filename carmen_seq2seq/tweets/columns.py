@@ -15,7 +15,8 @@ from carmen_seq2seq.tweets.layouts import ACCOUNT, LAYOUTS
 from carmen_seq2seq.tweets.location import added_columns
 from carmen_seq2seq.tweets.options import Detail, Reading
 from carmen_seq2seq.tweets.times import with_offset, year_and_day
-from carmen_seq2seq.tweets.tweet import Point, Tweet, TweetPlace, as_id, as_text
+from carmen_seq2seq.tweets.tweet import Point, Tweet, TweetPlace
+from carmen_seq2seq.tweets.values import as_id, as_text
 
 POINT_ROLES = ("lon_lat", "lat_lon", "lat", "lon", "rough_lon_lat", "rough_lat", "rough_lon")
 PLACE_ROLES = ("type", "name", "full_name", "country", "sides", "ring", "lons_lats")

@@ -66,3 +66,15 @@ def free_columns(taken: Collection[str]) -> list[str]:
     prefixes = chain(["geo"], (f"geo{number}" for number in count(2)))
     choices = ([f"{prefix}_{field}" for field in LOCATION_FIELDS] for prefix in prefixes)
     return next(names for names in choices if taken.isdisjoint(names))
+
+
+LOCATION_COLUMNS = {
+    name: FIELD_TYPES.get(field, str) for name, field in zip(free_columns([]), LOCATION_FIELDS, strict=True)
+}
+"""The columns of a location in a table that we lay out ourselves."""
+_NOWHERE = (None,) * len(LOCATION_FIELDS)
+
+
+@lru_cache(1 << 15)
+def location_cells(location: Location | None) -> tuple[Any, ...]:
+    return tuple(location.fields.values()) if location else _NOWHERE

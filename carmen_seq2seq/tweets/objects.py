@@ -9,8 +9,8 @@ from typing import Any
 from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.layouts import WRAPPERS
 from carmen_seq2seq.tweets.options import DEFAULT_READING, Reading
-from carmen_seq2seq.tweets.pages import Json, page_items
-from carmen_seq2seq.tweets.tweet import Tweet, as_object, included
+from carmen_seq2seq.tweets.pages import Json, as_object, included, page_items
+from carmen_seq2seq.tweets.tweet import Tweet
 
 _TWEET_KEYS = ("text", "full_text", "user", "author", "author_id", "place", "coordinates", "geo", "legacy")
 _USER_KEYS = ("screen_name", "username", "login", "location")

@@ -2,10 +2,28 @@
 
 from typing import Any
 
-from carmen_seq2seq.tweets.tweet import as_id, as_object, objects
+from carmen_seq2seq.tweets.values import as_id
 
 Json = dict[str, Any]
 PAGE_KEYS = ("data", "statuses", "users")
+_NOTHING: Json = {}
+
+
+def as_object(value: Any) -> Json:
+    return value if isinstance(value, dict) else _NOTHING
+
+
+def objects(value: Any) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def included(record: Json, kind: str, wanted: Any) -> Json:
+    """The user or Place with the id `wanted` in an API v2 response. It is empty if there is none."""
+    if (wanted := as_id(wanted)) is not None:
+        for item in objects(as_object(record.get("includes")).get(kind)):
+            if as_id(item.get("id")) == wanted:
+                return item
+    return _NOTHING
 
 
 def page_items(record: Json) -> list[Json] | None:

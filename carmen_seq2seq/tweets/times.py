@@ -6,8 +6,7 @@ from datetime import date, datetime, timedelta, timezone
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from carmen_seq2seq.tweets.tweet import unwrapped
-from carmen_seq2seq.tweets.values import decoded
+from carmen_seq2seq.tweets.values import decoded, unwrapped
 
 ORDERS = ("dmy", "mdy", "ymd")
 """The ways to read a date such as 10/11/12."""
@@ -89,10 +88,6 @@ def _of_hour(start: str, end: str, order: str | None) -> tuple[int | None, int |
 @lru_cache(1 << 14)
 def _of_day(day: int) -> tuple[int, int]:
     return (_EPOCH + timedelta(day)).year, day
-
-
-def as_year(value: Any) -> int | None:
-    return year_and_day(value)[0]
 
 
 def as_time(value: Any, order: str | None = None) -> datetime | None:

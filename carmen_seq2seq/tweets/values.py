@@ -6,15 +6,36 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from carmen_seq2seq.tweets.tweet import Box, Point, as_id, as_text, unwrapped
+from carmen_seq2seq.tweets.tweet import Box, Point
 
 _MISSING = frozenset(("NA", "NaN", "nan", "NULL", "null", "None", "<NA>", "NaT"))
 """How R, pandas and databases write an empty cell."""
+_MONGO_TYPES = ("$date", "$numberLong", "$numberInt", "$numberDouble", "$numberDecimal")
 _NUMBER = re.compile(r"-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?")
 _FLOAT = re.compile(r"\d{1,30}(?:[.,]\d+)?[eE]\+?\d\d?|\d{1,30}[.,]0+")
 _THOUSANDS = re.compile(r"\d{1,3}([,.'’\s])\d{3}(?:\1\d{3})*")
 _PLAIN_MARKS = str.maketrans(",．−－", "..--")
 _WORD = re.compile(r"[^\W\d_]{2}")
+
+
+def as_text(value: Any) -> str | None:
+    return (value.strip() or None) if isinstance(value, str) else None
+
+
+def as_id(value: Any) -> str | None:
+    if isinstance(value, str):
+        return value or None
+    if isinstance(value, float):
+        # From 2**53 on a float has lost digits, which its exponent shows.
+        return f"{value:{'.0f' if value < 2**53 else '.14e'}}" if value.is_integer() else None
+    return str(value) if isinstance(value, int) else None
+
+
+def unwrapped(value: Any) -> Any:
+    """The value inside mongoexport's wrappers, such as ``{"$date": {"$numberLong": "1539202764000"}}``."""
+    while isinstance(value, dict) and len(value) == 1 and (key := next(iter(value))) in _MONGO_TYPES:
+        value = value[key]
+    return value
 
 
 def decoded(cell: Any) -> Any:

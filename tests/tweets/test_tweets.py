@@ -6,7 +6,7 @@ import pytest
 
 from carmen_seq2seq.tweets.objects import is_user, profile_text, read_tweet
 from carmen_seq2seq.tweets.pages import page_items
-from carmen_seq2seq.tweets.times import as_year
+from carmen_seq2seq.tweets.times import year_and_day
 from carmen_seq2seq.tweets.tweet import Tweet
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -65,7 +65,7 @@ def test_points(fields, point):
     ],
 )
 def test_years(date):
-    assert as_year(date) == 2018
+    assert year_and_day(date)[0] == 2018
 
 
 def test_a_user_has_no_tweet_year_or_language():

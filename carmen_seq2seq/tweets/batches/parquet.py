@@ -20,8 +20,7 @@ from carmen_seq2seq.tweets.batches.batch import (
     table_columns,
 )
 from carmen_seq2seq.tweets.columns import TweetColumns
-from carmen_seq2seq.tweets.location import Location, free_columns
-from carmen_seq2seq.tweets.location_columns import LOCATION_COLUMNS, location_cells
+from carmen_seq2seq.tweets.location import LOCATION_COLUMNS, Location, free_columns, location_cells
 from carmen_seq2seq.tweets.options import Reading, Writing
 
 

@@ -12,7 +12,8 @@ from carmen_seq2seq.tweets.batches.delimited import TableBatch, table_header
 from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
 from carmen_seq2seq.tweets.location import Location, free_columns, last_member
 from carmen_seq2seq.tweets.options import Writing
-from carmen_seq2seq.tweets.tweet import Tweet, as_text
+from carmen_seq2seq.tweets.tweet import Tweet
+from carmen_seq2seq.tweets.values import as_text
 
 
 class _Strings(Batch):

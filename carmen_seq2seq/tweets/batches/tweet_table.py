@@ -5,10 +5,9 @@ from typing import Any
 
 from carmen_seq2seq.files.new_tables import NewTable
 from carmen_seq2seq.tweets.batches.batch import Batch
-from carmen_seq2seq.tweets.location import Location
-from carmen_seq2seq.tweets.location_columns import LOCATION_COLUMNS, location_cells
+from carmen_seq2seq.tweets.location import LOCATION_COLUMNS, Location, location_cells
 from carmen_seq2seq.tweets.times import iso_time
-from carmen_seq2seq.tweets.tweet import as_id, unwrapped
+from carmen_seq2seq.tweets.values import as_id, unwrapped
 
 COLUMNS = (
     dict.fromkeys(("id", "user_id", "created_at", "lang", "text", "user_location"), str) | LOCATION_COLUMNS
