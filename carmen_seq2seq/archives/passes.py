@@ -9,8 +9,8 @@ from itertools import count
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from carmen_seq2seq.archives.locator import RecordResolver
 from carmen_seq2seq.archives.progress import Summary, progress_bar, report
+from carmen_seq2seq.archives.record_resolver import RecordResolver
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.archives.workers import Workers
 from carmen_seq2seq.cores import usable_cores, usable_memory
@@ -114,7 +114,7 @@ def pass_over(
 ) -> Iterator[Pass]:
     """The workers and the progress bar last as long as the block."""
     with (
-        Workers(run.locator, run.jobs or default_jobs(run, inputs)) as workers,
+        Workers(run.resolver, run.jobs or default_jobs(run, inputs)) as workers,
         progress_bar(inputs, shown=has_bar) as bar,
     ):
         yield Pass(run.reading, writing, workers, bar.update)
@@ -122,7 +122,7 @@ def pass_over(
 
 def default_jobs(run: Run, inputs: Sequence[Input]) -> int:
     """As many as the cores, the memory and the inputs' size call for. Another model may be of any size."""
-    options = run.locator.geolocator.options
+    options = run.resolver.geolocator.options
     if options["model"] or options["device"] not in (None, "cpu"):
         return 1
     size = sum(one.size * _weight(one.path) for one in inputs)
@@ -149,16 +149,16 @@ def _in_worker(
     reading: Reading,
     writing: Writing,
     work: Callable[[Pass, Key, Input], Summary],
-    locator: RecordResolver,
+    resolver: RecordResolver,
     task: tuple[Key, Input],
 ) -> Summary:
-    return work(Pass(reading, writing, Workers(locator, 1)), *task)
+    return work(Pass(reading, writing, Workers(resolver, 1)), *task)
 
 
-def _do(make: Make[Made], locator: RecordResolver, part: Part) -> Done[Made]:
+def _do(make: Make[Made], resolver: RecordResolver, part: Part) -> Done[Made]:
     batch = part.batch
     batch.parse()
-    locations, found = locator.locate(batch.tweets), batch.findings
+    locations, found = resolver.locate(batch.tweets), batch.findings
     methods: Counter[str] = Counter(location.resolution_method for location in filter(None, locations))
     summary = Summary(len(locations), methods, found.notices, found.unknown)
-    return Done(part.origin, batch.header, make(part, locations, locator), batch.paused, summary, found)
+    return Done(part.origin, batch.header, make(part, locations, resolver), batch.paused, summary, found)

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import orjson
 
-from carmen_seq2seq.archives.locator import RecordResolver
+from carmen_seq2seq.archives.record_resolver import RecordResolver
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.scratch import scratch_database
 from carmen_seq2seq.match import Match
@@ -66,10 +66,10 @@ class RecordFiles:
         """The working file of the input with this number."""
         return self.folder / f"{number}.jsonl"
 
-    def lines(self, part: Part, locations: Sequence[Location | None], locator: RecordResolver) -> bytes:
+    def lines(self, part: Part, locations: Sequence[Location | None], resolver: RecordResolver) -> bytes:
         """A batch as lines of JSON, each with a list for every column. That is quick to write and to read."""
         tweets = part.batch.tweets
-        columns = _home_columns(tweets, locations, locator)
+        columns = _home_columns(tweets, locations, resolver)
         if fault := part.batch.findings.id_fault:
             columns["id_fault"] = [fault]
         if self.purpose != "homes":
@@ -84,7 +84,7 @@ class RecordFiles:
             if any(groups := [tweet.group for tweet in tweets]):
                 columns["group"] = [group and group[:MAX_CHARACTERS] for group in groups]
         if self.purpose == "texts":
-            columns["preferred"] = [t.stated_country and t.stated_country[:MAX_CHARACTERS] for t in tweets]
+            columns["preferred"] = [t.preferred and t.preferred[:MAX_CHARACTERS] for t in tweets]
             columns["normalised"] = [text and _normalised(text) for text in columns["text"]]
         lines = [
             _line({name: values[start : start + _LINE_RECORDS] for name, values in columns.items()})
@@ -116,14 +116,14 @@ class RecordFiles:
 
 
 def _home_columns(
-    tweets: Sequence[Tweet], locations: Sequence[Location | None], locator: RecordResolver
+    tweets: Sequence[Tweet], locations: Sequence[Location | None], resolver: RecordResolver
 ) -> dict[str, list[Any]]:
     profiles = list(locations)
     geotags: list[Any] = [None] * len(tweets)
     methods = geotags.copy()
     tagged = {row: at for row, at in enumerate(locations) if at and at.resolution_method != "profile"}
     # A geotag hides the profile of a tweet, but both bear on its author's home.
-    hidden = replace(locator, use="profile").locate([tweets[row] for row in tagged]) if tagged else []
+    hidden = replace(resolver, use="profile").locate([tweets[row] for row in tagged]) if tagged else []
     for (row, at), profile in zip(tagged.items(), hidden, strict=True):
         profiles[row], geotags[row], methods[row] = profile, at.match.id, at.resolution_method
     return {

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from carmen_seq2seq import __version__
-from carmen_seq2seq.archives.locator import RecordResolver
 from carmen_seq2seq.archives.outputs import member_output, names_a_folder, outputs_in
 from carmen_seq2seq.archives.passes import Done, Pass, pass_over
 from carmen_seq2seq.archives.progress import Summary, counted, report
+from carmen_seq2seq.archives.record_resolver import RecordResolver
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.errors import InputError, OptionError
 from carmen_seq2seq.files.atomic import atomic_bytes, check_replaceable
@@ -79,7 +79,7 @@ def _write(batches: Iterable[Done[Any]], file: BinaryIO, named: str | None, comp
 
 
 def _render(
-    compression: str | None, part: Part, locations: Sequence[Location | None], locator: RecordResolver
+    compression: str | None, part: Part, locations: Sequence[Location | None], resolver: RecordResolver
 ) -> Any:
     """A batch as a `Sink` takes it. With a `compression` of None, it is compressed as its input is named."""
     if compression is None:
@@ -91,7 +91,7 @@ def _into_folder(run: Run, paths: Sequence[str], folder: Path, force: bool) -> S
     inputs = run.inputs(paths, avoid=folder)
     outputs = outputs_in(folder, inputs, run.reading)
     run.protect_inputs(inputs, outputs)
-    options = fingerprint(run.reading, run.locator.use, _model_stamp(run.locator))
+    options = fingerprint(run.reading, run.resolver.use, _model_stamp(run.resolver))
     made_from = {output: fingerprint(options, _input_stamp(one)) for output, one in outputs.items()}
     receipts, summary, waiting = Receipts(folder), Summary(), {}
     for output, one in outputs.items():
@@ -130,9 +130,9 @@ def _always(path: Path) -> bool:
     return True
 
 
-def _model_stamp(locator: RecordResolver) -> list[Any]:
+def _model_stamp(resolver: RecordResolver) -> list[Any]:
     """Whatever decides the model's answers. A model that is trained again keeps its folder."""
-    options = locator.geolocator.options
+    options = resolver.geolocator.options
     folder, overrides = Checkpoint.open(options.pop("model")).folder, options.pop("overrides")
     files = [stamp(path)[:3] for path in sorted(folder.iterdir()) if path.is_file()]
     del options["threads"], options["device"]

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from carmen_seq2seq.archives.locator import RecordResolver
 from carmen_seq2seq.archives.outputs import refuse_inputs_as_outputs
 from carmen_seq2seq.archives.progress import Summary, report
+from carmen_seq2seq.archives.record_resolver import RecordResolver
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.tweets.inputs import Input, find_inputs
 from carmen_seq2seq.tweets.options import Reading
@@ -16,7 +16,7 @@ from carmen_seq2seq.tweets.options import Reading
 class Run:
     """Without `jobs`, the machine and the inputs decide how many processes work."""
 
-    locator: RecordResolver
+    resolver: RecordResolver
     reading: Reading
     jobs: int | None = None
 
@@ -25,7 +25,7 @@ class Run:
 
     def protect_inputs(self, inputs: Sequence[Input], outputs: Iterable[Path | None]) -> None:
         """Refuse an output that is an input or the table of overrides. None is standard output."""
-        overrides = self.locator.geolocator.options["overrides"]
+        overrides = self.resolver.geolocator.options["overrides"]
         table = [Input(overrides.path)] if overrides and overrides.path else []
         refuse_inputs_as_outputs([*inputs, *table], outputs)
 
@@ -43,7 +43,7 @@ class Run:
         report(f"{summary}; {self._looked_for()}" if nothing_located else str(summary))
 
     def _looked_for(self) -> str:
-        geotags = "GPS points, Places and " if self.locator.use == "best" else ""
+        geotags = "GPS points, Places and " if self.resolver.use == "best" else ""
         if self.reading.columns:
             return f"looked for {geotags}text in {' and '.join(map(repr, self.reading.columns))}"
         return (

@@ -68,7 +68,7 @@ class StatsOptions:
 
 def stats(run: Run, paths: Sequence[str], asked: StatsOptions) -> Summary:
     run = replace(run, reading=run.reading._replace(detail="who", group_column=asked.group))
-    geolocator, inputs = run.locator.geolocator, run.inputs(paths)
+    geolocator, inputs = run.resolver.geolocator, run.inputs(paths)
     run.protect_inputs(inputs, [*asked.files, None])
     checked = _read_checked(asked.checked, run) if asked.checked else None
     split_by = regions.splits(asked.per, bool(asked.group))
@@ -125,7 +125,7 @@ def _open_regions(
 
 
 def _read_checked(path: Path, run: Run) -> sample.CheckedSample:
-    checked, overrides = sample.CheckedSample.read(path), run.locator.geolocator.options["overrides"]
+    checked, overrides = sample.CheckedSample.read(path), run.resolver.geolocator.options["overrides"]
     if overrides and overrides.path and path.samefile(overrides.path):
         raise OptionError(f"{path} cannot both set the answers and judge them: leave out --overrides")
     return checked
@@ -140,8 +140,8 @@ def _check_dates(collection: Collection, per: str, records: int) -> None:
 
 def _provenance(run: Run, paths: Sequence[str], files: int, asked: StatsOptions) -> Provenance:
     reading = run.reading
-    options = run.locator.geolocator.options | {
-        "use": run.locator.use,
+    options = run.resolver.geolocator.options | {
+        "use": run.resolver.use,
         "column": reading.columns,
         "prefer_column": reading.prefer_column,
         "date_order": reading.date_order,

@@ -20,7 +20,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any, TypeVar
 
-from carmen_seq2seq.archives.locator import RecordResolver
+from carmen_seq2seq.archives.record_resolver import RecordResolver
 from carmen_seq2seq.cores import usable_cores
 from carmen_seq2seq.errors import Seq2SeqError
 from carmen_seq2seq.signals import stopping_cleanly
@@ -38,8 +38,8 @@ _NEWS_KEPT = 64
 class Workers:
     """Up to `count` processes, each started when there is work for it. With 1, all is done in this one."""
 
-    def __init__(self, locator: RecordResolver, count: int) -> None:
-        self.count, self._locator = count, locator
+    def __init__(self, resolver: RecordResolver, count: int) -> None:
+        self.count, self._resolver = count, resolver
         self._threads = ThreadPoolExecutor(count)  # Each thread talks to one process.
         self._processes: dict[int, tuple[subprocess.Popen[bytes], deque[bytes]]] = {}
         self._news: deque[bytes] = deque(maxlen=_NEWS_KEPT)
@@ -78,7 +78,7 @@ class Workers:
                     yield running[0].result()
                     running.popleft()
                 if is_here:
-                    yield work(self._locator, item)
+                    yield work(self._resolver, item)
         except Exception:  # What was read before a fault is still passed on, as in one process.
             yield from (future.result() for future in running)
             raise
@@ -126,7 +126,7 @@ class Workers:
             for end in (process.stdin, process.stdout):
                 fcntl.fcntl(end, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)  # type: ignore[arg-type]
         with suppress(OSError):  # The first task finds out that the worker has died.
-            _send((self._locator, gc.get_threshold()), process.stdin)
+            _send((self._resolver, gc.get_threshold()), process.stdin)
         return started
 
 
@@ -145,10 +145,10 @@ def serve() -> None:
     with suppress(KeyboardInterrupt, BrokenPipeError), stopping_cleanly([]):
         threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
         if first := tasks.get():
-            locator, thresholds = first
+            resolver, thresholds = first
             gc.set_threshold(*thresholds)
             while task := tasks.get():
-                _send(_outcome(locator, *task), results)
+                _send(_outcome(resolver, *task), results)
     os._exit(0)  # Python's own exit would wait for the thread that reads the input.
 
 
@@ -162,14 +162,14 @@ def _listen(tasks: "SimpleQueue[Any]") -> None:
         tasks.put(None)
 
 
-def _outcome(locator: RecordResolver, work: Work[Item, Result], item: Item, news: list[bytes]) -> Any:
+def _outcome(resolver: RecordResolver, work: Work[Item, Result], item: Item, news: list[bytes]) -> Any:
     try:
         for one in news:
-            locator.answers.learn(pickle.loads(one))
-        result = work(locator, item)
+            resolver.answers.learn(pickle.loads(one))
+        result = work(resolver, item)
     except Exception as error:
         if not isinstance(error, Seq2SeqError | OSError):
             traceback.print_exc()  # A traceback does not pickle.
         return None, error, b""
-    own = locator.answers.take_news()
+    own = resolver.answers.take_news()
     return result, None, own and pickle.dumps(own)

@@ -108,7 +108,7 @@ def input_paths(args: argparse.Namespace) -> list[str]:
 
 
 def run_from(args: argparse.Namespace) -> "Run":
-    from carmen_seq2seq.archives.locator import RecordResolver
+    from carmen_seq2seq.archives.record_resolver import RecordResolver
     from carmen_seq2seq.archives.run import Run
 
     reading = Reading(

@@ -64,7 +64,7 @@ class TweetColumns:
             self.paths.update(id=[], text=[])
         if chosen:
             self.paths["profile"] = [path for paths in self.chosen.values() for path in paths]
-        self.paths["stated_country"] = self._matches(names, prefer) if prefer else []
+        self.paths["preferred"] = self._matches(names, prefer) if prefer else []
         self.paths["group"] = self._matches(names, group) if group else []
         profile = self.paths["profile"]
         name = "" if not profile else profile[0][0] if is_json else names[profile[0][0]]
@@ -120,7 +120,7 @@ class TweetColumns:
             days = times = nothing
         fields = (
             *(users, profiles, points, places, read("language", self._text), years),
-            *(read("stated_country", values.as_label), read("group", values.as_label), days, times, names),
+            *(read("preferred", values.as_label), read("group", values.as_label), days, times, names),
             read("id", values.as_tweet_id),
             [text if isinstance(text, str) else None for text in read("text")],
         )

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 Detail = Literal["where", "usual", "who", "whole"]
 """How much of a `Tweet` to read. Each field costs time.
 
-- where: the profile, the geotags and the stated country.
-- usual: every field up to the stated country.
+- where: the profile, the geotags and the preferred region.
+- usual: every field up to the preferred region.
 - who: every field but the tweet's id and text. Ids are checked, and dates must have one reading.
 - whole: every field.
 """

@@ -31,7 +31,7 @@ def column_holds(batches: Iterable[Sequence[Tweet]]) -> Holds:
     """What the column holds, as far as the first batch that tells."""
     cells, holds = set[str | None](), Holds()
     for tweets in batches:
-        cells.update(tweet.stated_country for tweet in tweets)
+        cells.update(tweet.preferred for tweet in tweets)
         if (holds := cells_hold(cells)).is_settled or len(cells) > MOST_VALUES:
             break
     return holds
@@ -101,7 +101,7 @@ class RegionColumn:
         """Spell out the states of a column of states, and report the cells that name no region."""
         if not self._holds.is_settled:
             self._holds = self._read_ahead() if self._read_ahead else column_holds([tweets])
-        codes = column_codes({tweet.stated_country for tweet in tweets}, self._holds)
+        codes = column_codes({tweet.preferred for tweet in tweets}, self._holds)
         unknown = sorted(cell for cell, code in codes.items() if not code and not is_missing(cell))
         shown = ", ".join(repr(cell[:40]) for cell in unknown[:_SHOWN_CELLS])
         if not self._holds.has_regions and (self._holds.has_values or not self._may_be_empty):
@@ -114,6 +114,4 @@ class RegionColumn:
                 f"{self._name}: in {self._column!r}, no one country or state is called: {shown}"
             )
         if self._holds.states_of:
-            tweets[:] = [
-                tweet._replace(stated_country=codes.get(tweet.stated_country or "")) for tweet in tweets
-            ]
+            tweets[:] = [tweet._replace(preferred=codes.get(tweet.preferred or "")) for tweet in tweets]

@@ -27,7 +27,7 @@ class Tweet(NamedTuple):
     place: TweetPlace | None = None
     language: str | None = None
     year: int | None = None
-    stated_country: str | None = None
+    preferred: str | None = None
     """The cell of the column that `--prefer-column` names."""
     group: str | None = None
     """The cell of the column that `--group` names."""

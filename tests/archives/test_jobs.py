@@ -16,7 +16,7 @@ from xopen import xopen
 
 from carmen_seq2seq import Geolocator, cores
 from carmen_seq2seq.archives import passes
-from carmen_seq2seq.archives.locator import RecordResolver
+from carmen_seq2seq.archives.record_resolver import RecordResolver
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.archives.workers import Workers
 from carmen_seq2seq.tweets.batches import json_lines
@@ -115,10 +115,10 @@ def test_workers_tell_each_other_their_answers(monkeypatch):
     assert [sought for _, sought in results] == [False, False]
 
 
-def seeks_oslo(locator, _):
-    locator.locate([Tweet(profile="Oslo")])
+def seeks_oslo(resolver, _):
+    resolver.locate([Tweet(profile="Oslo")])
     time.sleep(0.2)
-    return os.getpid(), bool(locator.answers.take_news())
+    return os.getpid(), bool(resolver.answers.take_news())
 
 
 @pytest.mark.parametrize(

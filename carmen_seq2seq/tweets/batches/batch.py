@@ -48,7 +48,7 @@ def no_profile(reading: Reading) -> str:
 
 def table_columns(source: Source, names: Sequence[str], reading: Reading) -> TweetColumns:
     columns = TweetColumns(names, reading)
-    for name, role in ((reading.prefer_column, "stated_country"), (reading.group_column, "group")):
+    for name, role in ((reading.prefer_column, "preferred"), (reading.group_column, "group")):
         if name and not columns.paths[role]:
             raise columns_error(source, f"there is no column {name!r}", names)
     for (index,) in columns.paths["profile"]:

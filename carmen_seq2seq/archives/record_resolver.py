@@ -16,7 +16,7 @@ from carmen_seq2seq.tweets.tweet import Tweet
 
 Profile = str | tuple[str, str]
 """A profile text, or a text and the region to prefer for it."""
-Answer = tuple[int, float, float, float] | None
+PackedMatch = tuple[int, float, float, float] | None
 """A GeoNames id and the three confidences, as they are written. That is quick to pass to another process."""
 
 
@@ -24,25 +24,25 @@ class SharedAnswers:
     """The answers that this process has found, or that it has been told by others."""
 
     def __init__(self) -> None:
-        self._cache: RecentCache[Profile, Answer] = RecentCache(CACHE_SIZE)
-        self._news: deque[tuple[Profile, Answer]] = deque(maxlen=CACHE_SIZE // 8)
+        self._cache: RecentCache[Profile, PackedMatch] = RecentCache(CACHE_SIZE)
+        self._news: deque[tuple[Profile, PackedMatch]] = deque(maxlen=CACHE_SIZE // 8)
 
     def get_many(
-        self, profiles: list[Profile], find: Callable[[list[Profile]], list[Answer]]
-    ) -> list[Answer]:
-        def found(new: list[Profile]) -> list[Answer]:
+        self, profiles: list[Profile], find: Callable[[list[Profile]], list[PackedMatch]]
+    ) -> list[PackedMatch]:
+        def found(new: list[Profile]) -> list[PackedMatch]:
             self._news.extend(zip(new, answers := find(new), strict=True))
             return answers
 
         return self._cache.get_many(profiles, found)
 
-    def take_news(self) -> dict[Profile, Answer]:
+    def take_news(self) -> dict[Profile, PackedMatch]:
         """The latest answers that this process has found since the last call."""
         news = dict(self._news)
         self._news.clear()
         return news
 
-    def learn(self, news: dict[Profile, Answer]) -> None:
+    def learn(self, news: dict[Profile, PackedMatch]) -> None:
         self._cache.get_many(list(news), lambda new: [news[profile] for profile in new])
 
 
@@ -58,14 +58,16 @@ class RecordResolver:
         tagged = self._by_geotag(tweets) if self.use == "best" else {}
         texts = [tweet.profile and tweet.profile[:MAX_CHARACTERS] for tweet in tweets]
         profiles: list[Profile | None] = [
-            (text, tweet.stated_country) if tweet.stated_country and text else text
+            (text, tweet.preferred) if tweet.preferred and text else text
             for text, tweet in zip(texts, tweets, strict=True)
         ]
         for row in tagged:
             profiles[row] = None
         distinct = list(filter(None, dict.fromkeys(profiles)))
         answers = self.answers.get_many(distinct, self._ask_model)
-        found: dict[Profile | None, Location | None] = dict(zip(distinct, map(_named, answers), strict=True))
+        found: dict[Profile | None, Location | None] = dict(
+            zip(distinct, map(_location_of, answers), strict=True)
+        )
         locations = list(map(found.get, profiles))
         for row, location in tagged.items():
             locations[row] = location
@@ -82,7 +84,7 @@ class RecordResolver:
             if tag
         }
 
-    def _ask_model(self, profiles: list[Profile]) -> list[Answer]:
+    def _ask_model(self, profiles: list[Profile]) -> list[PackedMatch]:
         texts, regions = zip(*((one, None) if isinstance(one, str) else one for one in profiles), strict=True)
         return [
             None
@@ -98,7 +100,7 @@ class RecordResolver:
 
 
 @lru_cache(maxsize=1 << 15)
-def _named(answer: Answer) -> Location | None:
+def _location_of(answer: PackedMatch) -> Location | None:
     """Records with one answer share a `Location`, so that its fields are written out once."""
     return answer and Location(gazetteer()[answer[0]].match(*answer[1:]), "profile")
 
