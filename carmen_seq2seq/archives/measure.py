@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from carmen_seq2seq.archives.passes import Pass, pass_over
 from carmen_seq2seq.archives.progress import Summary, report
@@ -14,18 +14,11 @@ from carmen_seq2seq.files.scratch import check_memory, working_folder
 from carmen_seq2seq.tweets.inputs import Input
 
 
-class Measured(NamedTuple):
-    """`database` has the table `records`."""
-
-    summary: Summary
-    database: Any
-
-
 @contextmanager
 def measured(
     run: Run, inputs: Sequence[Input], memory_mb: int | None, purpose: Purpose
-) -> Iterator[Measured]:
-    """Read every input. The working files, which only this user can open, last as long as the block."""
+) -> Iterator[tuple[Summary, Any]]:
+    """Read every input into a database. Its files, which only this user can open, last for the block."""
     if memory_mb is not None:
         check_memory(memory_mb)
     with working_folder() as folder:
@@ -35,7 +28,7 @@ def measured(
                 summary.add(result)
         run.require_records(summary)
         with files.database(memory_mb or _default_memory(summary.records)) as database:
-            yield Measured(summary, database)
+            yield summary, database
 
 
 def _default_memory(records: int) -> int:

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from carmen_seq2seq.tweets.inputs import Input
 
-METHODS = {"geocode": "GPS", "place": "Place", "profile": "profile"}
+_METHOD_NAMES = {"geocode": "GPS", "place": "Place", "profile": "profile"}
 FAILED, FAULTY = 1, 3
 """Exit statuses of every command: a file was not read or written; all were, but some input is broken."""
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -61,7 +61,7 @@ class Summary:
         located = self.methods.total()
         parts = [f"located {located:,} of {counted(self.records, 'record')}"]
         if located:
-            by = ", ".join(f"{self.methods[method]:,} by {name}" for method, name in METHODS.items())
+            by = ", ".join(f"{self.methods[method]:,} by {name}" for method, name in _METHOD_NAMES.items())
             parts[0] += f" ({located / self.records:.1%}: {by})"
         if others := self.notices + self.unknown:
             parts.append(f"{counted(others, 'other record')}, such as notices")

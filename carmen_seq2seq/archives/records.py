@@ -162,7 +162,7 @@ def _packed(location: Location) -> int:
     """A match's three confidences as one number, which sorts by the match's own confidence."""
     match = location.match
     own, country, admin = (
-        round(round(value or 0, 4) * _SCALE)
+        round((value or 0) * _SCALE)
         for value in (match.confidence, match.country_confidence, match.admin_confidence)
     )
     return (own * _BASE + country) * _BASE + admin

@@ -45,27 +45,27 @@ def write_homes(
     run.protect_inputs(inputs, [output])
     with (
         open_table(output, COLUMNS, earlier("homes", COLUMNS, force=force)) as write,
-        measured(run, inputs, memory_mb, "homes") as found,
+        measured(run, inputs, memory_mb, "homes") as (summary, database),
     ):
-        if fault := id_fault(found.database):
+        if fault := id_fault(database):
             raise InputError(fault)
-        add_homes(found.database)
-        counts = found.database.execute(_BY_EVIDENCE).fetchall()
-        if found.summary.records and not counts:
+        add_homes(database)
+        counts = database.execute(_BY_EVIDENCE).fetchall()
+        if summary.records and not counts:
             raise InputError(
                 "no record has a user id; in a table, name that column user_id. "
                 "If each record is one person, use resolve"
             )
-        for rows in in_chunks(found.database.execute(_ROWS)):
+        for rows in in_chunks(database.execute(_ROWS)):
             write([(row[0], row[1], _home_cells(*row[2:5]), *row[5:]) for row in rows])
-    run.report_summary(found.summary)
-    if without_id := found.summary.records - sum(records for _, _, records in counts):
+    run.report_summary(summary)
+    if without_id := summary.records - sum(records for _, _, records in counts):
         report(f"left out {counted(without_id, 'record')} with no user id")
     homes = {evidence: count for evidence, count, _ in counts if evidence}
     accounts = counted(sum(count for _, count, _ in counts), "account")
     by = ", ".join(f"{count:,} by {evidence}" for evidence, count in homes.items())
     report(f"found a home for {sum(homes.values()):,} of {accounts}" + (f" ({by})" if by else ""))
-    return found.summary
+    return summary
 
 
 @lru_cache(1 << 16)

@@ -23,7 +23,7 @@ SMALL_BOX_DEGREES = 0.5
 """A box up to this size is looked up by its centre. A larger one may cover many entries."""
 AGREEMENT = 0.75
 """The share of a large box that an entry must cover to stand for it."""
-SAME_TOWN_MILES = 15
+IN_TOWN_MILES = 15
 """A point this near a town's centre may lie in it, where the Place has no box to tell."""
 FAINT_READING = 1e-4
 """A namesake this much less likely than the first does not lie where the rest of the full name says."""
@@ -72,7 +72,7 @@ def _settled(point: Point, entry: Entry, bounded: int, place: TweetPlace) -> Ent
     else:
         is_town = named.level == "city" and place.type not in _SPOTS
         holds_point = is_town and bool(
-            miles(*point, named.latitude or 0, named.longitude or 0) <= SAME_TOWN_MILES
+            miles(*point, named.latitude or 0, named.longitude or 0) <= IN_TOWN_MILES
         )
     return places.reported(named) if holds_point else entry
 

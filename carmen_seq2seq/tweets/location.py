@@ -19,24 +19,22 @@ _CARMEN_FIELDS = ("id", "city", "county", "state", "country", "country_code", "l
 LOCATION_FIELDS = tuple(dict.fromkeys([*_CARMEN_FIELDS, "resolution_method", *FIELD_TYPES]))
 """What is written for a record: the fields that Carmen writes, then the rest of the match."""
 _values = attrgetter(*(f"match.{name}" if name in FIELD_TYPES else name for name in LOCATION_FIELDS))
-_CONFIDENCES = [name for name in LOCATION_FIELDS if name.endswith("confidence")]
 _METHOD_COLUMN = re.compile(r"(geo\d*_)resolution_method")
 
 
 @dataclass(frozen=True, eq=False)
 class Location:
-    """A record's match, and the evidence for it. The coordinates are the place's, not the tweet's."""
+    """A record's match, and the evidence for it. The coordinates are the place's, not the tweet's.
+
+    The match's confidences have been rounded to the four decimal places that outputs have.
+    """
 
     match: Match
     resolution_method: Method
 
     @property
     def fields(self) -> dict[str, Any]:
-        """The values of `LOCATION_FIELDS`, with confidences rounded."""
-        written = dict(zip(LOCATION_FIELDS, _values(self), strict=True))
-        for name in _CONFIDENCES:
-            written[name] = written[name] and round(written[name], 4)
-        return written
+        return dict(zip(LOCATION_FIELDS, _values(self), strict=True))
 
 
 @lru_cache(maxsize=1 << 15)
@@ -77,4 +75,4 @@ _NOWHERE = (None,) * len(LOCATION_FIELDS)
 
 @lru_cache(1 << 15)
 def location_cells(location: Location | None) -> tuple[Any, ...]:
-    return tuple(location.fields.values()) if location else _NOWHERE
+    return _values(location) if location else _NOWHERE
