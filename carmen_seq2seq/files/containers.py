@@ -8,6 +8,7 @@ from typing import IO, Any
 
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.compression import ChunkReader
+from carmen_seq2seq.files.folders import is_hidden
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, check_expansion
 from carmen_seq2seq.files.source import Source, describe_damage
 from carmen_seq2seq.files.workbooks import is_workbook, sheets
@@ -35,6 +36,11 @@ def members(source: Source, on_damage: Callable[[str], object]) -> Iterator[Sour
             damage = describe_damage(source.name, error)
     if damage := source.damage or damage:
         on_damage(damage)
+
+
+def shown_members(source: Source, on_damage: Callable[[str], object]) -> Iterator[Source]:
+    """Those `members` that are not hidden, nor in a hidden folder."""
+    return (one for one in members(source, on_damage) if not any(map(is_hidden, one.member[-1].split("/"))))
 
 
 def _zip_members(source: Source) -> Iterator[Source]:

@@ -10,8 +10,8 @@ from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.folders import Partition, partitions, walk
 from carmen_seq2seq.files.source import STDIN, Source
 from carmen_seq2seq.tweets.detect import Content, content_by_name, content_of
+from carmen_seq2seq.tweets.folder_copies import outputs_among
 from carmen_seq2seq.tweets.options import Reading
-from carmen_seq2seq.tweets.own_outputs import outputs_among
 
 NAMED_FILES = 5
 ACADEMICTWITTER_DATA = re.compile(r"data_(\d+\.json(\.\w+)?)")

@@ -1,36 +1,27 @@
-"""Which files this package wrote. A command may replace its own, and a folder is read without them.
+"""Which files this package wrote. A command may replace its own.
 
 A file is known by what it holds, so that it may be moved, renamed, or of an earlier release.
 """
 
 import os
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
-from functools import cache, partial
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
-from itertools import chain, islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from carmen_seq2seq.cores import usable_cores
-from carmen_seq2seq.errors import InputError, MissingExtraError
-from carmen_seq2seq.files import receipts, rows
-from carmen_seq2seq.files.containers import is_container, members
-from carmen_seq2seq.files.folders import is_hidden
+from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.files import rows
 from carmen_seq2seq.files.formats import is_text
 from carmen_seq2seq.files.json_values import loads_exactly
 from carmen_seq2seq.files.source import HEAD_BYTES, Source
 from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
-from carmen_seq2seq.tweets.detect import content_of, read_batches
+from carmen_seq2seq.tweets.detect import read_batches
 from carmen_seq2seq.tweets.location import added_columns
 from carmen_seq2seq.tweets.objects import is_user, read_tweet
 from carmen_seq2seq.tweets.options import Reading, Writing
-from carmen_seq2seq.tweets.times import iso_time
-from carmen_seq2seq.tweets.tweet import Tweet
-from carmen_seq2seq.tweets.values import cell_text
 
 Kind = Literal["located", "homes", "regions", "review", "page", "map", "figures", "corpus"]
 
@@ -59,7 +50,6 @@ _ADDED_FIELD = re.compile(
     rb'(?:null|(?P<answer>\{"id":\d+,[^{}]*"resolution_method":"\w+","level":[^{}]*\}))\}\s*\Z'
 )
 _LONGEST_FIELD = 4096
-_FIRST_RECORDS = 20
 
 
 class Output(NamedTuple):
@@ -78,121 +68,20 @@ def earlier(kind: Kind, columns: Collection[str] = (), *, force: bool) -> Callab
 
 
 def _is_earlier(kind: Kind, columns: frozenset[str], path: Path) -> bool:
-    found, names = _recognised(path)
+    found, names = recognised(path)
     if found == kind == "located":
         return not names or names[-1] in added_columns(names)
     return (found == kind and columns.issuperset(names)) or _is_blank(path)
 
 
-def outputs_among(folder: Path, paths: Sequence[Path], reading: Reading) -> set[Path]:
-    """Those of a folder's files that are ours and hold no records, or hold another file's records again."""
-
-    @cache
-    def receipts_in(parent: Path) -> receipts.Receipts | None:
-        return receipts.Receipts(parent) if os.access(parent / receipts.FILE, os.R_OK) else None
-
-    def is_listed(path: Path, parents: Sequence[Path]) -> bool:
-        return any((found := receipts_in(folder / parent)) and found.lists(path) for parent in parents)
-
-    in_subfolders = {path for path in paths if is_listed(path, path.relative_to(folder).parents[:-1])}
-    paths = [path for path in paths if path not in in_subfolders]
-    # A folder that `resolve` wrote is read whole when it is named.
-    unlisted = [path for path in paths if not is_listed(path, [Path()])]
-    with ThreadPoolExecutor(usable_cores()) as threads:  # The start of a bz2 file takes long to unpack.
-        found = dict(zip(unlisted, threads.map(_recognised, unlisted), strict=True))
-    ours = {path: output for path, output in found.items() if output.kind}
-    # JSON comes first, because a table that was made from it has less, and parts come before their sum.
-    located = [path for path in ours if ours[path].kind == "located"]
-    located.sort(key=lambda path: (bool(ours[path].columns), path.stat().st_size))
-    others = [path for path in paths if path not in ours]
-    return in_subfolders | (ours.keys() - _without_copies(located, others, reading))
-
-
-def _without_copies(located: list[Path], others: list[Path], reading: Reading) -> list[Path]:
-    """The located files that have records of their own."""
-    if len(located) + len(others) == 1 or not located:
-        return located
-    starts = {path: _first_records(path, reading) for path in (*others, *located)}
-    by_first: dict[object, list[Path]] = defaultdict(list)
-    for path in filter(starts.get, others):
-        by_first[starts[path][0]].append(path)
-
-    def records(path: Path) -> Iterator[object]:
-        return chain(starts[path], islice(_records(path, reading), len(starts[path]), None))
-
-    def is_copy(path: Path) -> bool:
-        """Whether it holds other files one after another. The last of them may have grown since."""
-        matching: dict[Path, Iterator[object]] = {}
-        for number, record in enumerate(records(path)):
-            expected = {other: next(rest, None) for other, rest in matching.items()}
-            ended = next((other for other in expected if expected[other] is None), None)
-            matching = {other: matching[other] for other in expected if expected[other] == record}
-            if ended or not number:
-                matching |= {other: islice(records(other), 1, None) for other in by_first.get(record, ())}
-            if not matching:
-                # Two waves of a panel start alike. An output that starts like an input was made from it.
-                inputs = [other for other in expected if other not in located and number >= _FIRST_RECORDS]
-                if not (shared := ended or min(inputs, default=None)):
-                    return False
-                raise InputError(
-                    f"{path} repeats records of {shared}, and has others too; "
-                    "move one of the two out of the folder, or name the files to read"
-                )
-        return True
-
-    kept = []
-    for path in located:
-        if not is_copy(path):
-            by_first[starts[path][0]].append(path)
-            kept.append(path)
-    return kept
-
-
-def _first_records(path: Path, reading: Reading) -> list[object]:
-    """The last record of a file's head may be cut, and a page may be longer than the head."""
-    in_head = list(islice(_records(path, reading, head_only=True), _FIRST_RECORDS + 1))[:-1]
-    return in_head or list(islice(_records(path, reading), _FIRST_RECORDS))
-
-
-def _records(path: Path, reading: Reading, *, head_only: bool = False) -> Iterator[object]:
-    """What every format that `resolve` writes keeps of each record, as far as the file can be read."""
-    if os.path.isfile(path):  # noqa: PTH113
-        with suppress(InputError, MissingExtraError, OSError), Source(path, reading.encoding) as source:
-            is_cut = head_only and not (source.binary_format or is_container(source))
-            with _head_of(source) if is_cut else nullcontext(source) as part:
-                for tweet in _tweets(part, reading._replace(detail="who")):
-                    when = tweet.time and iso_time(tweet.time, reading.date_order)
-                    # In a table, text may have gained an apostrophe or lost half an emoji.
-                    kept = _letters(tweet.user_id), when or _letters(tweet.profile)
-                    if any(kept) or tweet.point or tweet.place:  # A row of mere marks is no record there.
-                        yield kept
-
-
-def _tweets(source: Source, reading: Reading) -> Iterator[Tweet]:
-    if not is_container(source):
-        for batch in read_batches(source, reading):
-            batch.parse()
-            yield from batch.tweets
-        return
-    for member in members(source, lambda damage: None):
-        with member:
-            is_shown = not any(map(is_hidden, member.member[-1].split("/")))
-            if is_shown and content_of(member, reading) in ("records", "container"):
-                yield from _tweets(member, reading)
-
-
-def _letters(text: str | None) -> str:
-    return "".join(filter(str.isalnum, cell_text(text) or ""))
-
-
-def _head_of(source: Source) -> Source:
+def head_of(source: Source) -> Source:
     """An input that ends soon after its start, so that reading it is quick."""
     head = source.inside("", [source.head[:HEAD_BYTES]], is_sheet=source.is_sheet)
     head.encoding = "utf-8"
     return head
 
 
-def _recognised(path: Path) -> Output:
+def recognised(path: Path) -> Output:
     if not os.path.isfile(path):  # noqa: PTH113  # Opening a pipe would wait for a writer.
         return Output()
     with suppress(InputError, OSError), Source(path) as source:
@@ -225,7 +114,7 @@ def _table(names: Sequence[str]) -> Output:
 
 def _has_added_fields(source: Source) -> bool:
     """Whether the last field of each of the first tweets is ours."""
-    with _head_of(source) as head:
+    with head_of(source) as head:
         batch = next(read_batches(head, Reading("json"), Writing()))
     if not isinstance(batch, JsonBatch):
         return False

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files import rows
-from carmen_seq2seq.files.containers import is_container, members
-from carmen_seq2seq.files.folders import is_hidden, partitions
+from carmen_seq2seq.files.containers import is_container, shown_members
+from carmen_seq2seq.files.folders import partitions
 from carmen_seq2seq.files.json_values import describe, loads_exactly
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
 from carmen_seq2seq.files.new_tables import TABLE_FORMATS
@@ -116,16 +116,15 @@ class _InputReader:
             return is_container(source)
 
     def _members(self, container: Source, wanted: str) -> Iterator[tuple[Origin, Batch]]:
-        for member in members(container, self._findings.faults.append):
-            if not any(map(is_hidden, member.member[-1].split("/"))):
-                try:
-                    with member:
-                        yield from self._member(member, wanted)
-                except InputError as error:
-                    # An error after some of a member's batches has their origin, so that they can be dropped.
-                    origin = self._unfinished or Origin(member.name)
-                    self._members_read, self._unfinished = self._members_read + 1, None
-                    yield origin, Batch(Findings(unread=[str(error)]))
+        for member in shown_members(container, self._findings.faults.append):
+            try:
+                with member:
+                    yield from self._member(member, wanted)
+            except InputError as error:
+                # An error after some of a member's batches has their origin, so that they can be dropped.
+                origin = self._unfinished or Origin(member.name)
+                self._members_read, self._unfinished = self._members_read + 1, None
+                yield origin, Batch(Findings(unread=[str(error)]))
 
     def _member(self, member: Source, wanted: str) -> Iterator[tuple[Origin, Batch]]:
         reading, path = self._reading, Path(member.member[-1])
