@@ -44,7 +44,7 @@ def generator(knowledge):
 
 @pytest.fixture(scope="module")
 def pairs(generator):
-    return list(islice(generator.pairs(0), 60_000))
+    return list(islice(generator.pairs(0), 180_000))
 
 
 @pytest.fixture(scope="module")
