@@ -116,7 +116,7 @@ class Checkpoint:
         names = self.manifest["names"]
         if not self.manifest["annotated"]:
             with self.reading(NoLookup.FILE) if names else nullcontext() as path:
-                return NoLookup(path and KnownNames.load(path))
+                return NoLookup(KnownNames.load(path) if path else None)
         with self.reading(Lookup.FILE if names else MANIFEST) as path:
             return Lookup(orjson.loads(path.read_bytes()) if names else None, self.manifest["hints"])
 

@@ -32,8 +32,8 @@ class LoadedModel:
         Texts share a batch only if they are padded alike, so that no reply depends on the other texts.
         """
         inputs, groups = self._encode(texts), defaultdict(list)
-        for number, tokens in enumerate(inputs):
-            groups[padded(len(tokens))].append(number)
+        for number, length in enumerate(map(len, inputs)):
+            groups[padded(length)].append(number)
         # A forward label names its country last, so many unlikely prefixes may add up to a likely country.
         beam_floor = floor / 2 if self.labels.order == "reversed" else 0
         replies: dict[int, Reply] = {}

@@ -106,7 +106,8 @@ class PlainText(NamedTuple):
         return labels.by_place[labels.labelled(place)]
 
     def evidence(self, country: int) -> Evidence | None:
-        return self.names and self.names.evidence(self.text, gazetteer().entry(country).country_code)
+        code = gazetteer().entry(country).country_code
+        return self.names.evidence(self.text, code) if self.names else None
 
 
 class NoLookup:

@@ -48,7 +48,7 @@ class FramedKinds:
             aside = self._frame(language, "nowhere")[0] if self._random() < 0.6 else "<words>"
             frame = rng.choice(ASIDES).join([frame, aside][:: rng.choice([1, -1])])
         frame = self._chatter.fill(frame, language)
-        written, homes, others = [], [], []
+        written, homes, others = [], list[NamedPlace](), list[NamedPlace]()
         for role, kind in GAP.findall(frame):
             is_abroad = self._random() < (0.5 if role == "other" else 0.1 if language == "en" else 0.2)
             text, meant = self._place(kind, None if is_abroad else country, language, role == "other")
@@ -96,7 +96,7 @@ class FramedKinds:
             return self._joined([*parts, address]), meant, country
         if roll < 0.85:  # The town is left out, or is one that we do not know.
             region = town.admin if town.admin and self._random() < 0.4 else tables.nations[country]
-            parts += filter(None, [self._random() < 0.4 and self._inventor.name(rng, country)])
+            parts += filter(None, [self._inventor.name(rng, country) if self._random() < 0.4 else None])
             parts += [
                 self._mentions.qualifier(each, False)
                 for each in dict.fromkeys([region, tables.nations[country]])
