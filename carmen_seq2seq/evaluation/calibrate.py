@@ -50,7 +50,7 @@ def fit(checkpoint: Checkpoint, examples: Sequence[Example]) -> Calibration:
         if match is None:
             continue
         country_row = gazetteer().country_row[gazetteer().row_of(match.id)]
-        evidence = annotated[row].evidence(country_row) or Evidence({match.id}, 1)
+        evidence = annotated[row].evidence(country_row) or Evidence({country_row}, 1)
         right = judged.right["country"][row]
         countries.append((match.country_confidence, evidence.is_unnamed, 1 - evidence.share, right))
         if not (right and match.admin_confidence and judged.known["admin"][row]):

@@ -62,7 +62,7 @@ class Evidence(NamedTuple):
     """What the known names in a text say for one country."""
 
     places: set[int]
-    """The GeoNames ids of what they name there, and of the admins that hold those."""
+    """The gazetteer's rows of what they name there, and of the regions that hold those."""
     share: float
     """The share of the text's letters that they account for. Postal codes count as accounted for."""
 
@@ -114,19 +114,13 @@ class Annotated(NamedTuple):
 
     def evidence(self, country: int) -> Evidence:
         """What the names say for the country in a row."""
-        places, text, named, explained = gazetteer(), self.source, set(), 0
-        ids = places.ids
+        places, text, named, explained = gazetteer(), self.source, set[int](), 0
         for span in self.spans:
             is_explained = span.qualifies is not None
             for _, row in span.readings:
                 if places.country_row[row] == country:
                     is_explained = True
-                    named |= {
-                        ids[row],
-                        ids[places.parent[row]],
-                        ids[places.county_row[row]],
-                        ids[places.admin_row[row]],
-                    }
+                    named.update((row, places.parent[row], places.county_row[row], places.admin_row[row]))
             explained += is_explained * span.length
         letters = sum(map(str.isalpha, text))
         is_code = not named and letters < 6 and any(map(str.isdigit, text))

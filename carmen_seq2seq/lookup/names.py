@@ -187,7 +187,8 @@ class NameIndex:
         """Each long name's sound, followed by its key."""
         starts = np.zeros(len(self._keys) + 1, np.int32)
         arrays["counts"].cumsum(dtype=np.int32, out=starts[1:])
-        rows = (arrays["tags"] >> ROLE_BITS).astype(np.int32) << 16 | arrays["rows"]
+        rows = np.left_shift(arrays["tags"] >> ROLE_BITS, 16, dtype=np.int32)
+        rows |= arrays["rows"]
         self._starts, self._rows, self._users = starts.data, rows.data, arrays["users"].data
         self._roles = (arrays["tags"] & (1 << ROLE_BITS) - 1).tobytes()
         self._words, self._is_phrase = (

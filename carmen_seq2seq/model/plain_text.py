@@ -87,7 +87,7 @@ class KnownNames:
                 explained += end - max(start, reached)
                 reached = end
             start = word_end
-        return Evidence(places, explained / len(joined) if joined else 0.0)
+        return Evidence(set(map(gazetteer().row_of, places)), explained / len(joined) if joined else 0.0)
 
     def _places_of(self, number: int) -> memoryview:
         return self._places[self._starts[number] : self._starts[number + 1]]

@@ -92,7 +92,7 @@ def rank(
         for row, probability in group.items():
             if probability >= floor and probability and row not in ranked:
                 parent, seen = ranked[above[row]], evidence[places.country_row[row]]
-                doubts = (places.ids[row] not in seen.places, 1 - seen.share) if seen else (False, 0)
+                doubts = (row not in seen.places, 1 - seen.share) if seen else (False, 0)
                 confidence = parent.confidence * curve.confidence(probability / parent.probability, *doubts)
                 ranked[row] = Candidate(confidence, row, parent, probability, probabilities.get(row, 0))
     return sorted(ranked.values(), key=itemgetter(0), reverse=True)

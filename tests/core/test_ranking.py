@@ -51,7 +51,9 @@ def test_a_forced_answer_counts_the_guess_at_the_country():
 )
 def test_an_answer_that_no_name_supports_backs_off(named, share, answer):
     doubting = Calibration(*[Curve(unnamed=-5)] * 3)
-    chosen = select(ranked(calibration=doubting, support=Evidence({IDS[name] for name in named}, share)), 0.3)
+    chosen = select(
+        ranked(calibration=doubting, support=Evidence({ROWS[name] for name in named}, share)), 0.3
+    )
     assert (chosen and chosen.row) == ROWS.get(answer)
 
 
