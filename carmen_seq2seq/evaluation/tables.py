@@ -100,11 +100,11 @@ class ResultTables:
 
     def languages(self) -> list[Table]:
         scores = {name: found.languages for name, found in self._systems.items()}
-        rows = [
-            [name, bias.same_language.rows, *map(self._cell, vars(bias).values())]
-            for name, found in self._systems.items()
-            if (bias := found.language_bias)
-        ]
+        rows = []
+        for name, found in self._systems.items():
+            if bias := found.language_bias:
+                shares = bias.same_language, bias.right_when_same, bias.right_otherwise
+                rows.append([name, bias.same_language.rows, *map(self._cell, shares)])
         heads = ["System", "Answers", "In that language", "Right when it is", "Right when it is not"]
         caption = "Language bias: answers in countries whose main language is not English"
         return [
