@@ -25,7 +25,7 @@ from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.tweets.inputs import Input
 from carmen_seq2seq.tweets.location import Location
 from carmen_seq2seq.tweets.options import Writing
-from carmen_seq2seq.tweets.own_outputs import earlier
+from carmen_seq2seq.tweets.own_outputs import earlier, refuse_to_drop_columns
 from carmen_seq2seq.tweets.read import Part
 
 
@@ -34,6 +34,7 @@ class _Target(NamedTuple):
 
     path: Path
     may_replace: Callable[[Path], bool] | None
+    may_hold_edits: bool
 
 
 class _UnreadMemberError(Exception):
@@ -65,7 +66,7 @@ def resolve(run: Run, paths: Sequence[str], output: str | None, *, force: bool =
         pass_over(run, inputs, Writing(into, is_shared=True), has_bar=not file.isatty()) as reader,
         closing(reader.each_batch(inputs, partial(_render, compression), summary)) as batches,
     ):
-        _write(batches, file, named, compression)
+        _write(_keeping_columns(batches, None if force else path), file, named, compression)
         run.require_records(summary)
     return summary
 
@@ -76,6 +77,17 @@ def _write(batches: Iterable[Done[Any]], file: BinaryIO, named: str | None, comp
             sink.write(done.origin.name, done.header, done.made)
             if done.paused:
                 file.flush()
+
+
+def _keeping_columns(batches: Iterable[Done[Any]], path: Path | None) -> Iterator[Done[Any]]:
+    """Stops at the first header, if the table that `path` holds now has a column that the new one lacks."""
+    header = None
+    for done in batches:
+        if path and header is None and (header := done.header):
+            refuse_to_drop_columns(path, header.columns)
+        yield done
+    if path and header is None:
+        refuse_to_drop_columns(path, ())
 
 
 def _render(
@@ -97,16 +109,16 @@ def _into_folder(run: Run, paths: Sequence[str], folder: Path, force: bool) -> S
     for output, one in outputs.items():
         faults = receipts.faults_if_finished(output, made_from[output])
         if faults is None:
-            target = _Target(output, None if force else _replace_test(receipts, output))
-            check_replaceable(*target)
-            waiting[target] = one
+            may_replace = None if force else _replace_test(receipts, output)
+            check_replaceable(output, may_replace)
+            waiting[_Target(output, may_replace, not (force or receipts.wrote(output)))] = one
             continue
         summary.add(Summary(faults=faults, skipped_files=1))
         if faults:
             report(f"{one.path}: already finished, with {counted(faults, 'fault')}")
     receipts.claim(target.path for target in waiting)
     with pass_over(run, list(waiting.values()), Writing()) as reader:
-        for (output, _), result in reader.each_file(_into_file, waiting):
+        for (output, _, _), result in reader.each_file(_into_file, waiting):
             summary.add(result)
             if not result.failed_files and output.exists():
                 receipts.finish(output, made_from[output], result.faults)
@@ -148,8 +160,9 @@ def _into_file(reader: Pass, target: _Target, one: Input) -> Summary:
                 if origin.format is None:  # These batches have findings and no records.
                     continue
                 path = member_output(target.path, origin, taken) if origin.member else target.path
+                checked = _keeping_columns(group, path if target.may_hold_edits else None)
                 with suppress(_UnreadMemberError), atomic_bytes(path, target.may_replace) as file:
-                    _write(_whole(group), file, None, compression_suffix(Path(origin.name)))
+                    _write(_whole(checked), file, None, compression_suffix(Path(origin.name)))
     except (InputError, OptionError, PermissionError) as error:  # One bad file must not stop the others.
         report(f"error: {error}")
         return Summary(failed_files=1)

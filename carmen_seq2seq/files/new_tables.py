@@ -36,7 +36,7 @@ class NewTable:
     def header(self, *, bom: bool = True) -> Header:
         """Without a BOM, Excel does not read a text file as UTF-8."""
         top = b"" if self.format == "parquet" else codecs.BOM_UTF8 * bom + self._lines([list(self.columns)])
-        return Header((self.format,), list(self.columns), top)
+        return Header((self.format,), list(self.columns), top, columns=list(self.columns))
 
     def render(self, rows: Rows) -> Any:
         """The rows as a `Sink` takes them: bytes, or an Arrow table."""

@@ -1,6 +1,7 @@
 """Rendered batches joined into one output."""
 
 import io
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any, BinaryIO, NamedTuple
 
@@ -20,6 +21,8 @@ class Header(NamedTuple):
     text: bytes = b""
     int96: bool = False
     """Whether Parquet's timestamps are to be of the INT96 type."""
+    columns: Sequence[str] = ()
+    """A table's columns. A location's own may be left out."""
 
 
 def packed(records: Any, compression: str) -> Any:

@@ -5,6 +5,7 @@ A file is known by what it holds, so that it may be moved, renamed, or of an ear
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
@@ -12,8 +13,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.errors import InputError, OptionError
 from carmen_seq2seq.files import rows
+from carmen_seq2seq.files.column_names import column_key
 from carmen_seq2seq.files.formats import is_text
 from carmen_seq2seq.files.json_values import loads_exactly
 from carmen_seq2seq.files.source import HEAD_BYTES, Source
@@ -72,6 +74,18 @@ def _is_earlier(kind: Kind, columns: frozenset[str], path: Path) -> bool:
     if found == kind == "located":
         return not names or names[-1] in added_columns(names)
     return (found == kind and columns.issuperset(names)) or _is_blank(path)
+
+
+def refuse_to_drop_columns(path: Path, columns: Sequence[str]) -> None:
+    """Stop if a located table has a column, such as the user's notes, that one with `columns` would lack."""
+    names = recognised(path).columns
+    ours, kept = added_columns(names), Counter(map(column_key, columns))
+    for name in (name for name in names if name not in ours):
+        kept[column_key(name)] -= 1
+        if kept[column_key(name)] < 0:
+            raise OptionError(
+                f"{path} has the column {name!r}, which would be lost; name another output, or use --force"
+            )
 
 
 def head_of(source: Source) -> Source:

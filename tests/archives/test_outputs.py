@@ -61,7 +61,7 @@ def test_parquet_and_outputs_of_the_first_release(command, fixtures, tmp_path):
     assert [command("resolve", raw, "-o", tmp_path / "c.parquet").status for _ in "12"] == [0, 0]
     for name, content in [
         ("v1.jsonl", f'{{"user":{{}},"location":null}}\n{{"user":{{}},"location":{OLD_LOCATION}}}\n'),
-        ("twarc.csv", f"Title\nlocation,{OLD_COLUMNS}\n"),
+        ("twarc.csv", f"Title\nauthor.location,{OLD_COLUMNS}\n"),
     ]:
         assert command("resolve", fixtures / name, "-o", saved(tmp_path, name, content)).status == 0
     output = saved(tmp_path, "out/v1.jsonl", '{"limit":{}}\n')

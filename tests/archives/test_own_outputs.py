@@ -4,8 +4,9 @@ import json
 import shutil
 import zipfile
 
+import pandas as pd
 import pytest
-from fixtures.saving import saved
+from fixtures.saving import save_frame, saved
 from made_up_tweets import CHICAGO, tweet, write_tweets
 
 HOMES_0_2 = (
@@ -130,3 +131,26 @@ def test_a_copy_of_a_column_with_cells_of_mere_marks(command, tmp_path):
     source = saved(tmp_path, "a.csv", "location\nOslo\n...\nLima\n")
     assert command("resolve", source, "-o", tmp_path / "b.csv").status == 0
     assert records(command, tmp_path) == 3
+
+
+@pytest.mark.parametrize("position", [0, 2, 5])
+@pytest.mark.parametrize(
+    ("source", "output"),
+    [("a.csv", "b.csv"), ("a.csv", "out/"), ("a.parquet", "b.parquet"), ("a.jsonl", "b.csv")],
+)
+def test_a_column_that_the_user_inserted_is_kept(source, output, position, command, tmp_path):
+    table = pd.DataFrame({"User ID": ["1", "2"], "location": ["Oslo", "Lima"]})
+    arguments = ("resolve", save_frame(table, tmp_path / source), "-o", f"{tmp_path}/{output}")
+    assert command(*arguments).status == command(*arguments).status == 0
+    located = tmp_path / output.replace("/", f"/{source}")
+    edited = pd.read_parquet(located) if located.suffix == ".parquet" else pd.read_csv(located)
+    edited.insert(position, "my notes", ["checked", "unsure"])
+    before = save_frame(edited, located).read_bytes()
+    status, _, err = command(*arguments)
+    assert status == 1 and "'my notes', which would be lost" in err and located.read_bytes() == before
+    assert command(*arguments, "--force").status == 0 and b"my notes" not in located.read_bytes()
+
+
+def test_an_input_that_gained_a_column_replaces_its_output_and_an_empty_one_does_not(command, tmp_path):
+    for text, status in (("location\nOslo\n", 0), ("age,location\n5,Oslo\n", 0), ("", 1)):
+        assert command("resolve", saved(tmp_path, "a.csv", text), "-o", tmp_path / "b.csv").status == status

@@ -37,7 +37,7 @@ def _location_cells(location: Location | None, separator: str) -> str:
 
 def table_header(separator: str, names: Sequence[str], text: bytes) -> Header:
     formats = ("tsv", "csv") if separator == "\t" else ("csv",)
-    return Header(formats, (separator, [column_key(name) for name in names]), text)
+    return Header(formats, (separator, [column_key(name) for name in names]), text, columns=names)
 
 
 class TableBatch(Batch):

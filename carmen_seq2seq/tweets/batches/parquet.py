@@ -37,7 +37,7 @@ def batches(source: Source, reading: Reading, writing: Writing) -> Iterator[Batc
             partitioned = _with_partition(empty, source.partition)
             columns = _columns(_flattened(partitioned), source, reading)
             schema = (partitioned if writing.is_shared else empty).schema.remove_metadata()
-            header, row = Header(("parquet",), schema, int96=reader.has_int96), 1
+            header, row = Header(("parquet",), schema, int96=reader.has_int96, columns=schema.names), 1
             # An empty batch comes first, so that a file without rows still gives its columns.
             for table in chain([empty], reader.tables(BATCH_RECORDS, BATCH_BYTES)):
                 yield _ArrowBatch(table, header, columns, writing, source, row)
