@@ -154,3 +154,29 @@ def test_a_column_that_the_user_inserted_is_kept(source, output, position, comma
 def test_an_input_that_gained_a_column_replaces_its_output_and_an_empty_one_does_not(command, tmp_path):
     for text, status in (("location\nOslo\n", 0), ("age,location\n5,Oslo\n", 0), ("", 1)):
         assert command("resolve", saved(tmp_path, "a.csv", text), "-o", tmp_path / "b.csv").status == status
+
+
+@pytest.mark.parametrize("at", [0, 3, 25, 30])
+@pytest.mark.parametrize(
+    ("name", "broken"),
+    [
+        ("a.csv", "99,Portland, OR"),
+        ("a.csv", '99,"Lima",a,b'),
+        ("a.csv", '99,"Lima'),
+        ("a.tsv", "99\tLima\tb"),
+    ],
+)
+def test_a_broken_row_is_no_record_in_the_copy_either(name, broken, at, command, tmp_path):
+    header, *lines = panel(range(30)).replace(",", "\t" if "tsv" in name else ",").splitlines()
+    source = saved(tmp_path, name, "\n".join([header, *lines[:at], broken, *lines[at:], ""]))
+    located = tmp_path / f"located-{name}"
+    assert command("resolve", source, "-o", located).status == 3
+    for path in (tmp_path, located):
+        figures = json.loads(command("stats", path, "--json").out)
+        assert (figures["records"], figures["faults"]) == (30, 1)
+
+
+def test_a_located_table_may_lose_its_last_empty_cells(command, tmp_path):
+    located = command("resolve", saved(tmp_path, "a.csv", "id,location\n1,Oslo\n2,\n")).out.decode()
+    trimmed = "\n".join(line.rstrip(",") for line in located.splitlines())
+    assert records(command, saved(tmp_path, "b.csv", trimmed)) == 2

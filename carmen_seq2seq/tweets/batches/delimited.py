@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import get_args
 
 from carmen_seq2seq.files import rows
 from carmen_seq2seq.files.cells import quoted, unescaped, write_cells
@@ -19,7 +20,7 @@ from carmen_seq2seq.tweets.batches.batch import (
     table_columns,
 )
 from carmen_seq2seq.tweets.columns import TweetColumns
-from carmen_seq2seq.tweets.location import Location, free_columns, location_cells
+from carmen_seq2seq.tweets.location import Location, Method, added_columns, free_columns, location_cells
 from carmen_seq2seq.tweets.options import Reading, Writing
 
 
@@ -130,6 +131,8 @@ class _RowReader:
         partition = {name: one.value for name, one in beyond(source.partition, layout.header).items()}
         self._columns = table_columns(source, [*layout.header, *partition], reading)
         self._starts_with_id = self._columns.paths["user"] == [(0,)]
+        self._located = [layout.header.index(name) for name in added_columns(layout.header)]
+        """The columns that an earlier `resolve` added."""
         self._partition_cells = ["" if value is None else str(value) for value in partition.values()]
         written = partition if writing.is_shared else {}
         self._partition_text = write_cells(written.values(), self._separator)
@@ -142,6 +145,11 @@ class _RowReader:
     def new_batch(self) -> _RowBatch:
         return _RowBatch(self.header, self._separator, self._source.name, self._columns)
 
+    def _was_too_long(self, cells: list[str]) -> bool:
+        """`resolve` copies such a row as it is. Under the wider header, its last cells pass for ours."""
+        ours = [cells[at].strip() for at in self._located if at < len(cells)]
+        return any(ours) and set(ours).isdisjoint(get_args(Method))
+
     def add(self, batch: _RowBatch, row: rows.RawRow) -> str | None:
         """Add a row to the batch, and say what is wrong with it."""
         source, separator, width = self._source, self._separator, self._width
@@ -153,6 +161,8 @@ class _RowReader:
             cells, text = [text], quoted(text, separator)
             row = row._replace(cells=cells)
         fault = rows.row_fault(row, width)
+        if self._located and len(cells) < width and self._was_too_long(cells):
+            fault = "the row had too many cells to be located; quote cells that hold the separator"
         if source.damage and is_cut(source, row.text.encode(errors="surrogateescape")):
             fault = "the row is cut short"
         if fault or not text.strip():
