@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime, timedelta, timezone
+from datetime import date, datetime, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -24,6 +24,8 @@ _AROUND_OFFSET = re.compile(r"(?:GMT|UTC)(?=[-+]\d)|[(\[]\D*[)\]]$")
 # X and Nitter show a dot or a dash between the date and the time, and SAS writes a colon.
 _BESIDE_CLOCK = re.compile(r" [·-] |:(?=00:00)")
 _ZONE_NAME = re.compile(r"(?<=00:00) +([^\W\d_][^\d+-]*?)(?: ([-+]\d{4})$|(?= \d{4}$)|$)")
+_IANA_NAME = re.compile(r" *[(\[]?([A-Za-z]+/[\w/+-]+)[)\]]?(?: [-+]\d{4}$)?")
+"""Straight after the clock. It overrules the offset that `with_offset` adds."""
 _API_TIME = re.compile(
     r"(?:(?P<day>\d{4}-\d\d-\d\d)T|[A-Z][a-z]{2} (?P<month>[A-Z][a-z]{2} \d\d ))"
     r"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?(day)(?:\.\d+)?(?:Z|\+00:00)| \+0000 (?P<year>\d{4}))",
@@ -147,18 +149,25 @@ def _read(value: Any, order: str | None) -> _Time:
     value = decoded(unwrapped(value))
     if isinstance(value, str) and (clock := _CLOCK.search(value)):
         hour = int(clock[1]) % 12 + 12 * (clock[4] in "pP") if clock[4] else int(clock[1])
-        year, midnight, is_utc = _of_text(f"{value[: clock.start()]}00:00{value[clock.end() :]}", order)
-        since = hour * 3600 + int(clock[2] or 0) * 60 + int(clock[3] or 0)
-        return _Time(year, None if midnight is None else midnight + since, is_utc)
+        named = _IANA_NAME.match(value, clock.end())
+        zone = _zones().get(named[1].lower()) if named else None
+        rest = value[named.end() if named and zone else clock.end() :]
+        year, midnight, is_utc = _of_text(f"{value[: clock.start()]}00:00{rest}", order)
+        if midnight is None:
+            return _Time(year)
+        seconds = midnight + hour * 3600 + int(clock[2] or 0) * 60 + int(clock[3] or 0)
+        if zone:  # Summer time may begin during the day, so the offset is that of the time itself.
+            seconds = int((_EPOCH + timedelta(seconds=seconds)).replace(tzinfo=zone).timestamp())
+        return _Time(year, seconds, is_utc)
     if isinstance(value, str | int | float):
         try:
             number = float(value.replace(",", ".") if isinstance(value, str) else value)
         except (ValueError, OverflowError):
             return _of_text(str(value), order)
         # A spreadsheet's day, or Unix time in any unit from seconds to nanoseconds.
-        for seconds in ((number - 25_569) * _DAY, number, number / 1e3, number / 1e6, number / 1e9):
-            if 9_000 * _DAY < seconds < 30_000 * _DAY:  # This spans the years 1994 to 2052.
-                return _Time(None, int(seconds + 0.0005))
+        for since in ((number - 25_569) * _DAY, number, number / 1e3, number / 1e6, number / 1e9):
+            if 9_000 * _DAY < since < 30_000 * _DAY:  # This spans the years 1994 to 2052.
+                return _Time(None, int(since + 0.0005))
         digits = f"{number:.0f}"
         return _of_text(digits, order) if digits.isdigit() and len(digits) in (4, 8, 14) else _Time()
     return _read(str(value), order) if isinstance(value, date) else _Time()
@@ -205,11 +214,17 @@ def _offset(name: str, near: str | None, year: int) -> int | None:
 
 
 @cache
-def _zone_offsets(year: int) -> dict[str, list[int]]:
+def _zones() -> dict[str, tzinfo]:
+    """By IANA's names, in lower case."""
     from zoneinfo import ZoneInfo, available_timezones
 
+    return {name.lower(): ZoneInfo(name) for name in available_timezones()}
+
+
+@cache
+def _zone_offsets(year: int) -> dict[str, list[int]]:
     offsets: dict[str, list[int]] = {}
-    for zone in map(ZoneInfo, available_timezones()):
+    for zone in _zones().values():
         for time in (datetime(year, month, day, tzinfo=zone) for month, day in ((1, 1), (7, 1), (12, 31))):
             ahead = time.utcoffset() or timedelta()
             offsets.setdefault(str(time.tzname()).upper(), []).append(int(ahead.total_seconds()))

@@ -1,5 +1,6 @@
 import random
 from datetime import date, datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
 
 import pandas as pd
 import pytest
@@ -55,6 +56,12 @@ def days(path, **options):
         "8:19:24 PM - 10 Oct 2018",
         "10OCT2018:20:19:24",
         "2018-10-10T16:19:24-04:00[America/New_York]",
+        "2018-10-10 16:19:24 America/New_York",
+        "2018-10-10T16:19:24[America/Port-au-Prince]",
+        "2018-10-10 5:19:24 PM (america/argentina/salta)",
+        "Thu Oct 11 05:19:24 Asia/Tokyo 2018",
+        "2018-10-11 01:49:24 Asia/Kolkata +0100",
+        "2018-10-10 15:19:24 Etc/GMT+5",
         1539202764,
         "1539202764000",
         1539202764000000000,
@@ -165,3 +172,20 @@ def test_typed_dates(tmp_path):
     assert days(book) == days(save_frame(frame, tmp_path / "a.parquet")) == ["2018-03-25", "1985-01-02"]
     frame["date"] = frame["date"].dt.tz_localize("America/Chicago")
     assert days(save_frame(frame, tmp_path / "b.parquet")) == ["2018-03-26", "1985-01-02"]
+
+
+def test_a_zone_s_name_gives_the_utc_day_also_when_its_clocks_change():
+    rng, names = random.Random(0), ["America/Los_Angeles", "Europe/Berlin", "Australia/Adelaide"]
+    for day in ("2018-03-11", "2018-03-25", "2018-10-07", "2018-11-04"):
+        for name in names * 20:
+            time = datetime.fromisoformat(f"{day}T00:00+00:00") + timedelta(
+                minutes=rng.randrange(-1440, 1440)
+            )
+            if not (local := time.astimezone(ZoneInfo(name))).fold:
+                written = f"{local:%Y-%m-%d %H:%M:%S} {name}"
+                assert (as_time(written), year_and_day(written)[1]) == (time, time.timestamp() // 86_400)
+
+
+def test_an_unknown_zone_leaves_the_day_as_written():
+    written = "2018-10-10 23:30 Mars/Olympus"
+    assert (as_time(written), year_and_day(written)) == (None, (2018, 17_814))
