@@ -19,7 +19,9 @@ from carmen_seq2seq.scoring.metrics import Judgement
 from carmen_seq2seq.text import normalise
 
 RIGHT, PREFERRED = "right", "preferred"
-COLUMNS = {"text": str, "place": str, RIGHT: str} | review.COLUMNS | {PREFERRED: str}
+DRAW = "draw"
+"""The seed and the row's number. Many accounts share a text, so only this shows a repeated row."""
+COLUMNS = {"text": str, "place": str, RIGHT: str} | review.COLUMNS | {PREFERRED: str, DRAW: str}
 _YES = ("yes", "y", "1", "1.0", "true", "right", "correct", "ok", "✓", "✔")
 """An x is no mark: to some it means right, and to others wrong."""
 _NO = ("no", "n", "0", "0.0", "false", "wrong")
@@ -54,9 +56,9 @@ def sample_rows(database: Any, geolocator: Geolocator, count: int, seed: int, ha
     """Accounts with profile text, or without ids such records, in a random order that `seed` fixes."""
     drawn = database.execute(_OF_ACCOUNTS if has_users else _OF_RECORDS, {"seed": str(seed), "rows": count})
     rows = []
-    for *found, preferred in drawn.fetchall():
+    for number, (*found, preferred) in enumerate(drawn.fetchall(), 1):
         text, place, *rest = review.row_of(geolocator, *found)
-        rows.append([text, place, None, *rest, preferred and text_cell(preferred)])
+        rows.append([text, place, None, *rest, preferred and text_cell(preferred), f"{seed}#{number}"])
     return rows
 
 
@@ -77,20 +79,26 @@ class CheckedSample:
 
     @classmethod
     def read(cls, path: Path) -> "CheckedSample":
-        marks, faults, unmarked = [], [], 0
+        marks, faults, drawn = dict[str | int, Mark](), [], set()
         for line, cells in read_rows(path, ("text", "place", RIGHT, OUR_ANSWER)):
+            draw = cells.get(DRAW) or line
+            if cells.get("users") != "":  # A note or a rule under the table is no drawn row.
+                drawn.add(draw)
             if not cells[RIGHT] and cells["place"] == cells[OUR_ANSWER]:
-                unmarked += cells.get("users") != ""  # A note or a rule under the table is no drawn row.
                 continue
             try:
                 preferred = text_in(cells.get(PREFERRED, "")) or None
-                marks.append(Mark(line, text_in(cells["text"]), preferred, _truth(cells)))
+                mark = Mark(line, text_in(cells["text"]), preferred, _truth(cells))
+                if (first := marks.setdefault(draw, mark)) != mark._replace(line=first.line):
+                    raise InputError(
+                        f"line {first.line} has the same {DRAW}, and differs: delete one of them"
+                    )
             except InputError as fault:
                 faults.append(f"{path}:{line}: {fault}")
         refuse(faults)
         if not marks:
             raise InputError(f"{path}: no row is checked; write yes under {RIGHT}, or correct the place")
-        return cls(path, marks, unmarked)
+        return cls(path, list(marks.values()), len(drawn - marks.keys()))
 
     def accuracy(self, database: Any, min_population: int) -> dict[str, Any]:
         """This run's answers to the checked texts, judged as `evaluate` judges them."""

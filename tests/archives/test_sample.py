@@ -170,3 +170,25 @@ def test_lines_around_the_table_are_no_rows(command, tweets, sample):
     sample.write_text(f"```csv\n{sample.read_text()}```\nChecked in May\n")
     found = accuracy(command, tweets, "--checked", sample)
     assert (found["checked"], found["unmarked"]) == (20, 0)
+
+
+def test_rows_that_were_pasted_twice_count_once(command, tweets, sample):
+    unmarked = sample.read_text("utf-8-sig")
+    edit(sample, lambda row: {} if row["text"] == "Earth" else marked(row))
+    once, edited = accuracy(command, tweets, "--checked", sample), sample.read_text()
+    assert (once["checked"], once["unmarked"]) == (18, 2)
+    sample.write_text(unmarked + edited + edited)
+    assert accuracy(command, tweets, "--checked", sample) == once
+    sample.write_text(edited + edited.replace("Bergen, Norway", "Oslo, Norway"))
+    status, _, err = command("stats", tweets, "--checked", sample)
+    assert status == 1 and "has the same draw, and differs" in err
+
+
+def test_two_samples_in_one_file_count_whole_and_so_does_one_without_draws(command, tweets, sample, tmp_path):
+    command("stats", tweets, "--sample", other := tmp_path / "other.csv", "--seed", "1")
+    for path in (sample, other):
+        edit(path, marked)
+    other.write_text(sample.read_text() + other.read_text())
+    assert accuracy(command, tweets, "--checked", other)["checked"] == 40
+    edit(sample, lambda row: {"draw": ""})
+    assert accuracy(command, tweets, "--checked", sample)["checked"] == 20
