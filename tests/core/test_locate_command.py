@@ -26,7 +26,9 @@ def test_top_gives_the_alternatives_and_prefer_orders_them(capfd):
     assert (first[:2], len(first), second) == (["Newport, Wales, United Kingdom", "city"], 6, ["-"])
     assert main(["locate", "--top", "3", "--json", "--min-population", "1000000", "Springfield"]) == 0
     row = json.loads(capfd.readouterr().out)
-    assert [candidate["level"] for candidate in row["candidates"]] == ["county"] * 3
+    assert [candidate["level"] for candidate in row["candidates"]] == [
+        "admin"
+    ] * 3  # Their counties are too small.
 
 
 def test_lines_as_windows_saves_them_keep_their_order():
