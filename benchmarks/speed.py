@@ -20,8 +20,8 @@ from pathlib import Path
 
 import carmen
 from interfaces import interfaces
+from made_up_archives import make_tweet
 from peers import peers
-from resolve import make_tweet
 from strings import made_up_strings, real_strings, seconds
 
 from carmen_seq2seq import Geolocator

@@ -18,7 +18,7 @@ def real_strings(folder: Path) -> list[str]:
 
 
 def made_up_strings() -> Iterator[str]:
-    """Strings without end that differ from each other, also once normalised,."""
+    """Strings without end that differ from each other, also once normalised."""
     places = gazetteer()
     names = (places.entry(row).city for row in range(len(places)) if places.population[row] > 15_000)
     cities = list({name.lower(): name for name in names if name and name.isascii()}.values())
