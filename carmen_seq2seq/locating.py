@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 Request = str | tuple[str, str]
 """A text, or a text and the region to prefer for it."""
+BLANK = ("", "nan")
+"""NumPy and pandas write a missing value as nan, far more often than anyone means the town in Thailand."""
 CACHED_REPLIES = 20_000
 LEAST_ALTERNATIVE = 0.001
 SAME_TOWN_MILES = 25
@@ -76,7 +78,7 @@ class Steps:
 
     def candidates(self, text: str) -> list[Match]:
         query = self._query(text)
-        if not query.text or query.text in self._overrides or find_coordinates(query.text):
+        if query.text in BLANK or query.text in self._overrides or find_coordinates(query.text):
             return [match for match in self.locate([text]) if match]
         [(ranked, _)] = self._ranked([query], RAW_SHARE * LEAST_ALTERNATIVE / 10, RecentCache(1))
         return [match for match in alternatives(ranked) if match.confidence >= LEAST_ALTERNATIVE]
@@ -114,7 +116,7 @@ class Steps:
 
     def _read(self, queries: Sequence[Query]) -> list[Match | None]:
         least, matches = self._min_confidence, dict[Query, Match | None]()
-        if distinct := [query for query in dict.fromkeys(queries) if query.text]:
+        if distinct := [query for query in dict.fromkeys(queries) if query.text not in BLANK]:
             rankings = self._ranked(distinct, RAW_SHARE * least, self._replies)
             for query, (ranked, guesses) in zip(distinct, rankings, strict=True):
                 chosen = select(ranked, least) if least else select_by_force(ranked, guesses)
