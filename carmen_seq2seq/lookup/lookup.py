@@ -38,7 +38,11 @@ class Lookup:
         self, text: str, preferred: Set[int] = frozenset(), within: Set[int] = frozenset()
     ) -> Annotated:
         """`text` is normalised. The sets hold the gazetteer's rows of countries and admins."""
-        return annotate(text, self._index, preferred, within, self._form)
+        annotated = annotate(text, self._index, preferred, within, self._form)
+        if self.taught and any(s.is_qualified and s.name.word == TAUGHT_USERS for s in annotated.spans):
+            # A name that was taught as no place is still a place where its region stands beside it.
+            return annotate(text, name_index(), preferred, within, self._form)
+        return annotated
 
     def with_names(self, taught: TaughtNames) -> "Lookup":
         return Lookup({**self.taught, **taught}, self._hints)
