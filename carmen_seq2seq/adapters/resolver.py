@@ -12,7 +12,6 @@ from carmen.resolver import AbstractResolver, ResolverCollection
 
 from carmen_seq2seq.errors import OptionError
 from carmen_seq2seq.geolocator import Geolocator
-from carmen_seq2seq.tweets.objects import profile_text
 
 if TYPE_CHECKING:
     from carmen_seq2seq.adapters.locations import Translation
@@ -56,8 +55,15 @@ class Seq2SeqProfileResolver(AbstractResolver):
         """Load the named database, or else the one that this package ships."""
         self._load_into(self, location_file)
 
+    @cached_property
+    def _profile_text(self) -> Callable[[Any], str | None]:
+        """Imported at the first tweet, since every program that uses Carmen imports this module."""
+        from carmen_seq2seq.tweets.objects import profile_text
+
+        return profile_text
+
     def resolve_tweet(self, tweet: Any) -> Resolution:
-        match = self.geolocator.locate(profile_text(tweet))
+        match = self.geolocator.locate(self._profile_text(tweet))
         if match is None:
             return None
         level, fields = self._translation[match.id]
