@@ -1,8 +1,9 @@
 """Frames: texts with gaps for places, by language and by what their words say of those places.
 
-``data/wordlists/frames/<language>.txt`` has sections. ``## move`` starts one of frames, and ``## slot job``
-one of choices for ``<job>``. In a frame, ``{home}`` is the answer and each ``{other}`` is not. Either may
-be narrowed, as in ``{home:city}``. ``[a|b]`` is a choice, and ``¦`` stands for a bar.
+``data/wordlists/frames`` has a file for each language, or several, such as ``en.txt`` and ``en-work.txt``.
+``## move`` starts a section of frames, and ``## slot job`` one of choices for ``<job>``. In a frame,
+``{home}`` is the answer and each ``{other}`` is not. Either may be narrowed, as in ``{home:city}``.
+``[a|b]`` is a choice, and ``¦`` stands for a bar.
 """
 
 import re
@@ -50,8 +51,10 @@ class Frames:
 @cache
 def frames(held_back: bool = False) -> dict[str, Frames]:
     """The frames of each language."""
-    files = sorted(data_path(FOLDER).glob("*.txt"))
-    return {file.stem: Frames(file.read_text("utf-8"), held_back) for file in files}
+    texts: dict[str, str] = defaultdict(str)
+    for file in sorted(data_path(FOLDER).glob("*.txt")):
+        texts[file.stem[:2]] += file.read_text("utf-8")
+    return {language: Frames(text, held_back) for language, text in texts.items()}
 
 
 @cache
