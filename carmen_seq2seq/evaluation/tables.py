@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from carmen_seq2seq.evaluation.breakdowns import CountryScore
 from carmen_seq2seq.evaluation.evaluator import Result
+from carmen_seq2seq.evaluation.regions import RegionErrors
 from carmen_seq2seq.evaluation.systems import SYSTEMS
 from carmen_seq2seq.places.gazetteer import gazetteer
-from carmen_seq2seq.reports.tables import Cell, Table
+from carmen_seq2seq.reports.tables import Cell, Row, Table
 from carmen_seq2seq.scoring.examples import SCORED_LEVELS
 from carmen_seq2seq.scoring.intervals import Estimate
 from carmen_seq2seq.scoring.metrics import NEAR_MILES, RADII, Metrics
@@ -56,60 +57,56 @@ class ResultTables:
         return list(filter(None, (*tables, self.years(), *self.calibration(), self.tradeoff())))
 
     def scores(self) -> list[Table]:
-        rows = [([name], found.metrics) for name, found in self._systems.items()]
+        rows = [({"System": name}, found.metrics) for name, found in self._systems.items()]
         return [
-            self._metrics("Match ratios", ["System"], rows, MATCH),
-            self._metrics("Distance from the truth, over answered rows", ["System"], rows, DISTANCE),
-            self._metrics("Validity, over answered rows", ["System"], rows, VALIDITY),
+            self._metrics(rows, MATCH, "Match ratios"),
+            self._metrics(rows, DISTANCE, "Distance from the truth, over answered rows"),
+            self._metrics(rows, VALIDITY, "Validity, over answered rows"),
         ]
 
     def ablation(self) -> list[Table]:
-        rows = [
-            ([variant.order, variant.decoding, "yes" if variant.after_carmen else "no"], variant.metrics)
-            for variant in self._result.ablation
-        ]
-        heads, sample = ["Labels", "Decoding", "Carmen first"], f"on {self._result.ablation_rows:,} rows"
+        rows = []
+        for way in self._result.ablation:
+            first = "yes" if way.after_carmen else "no"
+            rows.append(({"Labels": way.order, "Decoding": way.decoding, "Carmen first": first}, way.metrics))
+        sample = f"on {self._result.ablation_rows:,} rows"
         return [
-            self._metrics(f"Ablation: match ratios, {sample}", heads, rows, MATCH),
-            self._metrics(f"Ablation: validity, {sample}", heads, rows, VALIDITY),
+            self._metrics(rows, MATCH, f"Ablation: match ratios, {sample}"),
+            self._metrics(rows, VALIDITY, f"Ablation: validity, {sample}"),
         ]
 
     def countries(self) -> list[Table]:
         scores = {name: found.countries for name, found in self._systems.items()}
-        correlations: list[list[Cell]] = [
-            [name, found.training_correlation]
+        correlations: list[Row] = [
+            {"System": name, "Pearson's r": found.training_correlation}
             for name, found in self._systems.items()
             if found.training_correlation is not None
         ]
-        caption = "A country's F1 against the log of its training rows"
         return [
             *self._rankings("Country", scores, "F1 by country", "Weakest countries by F1"),
-            Table(["System", "Pearson's r"], correlations, caption),
+            Table(correlations, "A country's F1 against the log of its training rows"),
         ]
 
     def regions(self) -> list[Table]:
-        main, tables = self._systems[self._main], []
-        for level, errors in (("state", main.states), ("county", main.counties)):
-            counts = [[one.rows, one.right, one.elsewhere, one.unplaced, one.gained] for one in errors]
-            rows: list[list[Cell]] = [[one.name, *row] for one, row in zip(errors, counts, strict=True)]
-            total: list[list[Cell]] = [["All", *map(sum, zip(*counts, strict=True))]] if counts else []
-            heads = [level.title(), "Rows", "Right", "Put elsewhere", f"Given no {level}", "Wrongly put here"]
-            caption = f"{self._main}: errors by {level}, most errors first"
-            tables.append(Table(heads, total + rows[: self._top or SHOWN_REGIONS], caption))
-        return tables
+        main = self._systems[self._main]
+        return [self._errors("state", main.states), self._errors("county", main.counties)]
 
     def languages(self) -> list[Table]:
         scores = {name: found.languages for name, found in self._systems.items()}
-        rows = []
-        for name, found in self._systems.items():
-            if bias := found.language_bias:
-                shares = bias.same_language, bias.right_when_same, bias.right_otherwise
-                rows.append([name, bias.same_language.rows, *map(self._cell, shares)])
-        heads = ["System", "Answers", "In that language", "Right when it is", "Right when it is not"]
-        caption = "Language bias: answers in countries whose main language is not English"
+        biases = [
+            {
+                "System": name,
+                "Answers": bias.same_language.rows,
+                "In that language": self._cell(bias.same_language),
+                "Right when it is": self._cell(bias.right_when_same),
+                "Right when it is not": self._cell(bias.right_otherwise),
+            }
+            for name, found in self._systems.items()
+            if (bias := found.language_bias)
+        ]
         return [
             *self._rankings("Language", scores, "Country match ratio by language", "Weakest languages"),
-            Table(heads, rows, caption).without_empty_columns(),
+            Table(biases, "Language bias: answers in countries whose main language is not English"),
         ]
 
     def years(self) -> Table:
@@ -117,51 +114,52 @@ class ResultTables:
         return self._groups("Year", scores, scores[self._main], "Country match ratio by year")
 
     def calibration(self) -> list[Table]:
-        return [
-            Table(
-                ["Confidence", "Rows", "Stated", "Observed"],
-                [
-                    [
-                        f"{tenth.start:.1f}–{tenth.start + 0.1:.1f}",
-                        tenth.observed.rows,
-                        tenth.stated,
-                        self._cell(tenth.observed),
-                    ]
-                    for tenth in found.tenths
-                ],
-                f"Calibration of the {level} (expected error {found.error:.3f})",
-            )
-            for level, found in self._result.confidence.items()
-        ]
+        tables = []
+        for level, found in self._result.confidence.items():
+            rows = [
+                {
+                    "Confidence": f"{tenth.start:.1f}–{tenth.start + 0.1:.1f}",
+                    "Rows": tenth.observed.rows,
+                    "Stated": tenth.stated,
+                    "Observed": self._cell(tenth.observed),
+                }
+                for tenth in found.tenths
+            ]
+            tables.append(Table(rows, f"Calibration of the {level} (expected error {found.error:.3f})"))
+        return tables
 
     def tradeoff(self) -> Table:
-        curves = {level: found.curve for level, found in self._result.confidence.items()}
-        heads = [f"{level.title()} {rate}" for level in curves for rate in ("coverage", "precision")]
-        rows: list[list[Cell]] = [
-            [
-                f"{points[0].min_confidence:.2f}",
-                *(rate for point in points for rate in (point.coverage, point.precision)),
-                points[0].false_place,
-            ]
-            for points in zip(*curves.values(), strict=True)
-            if round(points[0].min_confidence * 100) % 10 == 0
-        ]
-        table = Table(["min_confidence", *heads, "False places"], rows, "Precision against coverage")
-        return table.without_empty_columns()
+        curves, rows = {level: found.curve for level, found in self._result.confidence.items()}, []
+        for points in zip(*curves.values(), strict=True):
+            row: dict[str, Cell] = {"min_confidence": f"{points[0].min_confidence:.2f}"}
+            for level, point in zip(map(str.title, curves), points, strict=True):
+                row |= {f"{level} coverage": point.coverage, f"{level} precision": point.precision}
+            if round(points[0].min_confidence * 100) % 10 == 0:
+                rows.append(row | {"False places": points[0].false_place})
+        return Table(rows, "Precision against coverage")
 
-    def _metrics(
-        self,
-        caption: str,
-        heads: list[str],
-        rows: Sequence[tuple[list[str], Metrics]],
-        titles: Mapping[str, str],
-    ) -> Table:
-        cells = [
-            [*names, *(self._cell(metrics[key], 1 if key.endswith("miles") else 3) for key in titles)]
-            for names, metrics in rows
-            if any(metrics[key] for key in titles)
-        ]
-        return Table([*heads, *titles.values()], cells, caption).without_empty_columns()
+    def _metrics(self, rows: Sequence[tuple[Row, Metrics]], titles: Mapping[str, str], caption: str) -> Table:
+        table = []
+        for names, metrics in rows:
+            cells = {titles[key]: self._cell(metrics[key], 1 if "miles" in key else 3) for key in titles}
+            if any(cells.values()):
+                table.append({**names, **cells})
+        return Table(table, caption)
+
+    def _errors(self, level: str, errors: Sequence[RegionErrors]) -> Table:
+        def row(name: str, *regions: RegionErrors) -> Row:
+            return {
+                level.title(): name,
+                "Rows": sum(one.rows for one in regions),
+                "Right": sum(one.right for one in regions),
+                "Put elsewhere": sum(one.elsewhere for one in regions),
+                f"Given no {level}": sum(one.unplaced for one in regions),
+                "Wrongly put here": sum(one.gained for one in regions),
+            }
+
+        worst = [row(one.name, one) for one in errors[: self._top or SHOWN_REGIONS]]
+        caption = f"{self._main}: errors by {level}, most errors first"
+        return Table(worst and [row("All", *errors), *worst], caption)
 
     def _rankings(self, head: str, scores: Scores, commonest: str, weakest: str) -> list[Table]:
         """The commonest groups and the main system's weakest, under these two captions."""
@@ -176,11 +174,15 @@ class ResultTables:
 
     def _groups(self, head: str, scores: Scores, groups: Iterable[str], caption: str) -> Table:
         name = country_name if head == "Country" else str
-        rows: list[list[Cell]] = [
-            [name(group), scores[self._main][group].rows, *(one[group].value for one in scores.values())]
+        rows: list[Row] = [
+            {
+                head: name(group),
+                "Rows": scores[self._main][group].rows,
+                **{system: own[group].value for system, own in scores.items()},
+            }
             for group in groups
         ]
-        return Table([head, "Rows", *scores], rows, caption)
+        return Table(rows, caption)
 
     def _cell(self, estimate: Estimate | None, places: int = 3) -> Cell:
         if estimate is None:

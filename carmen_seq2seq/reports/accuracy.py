@@ -16,16 +16,21 @@ _MEASURES = {
 def accuracy_table(figures: dict[str, Any]) -> Table:
     """It has no rows unless a sample was checked."""
     if not (accuracy := figures["accuracy"]):
-        return Table([], [])
+        return Table([])
     rows = [
-        [name, f"{share['value']:.1%}", f"{share['low']:.1%}–{share['high']:.1%}", share["rows"]]
+        {
+            "Measure": name,
+            "Share": f"{share['value']:.1%}",
+            "95% interval": f"{share['low']:.1%}–{share['high']:.1%}",
+            "Of rows": share["rows"],
+        }
         for key, name in _MEASURES.items()
         if (share := accuracy[key])
     ]
     caption = (
         f"Accuracy on {accuracy['checked']:,} checked rows ({accuracy['unmarked']:,} unmarked, left out)"
     )
-    return Table(["Measure", "Share", "95% interval", "Of rows"], rows, caption)
+    return Table(rows, caption)
 
 
 def accuracy_in_words(figures: dict[str, Any]) -> str:

@@ -1,12 +1,12 @@
 """The figures of `stats` as tables, for the terminal and the page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from carmen_seq2seq.reports.accuracy import accuracy_table
-from carmen_seq2seq.reports.tables import Cell, Table
+from carmen_seq2seq.reports.tables import Cell, Row, Table
 
 Figures = dict[str, Any]
 Region = dict[str, Any]
@@ -18,14 +18,8 @@ LEVEL_TITLES = {"city": "City", "county": "County", "admin": "State", "country":
 ENOUGH = 10
 """A region with fewer users is not ranked per head, where chance would put it first."""
 PLOTTED = 6
-_NAMES = {
-    "continent": ("continent",),
-    "country": ("country",),
-    "state": ("state", "country"),
-    "metro": ("metro",),
-    "county": ("county", "state"),
-    "city": ("city", "state", "country"),
-}
+_NAMED_WITH = {"county": ("state",), "city": ("state", "country")}
+"""The columns that tell a ranking's namesakes apart."""
 _PLURALS = {"country": "countries", "metro": "metro areas", "county": "counties", "city": "cities"}
 
 
@@ -96,11 +90,11 @@ class CollectionTables:
 
     def to_plot(self, by: str | None) -> tuple[str, list[Region]]:
         """The leading regions of a level. The default is the main country's states, or else countries."""
-        code = self.main_country["country_code"] if self.main_country and not by else None
-        if not (code and self.within("state", code)):
-            code = None
-        by = by or ("state" if code else "country")
-        rows = self.within(by, code)
+        if not by and self.main_country and (rows := self.within("state", self.main_country["country_code"])):
+            by = "state"
+        else:
+            by = by or "country"
+            rows = self.regions(by)
         return by, [row for row in rows[:PLOTTED] if row[self.unit]]
 
     def as_text(self) -> str:
@@ -138,16 +132,12 @@ class CollectionTables:
 
     def shares(self, by: str) -> Table:
         rows = [
-            [
-                label(group, by),
-                *self._counts(group),
-                *(percent(group[key], group["records"]) for key in SHARE_TITLES),
-            ]
+            {by.title(): label(group, by)}
+            | _counts(group)
+            | {title: percent(group[key], group["records"]) for key, title in SHARE_TITLES.items()}
             for group in self.groups(by)
         ]
-        return Table(
-            [by.title(), *self._count_heads(), *SHARE_TITLES.values()], rows, f"Share of records by {by}"
-        )
+        return Table(rows, f"Share of records by {by}")
 
     def coverage(self) -> list[Table]:
         tables = [self._coverage("coverage", "records", "Records located")]
@@ -164,22 +154,18 @@ class CollectionTables:
                 (row for row in rows if row[key] and row[unit] >= ENOUGH), key=lambda row: -row[key]
             )
             caption += f" per head, of those with {ENOUGH} {unit} or more"
-        names = [name for name in _NAMES[by] if not (country_code and name == "country")]
         cells = [
-            [
-                region_name(row, by),
-                *(row[name] for name in names[1:]),
-                *self._counts(row),
-                percent(row[unit], self.located),
-                row["population"],
-                rate(row[key]),
-            ]
+            {
+                by.title(): region_name(row, by),
+                **{around.title(): row[around] for around in _NAMED_WITH.get(by, ())},
+                **_counts(row),
+                f"Of located {unit}": percent(row[unit], self.located),
+                "Population": row["population"],
+                f"{unit.title()} per 100,000": rate(row[key]),
+            }
             for row in rows[: self.top]
         ]
-        rates = [f"Of located {unit}", "Population", f"{unit.title()} per 100,000"]
-        return Table(
-            [*map(str.title, names), *self._count_heads(), *rates], cells, caption
-        ).without_empty_columns()
+        return Table(cells, caption)
 
     def within(self, by: str, country_code: str | None) -> list[Region]:
         return [row for row in self.regions(by) if country_code in (None, row["country_code"])]
@@ -198,22 +184,22 @@ class CollectionTables:
         return text + "; the rest are left out" * (counted < located)
 
     def unresolved(self) -> Table:
-        rows = [[*self._counts(row), row["text"]] for row in self.figures["unresolved"]]
-        return Table([*self._count_heads(), "Text"], rows, "Commonest unresolved strings")
-
-    def _counts(self, row: Figures) -> Sequence[Cell]:
-        return [row[name.lower()] for name in self._count_heads()]
-
-    def _count_heads(self) -> list[str]:
-        return ["Records", "Users"] if self.has_users else ["Records"]
+        rows = [_counts(row) | {"Text": row["text"]} for row in self.figures["unresolved"]]
+        return Table(rows, "Commonest unresolved strings")
 
     def _coverage(self, key: str, unit: str, caption: str) -> Table:
-        counts = {
-            name: [self.figures[key][method][level] for level in LEVEL_TITLES]
-            for method, name in METHOD_TITLES.items()
-        }
-        counts["All"] = [sum(column) for column in zip(*counts.values(), strict=True)]
-        rows: list[list[Cell]] = [
-            [name, *row, sum(row), percent(sum(row), self.figures[unit])] for name, row in counts.items()
-        ]
-        return Table(["Method", *LEVEL_TITLES.values(), "Located", f"Of all {unit}"], rows, caption)
+        def row(name: str, *methods: str) -> Row:
+            levels = {
+                title: sum(self.figures[key][method][level] for method in methods)
+                for level, title in LEVEL_TITLES.items()
+            }
+            located = sum(levels.values())
+            share = percent(located, self.figures[unit])
+            return {"Method": name, **levels, "Located": located, f"Of all {unit}": share}
+
+        rows = [row(name, method) for method, name in METHOD_TITLES.items()]
+        return Table([*rows, row("All", *METHOD_TITLES)], caption)
+
+
+def _counts(row: Figures) -> dict[str, Cell]:
+    return {"Records": row["records"], "Users": row["users"]}

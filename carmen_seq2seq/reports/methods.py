@@ -52,13 +52,13 @@ class Provenance:
             for value in (values if isinstance(values, tuple | list) else [values])
             if value is not None
         ]
-        rows = [
-            ["Version", f"carmen-seq2seq {__version__}"],
-            ["Date", f"{datetime.now(timezone.utc):%Y-%m-%d %H:%M} UTC"],
-            ["Inputs", f"{inputs} (files: {self.files:,})"],
-            ["Options", " ".join(given)],
-        ]
-        return Table(["Item", "Value"], rows)
+        facts = {
+            "Version": f"carmen-seq2seq {__version__}",
+            "Date": f"{datetime.now(timezone.utc):%Y-%m-%d %H:%M} UTC",
+            "Inputs": f"{inputs} (files: {self.files:,})",
+            "Options": " ".join(given),
+        }
+        return Table([{"Item": item, "Value": value} for item, value in facts.items()])
 
     def methods(self, figures: Figures) -> str:
         options, records, users = self.options, figures["records"], figures["users"]

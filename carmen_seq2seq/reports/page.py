@@ -12,7 +12,6 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
-from carmen_seq2seq.errors import require_extra
 from carmen_seq2seq.files.atomic import atomic_write
 from carmen_seq2seq.reports.tables import Table
 from carmen_seq2seq.tweets.own_outputs import earlier
@@ -59,7 +58,6 @@ _FIGURE_HEIGHT = 420
 
 def render_page(title: str, sections: Iterable[tuple[str, Sequence[Block]]], summary: str = "") -> str:
     """A whole HTML document, to be saved as UTF-8. Empty blocks are left out, and a heading that has none."""
-    require_extra("report", "plotly")
     from plotly.offline import get_plotlyjs
 
     scripts = (get_plotlyjs(), _DRAW)
@@ -122,8 +120,7 @@ def _figure(figure: "Figure") -> str:
 
     spec = json.loads(plotly.io.to_json(figure, engine="json"))
     layout = spec["layout"]
-    if figure.layout.template == plotly.io.templates["plotly"]:
-        layout["template"] = plotly.io.templates["plotly_white"].to_plotly_json()
+    layout["template"] = plotly.io.templates["plotly_white"].to_plotly_json()
     height = int(layout.get("height", _FIGURE_HEIGHT))
     data = json.dumps(_literal(spec), separators=(",", ":")).replace("<", "\\u003c")
     return (

@@ -2,10 +2,12 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 Cell = str | int | float | None
+Row = Mapping[str, Cell]
+"""Cells by their headings."""
 
 _FIGURE = re.compile(r"[-+\d.,%–() ]*")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$]")
@@ -14,21 +16,17 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 @dataclass(frozen=True)
 class Table:
-    """Integers are shown with thousands separators, floats to three places, and None as a dash."""
+    """Integers are shown with thousands separators, floats to three places, and None as a dash.
 
-    columns: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    A column that has nothing but None is left out.
+    """
+
+    rows: Sequence[Row]
     caption: str = ""
 
     def __bool__(self) -> bool:
         """A table without rows is not shown."""
         return bool(self.rows)
-
-    def without_empty_columns(self) -> "Table":
-        kept = [n for n in range(len(self.columns)) if any(row[n] is not None for row in self.rows)]
-        return Table(
-            [self.columns[n] for n in kept], [[row[n] for n in kept] for row in self.rows], self.caption
-        )
 
     def as_html(self) -> str:
         header, *rows = self._texts()
@@ -63,14 +61,15 @@ class Table:
         )
         return "\n".join([self.caption, *lines] if self.caption else lines)
 
+    def _headings(self) -> list[str]:
+        return [head for head in self.rows[0] if any(row[head] is not None for row in self.rows)]
+
     def _texts(self) -> list[list[str]]:
-        return [[_show(cell) for cell in row] for row in (self.columns, *self.rows)]
+        heads = self._headings()
+        return [heads, *([_show(row[head]) for head in heads] for row in self.rows)]
 
     def _numeric(self) -> list[bool]:
-        return [
-            all(_FIGURE.fullmatch(_show(row[column])) for row in self.rows)
-            for column in range(len(self.columns))
-        ]
+        return [all(_FIGURE.fullmatch(_show(row[head])) for row in self.rows) for head in self._headings()]
 
 
 def escape_markdown(text: str) -> str:

@@ -23,7 +23,7 @@ def save(tmp_path, *blocks, title="Report"):
 @pytest.mark.slow
 def test_text_stays_text_everywhere(tmp_path):
     figure = go.Figure(go.Bar(y=TEXTS, x=[1, 2, 3, 4, 5], text=TEXTS, orientation="h"))
-    table = Table([TEXTS[1]], [[text] for text in TEXTS], caption=TEXTS[2])
+    table = Table([{TEXTS[1]: text} for text in TEXTS], caption=TEXTS[2])
     with open_page(save(tmp_path, TEXTS[0], table, figure, "cut \ud83d", title=TEXTS[0])) as visit:
         page = visit.page
         assert page.title() == page.inner_text("h1") == page.inner_text("h2") == TEXTS[0]
@@ -45,7 +45,9 @@ def test_the_policy_forbids_loading_anything(tmp_path):
 
 
 def test_tables_for_the_terminal_and_markdown():
-    table = Table(["Name", "Rows", "Share"], [["a|b\n<i>", 12345, 0.5], ["c", 1, None]])
+    table = Table(
+        [{"Name": "a|b\n<i>", "Rows": 12345, "Share": 0.5}, {"Name": "c", "Rows": 1, "Share": None}]
+    )
     assert table.as_text().splitlines() == [
         "Name       Rows  Share",
         "-------  ------  -----",
