@@ -14,8 +14,11 @@ from numpy.typing import NDArray
 from carmen_seq2seq.places.gazetteer import NO_ROW, STEPS_PER_DEGREE, gazetteer, read_matching
 
 US_FILE = "us_counties.safetensors.zst"
+"""The Census Bureau's counties, with what it counts as counties in the territories."""
 ADMINS_FILE = "admins.safetensors.zst"
+"""Natural Earth's first-level divisions outside the United States, where they are GeoNames' own."""
 COUNTIES_FILE = "counties.safetensors.zst"
+"""Natural Earth's divisions that GeoNames has as counties, such as Spain's provinces."""
 _LOCK = Lock()
 
 
@@ -40,11 +43,6 @@ class Boundaries:
         shell, *holes = (self._corners[start:end] / STEPS_PER_DEGREE for start, end in pairwise(starts))
         return shapely.Polygon(shell, holes)
 
-    def polygons(self, numbers: NDArray[np.intp]) -> NDArray[np.object_]:
-        for number in set(numbers[shapely.is_missing(self._polygons[numbers])].tolist()):
-            self._polygons[number] = self.polygon(number)
-        return self._polygons[numbers]
-
     def rows_at(self, points: NDArray[np.float64], margin: float = 0) -> NDArray[np.intp]:
         """For each (latitude, longitude), the row of a place within `margin` degrees of it, or `NO_ROW`."""
         y, x = points.T
@@ -53,7 +51,9 @@ class Boundaries:
         point, number = self._boxes.query(near)
         # GEOS indexes a prepared polygon at its first use, which two threads must not do at once.
         with _LOCK:
-            polygons = self.polygons(number)
+            for new in set(number[shapely.is_missing(self._polygons[number])].tolist()):
+                self._polygons[new] = self.polygon(new)
+            polygons = self._polygons[number]
             shapely.prepare(polygons)
             if margin:
                 hit = shapely.dwithin(polygons, spots[point], margin)
@@ -65,21 +65,19 @@ class Boundaries:
 
 
 @cache
-def us_counties() -> Boundaries:
-    """The Census Bureau's counties, with what it counts as counties in the territories."""
-    return Boundaries(US_FILE)
+def boundaries(file: str) -> Boundaries:
+    return Boundaries(file)
 
 
 @cache
-def admins() -> Boundaries:
-    """Natural Earth's first-level divisions outside the United States, where they are GeoNames' own."""
-    return Boundaries(ADMINS_FILE)
-
-
-@cache
-def counties() -> Boundaries:
-    """Natural Earth's divisions that GeoNames has as counties, such as Spain's provinces."""
-    return Boundaries(COUNTIES_FILE)
+def _pieces() -> dict[int | None, list[tuple[Boundaries, int]]]:
+    """The numbers of each place's polygons, by its id. A US state is made of its counties'."""
+    pieces = defaultdict(list)
+    for drawn in map(boundaries, (US_FILE, ADMINS_FILE, COUNTIES_FILE)):
+        for number, entry in enumerate(map(gazetteer().entry, drawn.rows.tolist())):
+            for place in {entry.id, entry.county_id, entry.state_id if entry.country_code == "US" else None}:
+                pieces[place].append((drawn, number))
+    return dict(pieces)
 
 
 def shapes(places: Iterable[int]) -> dict[int, shapely.Geometry]:
@@ -87,20 +85,13 @@ def shapes(places: Iterable[int]) -> dict[int, shapely.Geometry]:
 
     x is the longitude and y the latitude. The western Aleutians lie beyond the date line, at x > 0.
     """
-    wanted, members = set(places), defaultdict(list)
-    for drawn in (us_counties(), admins(), counties()):
-        for number, entry in enumerate(map(gazetteer().entry, drawn.rows.tolist())):
-            state = entry.state_id if entry.country_code == "US" else None
-            for place in wanted.intersection((entry.id, entry.county_id, state)):
-                members[place].append(drawn.polygon(number))
-    return {place: shapely.union_all(polygons) for place, polygons in members.items()}
+    return {
+        place: shapely.union_all([drawn.polygon(number) for drawn, number in pieces])
+        for place in places
+        if place and (pieces := _pieces().get(place))
+    }
 
 
 def us_shapes(level: Literal["admin", "county"]) -> dict[int, shapely.Geometry]:
     """The Census Bureau's boundaries of the 50 states and DC, or of their counties, by GeoNames id."""
-    entries = map(gazetteer().entry, set(us_counties().rows.tolist()))
-    return shapes(
-        county.state_id if level == "admin" else county.id
-        for county in entries
-        if county.country_code == "US" and county.state_id
-    )
+    return shapes(entry.id for entry in gazetteer().at_level(level, "US"))

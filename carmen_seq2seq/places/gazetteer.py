@@ -214,9 +214,12 @@ class Gazetteer(Mapping[int, Entry]):
     def reported_id(self, place: int, min_population: int = 0) -> int:
         return self.ids[self.reported_row(self.row_of(place), min_population)]
 
-    def at_level(self, level: Level) -> list[Entry]:
-        """Today's places at a level."""
-        rows = np.flatnonzero(self.arrays["level"] == LEVELS.index(level)).tolist()
+    def at_level(self, level: Level, country_code: str | None = None) -> list[Entry]:
+        """Today's places at a level, in the world or in one country."""
+        is_wanted = self.arrays["level"] == LEVELS.index(level)
+        if country_code:
+            is_wanted &= np.asarray(self.country_row) == self._countries[country_code].row
+        rows = np.flatnonzero(is_wanted).tolist()
         return [self.entry(row) for row in rows if self.current_row(row) == row]
 
     def country(self, country_code: str) -> Entry | None:

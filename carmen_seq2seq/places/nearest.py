@@ -124,36 +124,37 @@ def _rows_at(points: Points) -> tuple[Rows, Rows]:
 def _areas_at(points: Points) -> Rows:
     """For each point, its US county twice, or else the two countries that it may lie in."""
     # These load geometry libraries, and most programs meet no coordinates.
-    from carmen_seq2seq.places.boundaries import us_counties
+    from carmen_seq2seq.places.boundaries import US_FILE, boundaries
     from carmen_seq2seq.places.zones import countries_at
 
-    areas = np.repeat(us_counties().rows_at(points)[:, None], 2, axis=1)
+    census = boundaries(US_FILE)
+    areas = np.repeat(census.rows_at(points)[:, None], 2, axis=1)
     if len(left := np.flatnonzero(areas[:, 0] == NO_ROW)):
         areas[left] = countries_at(points[left])
     for margin in SHORE_DEGREES:
         if len(left := left[np.isin(areas[left, 0], _census_countries())]):
-            counties = us_counties().rows_at(points[left], margin)
+            counties = census.rows_at(points[left], margin)
             areas[left[counties != NO_ROW]] = counties[counties != NO_ROW, None]
     return areas
 
 
 @cache
 def _census_countries() -> Rows:
-    from carmen_seq2seq.places.boundaries import us_counties
+    from carmen_seq2seq.places.boundaries import US_FILE, boundaries
 
-    return np.unique(_towns().country[us_counties().rows])
+    return np.unique(_towns().country[boundaries(US_FILE).rows])
 
 
 def _regions_at(points: Points, countries: Rows) -> Rows:
     """The county, admin or country of points outside towns."""
-    from carmen_seq2seq.places.boundaries import admins
+    from carmen_seq2seq.places.boundaries import ADMINS_FILE, boundaries
 
-    towns = _towns()
+    towns, admins = _towns(), boundaries(ADMINS_FILE)
     town, kilometres = towns.nearest(points, countries)
-    admin = admins().rows_at(points)
+    admin = admins.rows_at(points)
     is_drawn = (admin != NO_ROW) & (towns.country[admin, None] == countries).any(axis=1)
     # An admin that has no boundary is newer than the map, and may have been cut from the one drawn here.
-    is_drawn &= (kilometres > NEAR_KM) | np.isin(towns.admin[town], admins().rows)
+    is_drawn &= (kilometres > NEAR_KM) | np.isin(towns.admin[town], admins.rows)
     if len(across := np.flatnonzero(is_drawn & (towns.admin[town] != admin))):
         town[across], kilometres[across] = towns.nearest(
             points[across], np.repeat(admin[across, None], 2, axis=1)

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import shapely
 
 from carmen_seq2seq.places.boundaries import shapes
-from carmen_seq2seq.places.gazetteer import ADMIN, COUNTY, gazetteer
+from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.outlines import islands
 from carmen_seq2seq.reports import map_parts as parts
 from carmen_seq2seq.reports.collection import Region
@@ -35,8 +35,8 @@ def country_maps(country_code: str, by: str, regions: Sequence[Region], unit: st
     layout, states, backdrop = base
     drawn, borders = states, []
     if by == "county":
-        counties = _ids_in(country_code, COUNTY)
-        drawn = _placed(layout, shapes(counties))
+        counties = gazetteer().at_level("county", country_code)
+        drawn = _placed(layout, shapes(county.id for county in counties))
         if len(drawn) <= _MOST_COUNTIES * len(counties):
             return []
         rings = _rings(polygon for state in states.values() for polygon in state)
@@ -59,23 +59,16 @@ def country_maps(country_code: str, by: str, regions: Sequence[Region], unit: st
 @lru_cache(1)
 def _base_map(country_code: str) -> tuple[MapLayout, dict[int, Polygons], list[go.Scatter]] | None:
     """The layout, the states on it, and the country's outline if the states leave some of it bare."""
-    land, states = islands(country_code), shapes(admins := _ids_in(country_code, ADMIN))
+    admins = sorted(gazetteer().at_level("admin", country_code), key=lambda admin: admin.name)
+    land, states = islands(country_code), shapes(admin.id for admin in admins)
     if not (len(land) or states):
         return None
-    undrawn = [gazetteer()[place] for place in admins if place not in states]
+    undrawn = [admin for admin in admins if admin.id not in states]
     spots = {one.id: shapely.Point(one.longitude, one.latitude).buffer(_SPOT_DEGREES) for one in undrawn}
     layout, backdrop = lay_out(land, states | spots), []
     if undrawn:
         backdrop.append(parts.filled(_rings(layout.main.polygons(land)), layout.grid, parts.NONE))
     return layout, _placed(layout, states), backdrop
-
-
-def _ids_in(country_code: str, level: int) -> list[int]:
-    places = gazetteer()
-    country = places.country(country_code)
-    is_inside = np.asarray(places.country_row) == (country and country.row)
-    rows = np.flatnonzero(is_inside & (places.arrays["level"] == level)).tolist()
-    return [places.ids[row] for row in rows if places.current_row(row) == row]
 
 
 def _placed(layout: MapLayout, regions: dict[int, shapely.Geometry]) -> dict[int, Polygons]:
@@ -98,8 +91,8 @@ def _state_fills(
     for place, polygons in drawn.items():
         state = by_id.get(place)
         text = shading.hover_text(gazetteer()[place].name, state)
-        trace = parts.filled(_rings(polygons), layout.grid, shading.colour(state))
-        traces.append(trace.update(text=text, hoveron="fills", hoverinfo="text", line_color="#9aa5b1"))
+        trace = parts.filled(_rings(polygons), layout.grid, shading.colour(state), text)
+        traces.append(trace.update(line_color="#9aa5b1"))
     return traces
 
 
@@ -112,11 +105,11 @@ def _county_fills(
     for place, polygons in drawn.items():
         layers[shading.colour(by_id.get(place))].extend(polygons)
     middles = shapely.centroid([max(drawn[place], key=shapely.area) for place in by_id])
-    x, y = shapely.get_coordinates(middles).round(5).T.tolist()
     texts = [shading.hover_text(_name(county), county) for county in by_id.values()]
+    fills = (parts.filled(_rings(some), layout.grid, colour) for colour, some in layers.items())
     return [
-        *(parts.filled(_rings(some), layout.grid, colour, 0.2) for colour, some in layers.items()),
-        go.Scatter(x=x, y=y, text=texts, mode="markers", marker={"opacity": 0}, hoverinfo="text"),
+        *(fill.update(line_width=0.2) for fill in fills),
+        parts.markers(shapely.get_coordinates(middles), texts, {"opacity": 0}),
     ]
 
 
@@ -140,14 +133,13 @@ def _dots(regions: Sequence[Region], shading: parts.Shading, layout: MapLayout) 
         layout.panel(one["state_id"]).project(np.array([[one["longitude"], one["latitude"]]]))
         for one in regions
     ]
-    x, y = np.concatenate(points).round(6).T.tolist()
     marker = {
         "size": 9,
         "color": list(map(shading.colour, regions)),
         "line": {"color": "#1f2933", "width": 0.8},
     }
     texts = [shading.hover_text(_name(one), one) for one in regions]
-    return [go.Scatter(x=x, y=y, text=texts, mode="markers", marker=marker, hoverinfo="text")]
+    return [parts.markers(np.concatenate(points), texts, marker)]
 
 
 def _name(region: Region) -> str:

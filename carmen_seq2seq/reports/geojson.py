@@ -31,11 +31,10 @@ def open_geojson(
 
         def write(values: Sequence[Sequence[Any]]) -> None:
             nonlocal separator
-            rows = [dict(zip(columns, row, strict=True)) for row in values]
-            # With --per, many rows have one region.
-            geometries.update(_geometries([row for row in rows if region_key(row) not in geometries]))
-            for row in rows:
-                feature = {"type": "Feature", "properties": row, "geometry": geometries[region_key(row)]}
+            for row in (dict(zip(columns, cells, strict=True)) for cells in values):
+                if (key := region_key(row)) not in geometries:  # With --per, many rows have one region.
+                    geometries[key] = _geometry(row)
+                feature = {"type": "Feature", "properties": row, "geometry": geometries[key]}
                 file.write(separator + orjson.dumps(feature))
                 separator = b",\n"
 
@@ -44,26 +43,19 @@ def open_geojson(
         file.write(b"\n]}\n")
 
 
-def _geometries(rows: list[Region]) -> dict[Any, Any]:
-    regions = {region_key(row): row for row in rows}
-    members = {key: _members(row) for key, row in regions.items()}
-    places = [place for some in members.values() for place in some]
-    drawn = shapes(place.id for place in places if place.level in ("admin", "county"))
-    drawn |= {place.id: country_shape(place.country_code) for place in places if place.level == "country"}
-    return {
-        key: _geometry([drawn[place.id] for place in members[key] if place.id in drawn], row)
-        for key, row in regions.items()
-    }
-
-
 def _members(row: Region) -> list[Entry]:
     if row["id"]:
         return [gazetteer()[row["id"]]]
     return members_of_areas("county" if row["metro_code"] else "country")[region_key(row)]
 
 
-def _geometry(parts: list[shapely.Geometry], row: Region) -> Any:
-    """The union of `parts` as a MultiPolygon with its outer rings anticlockwise, or else the row's point."""
+def _geometry(row: Region) -> Any:
+    """A region as a MultiPolygon with its outer rings anticlockwise, or else its point."""
+    members = _members(row)
+    parts = [
+        *shapes(place.id for place in members if place.level in ("admin", "county")).values(),
+        *(country_shape(place.country_code) for place in members if place.level == "country"),
+    ]
     pieces = shapely.get_parts(shapely.union_all(parts, grid_size=_GRID_DEGREES))
     if len(polygons := pieces[shapely.area(pieces) > 0]):
         return orjson.Fragment(shapely.to_geojson(shapely.orient_polygons(shapely.multipolygons(polygons))))

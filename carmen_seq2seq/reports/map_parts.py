@@ -2,6 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -20,69 +22,45 @@ NONE, TOO_FEW, UNKNOWN = "#eceff1", "#f3dfb2", "#b3a7bd"
 _BLUES = [[0, "rgb(198,219,239)"], [0.5, "rgb(74,152,201)"], [1, "rgb(8,48,107)"]]
 
 
-def measure_name(key: str) -> str:
-    """The title of a column such as `users` or `users_per_100k`."""
-    return key.replace("_per_100k", " per 100,000 people").capitalize()
-
-
-def _unit(key: str) -> str:
-    return key.removesuffix("_per_100k")
-
-
-def _is_too_few(region: Region, key: str) -> bool:
-    return key != _unit(key) and bool(region[key]) and region[_unit(key)] < FEW
-
-
 class Shading:
-    """Colours for one column. Rates are cut into fifths of the regions, and counts on a log scale.
+    """Colours for one column, such as `users` or `users_per_100k`.
 
     A rate that rests on too few has a colour of its own, and no part in the scale.
     """
 
     def __init__(self, regions: Sequence[Region], key: str) -> None:
-        self.key = key
-        self._has_unknown = any(region[key] is None for region in regions)
-        self._has_few = any(_is_too_few(region, key) for region in regions)
-        positive = sorted(region[key] for region in regions if region[key] and not _is_too_few(region, key))
-        steps = range(1, CLASSES) if positive else ()
-        if "per" in key:
-            starts = {float(f"{positive[len(positive) * step // CLASSES]:.2g}") for step in steps}
-        else:
-            starts = {float(f"{positive[-1] ** (step / CLASSES):.1g}") for step in steps}
-        self._starts = sorted(
-            start for start in starts if float(f"{positive[0]:.3g}") < start <= positive[-1]
-        )
-        classes = len(self._starts) + bool(positive)
-        self._colours = sample_colorscale(
-            _BLUES, np.linspace(0, 1, classes).tolist() if classes > 1 else [0.5]
-        )
-        self._range = (positive[0], positive[-1]) if positive else None
+        self._regions, self.key, self._unit = regions, key, key.removesuffix("_per_100k")
+        self._is_rate = key != self._unit
+        self.title = self._unit.title() + " per 100,000 people" * self._is_rate
+        values = sorted(region[key] for region in regions if region[key] and not self._is_too_few(region))
+        classes = _classes(values, self._is_rate) if values else {}
+        self._starts, self._names = list(classes)[1:], list(classes.values())
+        shades = np.linspace(0, 1, len(classes)).tolist() if len(classes) > 1 else [0.5]
+        self._colours = sample_colorscale(_BLUES, shades)
+
+    def _is_too_few(self, region: Region) -> bool:
+        return self._is_rate and region[self._unit] < FEW
 
     def colour(self, region: Region | None) -> str:
         if region is None:
             return NONE
         if not (value := region[self.key]):
             return UNKNOWN if value is None else NONE
-        if _is_too_few(region, self.key):
+        if self._is_too_few(region):
             return TOO_FEW
         return str(self._colours[bisect_right(self._starts, value)])
 
     def hover_text(self, name: str, region: Region | None) -> str:
         if (value := region[self.key] if region else 0) is None:
             return f"{name}: population unknown"
-        unit = _unit(self.key)
-        count = f" ({unit}: {region[unit]:,})" if region and unit != self.key else ""
+        count = f" ({self._unit}: {region[self._unit]:,})" if region and self._is_rate else ""
         return f"{name}: {rate(value)}{count}"
 
     def legend(self) -> list[go.Scatter]:
-        names = {NONE: "None"}
-        if self._range:
-            lows, highs = [self._range[0], *self._starts], [*self._starts, None]
-            names |= dict(zip(self._colours, map(self._class_name, lows, highs), strict=True))
-        if self._has_few:
-            names[TOO_FEW] = f"Fewer than {FEW} {_unit(self.key)}"
-        if self._has_unknown:
-            names[UNKNOWN] = "Population unknown"
+        names = {NONE: "None"} | dict(zip(self._colours, self._names, strict=False))
+        for colour, name in (TOO_FEW, f"Fewer than {FEW} {self._unit}"), (UNKNOWN, "Population unknown"):
+            if colour in map(self.colour, self._regions):
+                names[colour] = name
         return [
             go.Scatter(x=[None], y=[None], name=name, mode="markers", showlegend=True).update(
                 marker={"color": colour, "symbol": "square", "size": 14}
@@ -90,12 +68,24 @@ class Shading:
             for colour, name in names.items()
         ]
 
-    def _class_name(self, low: float, next_low: float | None) -> str:
-        assert self._range is not None
-        if next_low is not None and "per" in self.key:
-            return f"{rate(low)} to under {rate(next_low)}"
-        high = max(low, self._range[1]) if next_low is None else next_low - 1
-        return " to ".join(dict.fromkeys((str(rate(low)), str(rate(high)))))
+
+def _classes(values: Sequence[float], is_rate: bool) -> dict[float, str]:
+    """Each class's name, by its start. Rates are cut into fifths of `values`, and counts on a log scale."""
+    least, most = values[0], values[-1]
+    if is_rate:
+        cuts = {float(f"{values[len(values) * step // CLASSES]:.2g}") for step in range(1, CLASSES)}
+    else:
+        cuts = {float(f"{most ** (step / CLASSES):.1g}") for step in range(1, CLASSES)}
+    starts = [least, *sorted(cut for cut in cuts if float(f"{least:.3g}") < cut <= most)]
+    names = {
+        start: f"{rate(start)} to under {rate(end)}" if is_rate else _span(start, end - 1)
+        for start, end in pairwise(starts)
+    }
+    return names | {starts[-1]: _span(starts[-1], most)}
+
+
+def _span(low: float, high: float) -> str:
+    return f"{rate(low)}" if rate(low) == rate(high) else f"{rate(low)} to {rate(high)}"
 
 
 def path(rings: Iterable[Points], grid: float) -> dict[str, NDArray[np.float32]]:
@@ -106,16 +96,21 @@ def path(rings: Iterable[Points], grid: float) -> dict[str, NDArray[np.float32]]
     return {"x": x, "y": y}
 
 
-def filled(rings: Iterable[Points], grid: float, colour: str, edge: float = 0.5) -> go.Scatter:
-    line = {"color": "white", "width": edge}
-    return go.Scatter(
-        **path(rings, grid), mode="lines", fill="toself", fillcolor=colour, line=line, hoverinfo="skip"
-    )
+def filled(rings: Iterable[Points], grid: float, colour: str, text: str | None = None) -> go.Scatter:
+    """A shape that shows `text`, if it has any, under the pointer."""
+    hover = {"text": text, "hoveron": "fills", "hoverinfo": "text"} if text else {"hoverinfo": "skip"}
+    line = {"color": "white", "width": 0.5}
+    return go.Scatter(**path(rings, grid), mode="lines", fill="toself", fillcolor=colour, line=line, **hover)
+
+
+def markers(points: Points, texts: Sequence[str], marker: dict[str, Any]) -> go.Scatter:
+    x, y = points.round(6).T.tolist()
+    return go.Scatter(x=x, y=y, text=texts, mode="markers", marker=marker, hoverinfo="text")
 
 
 def map_figure(traces: Sequence[go.Scatter], shading: Shading, by: str, height: int) -> go.Figure:
     """A map with its keys in a margin on the right."""
-    traces, measure = [*traces, *shading.legend()], measure_name(shading.key)
+    traces, measure = [*traces, *shading.legend()], shading.title
     for trace in traces:
         trace.showlegend = bool(trace.showlegend)
     hidden = {"visible": False, "fixedrange": True}

@@ -6,7 +6,6 @@ from functools import cache
 
 import numpy as np
 import plotly.graph_objects as go
-from numpy.typing import ArrayLike, NDArray
 
 from carmen_seq2seq.places.outlines import outlines
 from carmen_seq2seq.reports import map_parts as parts
@@ -25,12 +24,10 @@ def world_map(countries: Sequence[Region], key: str, cities: Sequence[Region] = 
     shading, traces = parts.Shading(countries, key), []
     for code, rings in _shapes():
         country = by_code.get(code)
-        traces.append(parts.filled(rings, _GRID, shading.colour(country)))
-        if country:
-            text = shading.hover_text(country["country"], country)
-            traces[-1].update(text=text, hoveron="fills", hoverinfo="text")
+        text = shading.hover_text(country["country"], country) if country else None
+        traces.append(parts.filled(rings, _GRID, shading.colour(country), text))
     if cities := [city for city in cities if city["latitude"] is not None]:
-        traces += [_circles(cities, shading), _circle_key(max(city[key] for city in cities), key)]
+        traces += [_circles(cities, shading), _circle_key(max(city[key] for city in cities), shading.title)]
     figure = parts.map_figure(traces, shading, "country", 460)
     return figure.update_layout(xaxis_range=[-2.45, 2.75], yaxis_range=[-1.1, 1.33])
 
@@ -43,12 +40,11 @@ def _circles(cities: Sequence[Region], shading: parts.Shading) -> go.Scatter:
         "opacity": 0.85,
         "line": {"color": "white", "width": 0.5},
     }
-    points = _project([city["longitude"] for city in cities], [city["latitude"] for city in cities])
-    (x, y), texts = points.round(5).T.tolist(), [shading.hover_text(city["city"], city) for city in cities]
-    return go.Scatter(x=x, y=y, mode="markers", text=texts, hoverinfo="text", marker=marker)
+    points = _project(np.array([(city["longitude"], city["latitude"]) for city in cities]))
+    return parts.markers(points, [shading.hover_text(city["city"], city) for city in cities], marker)
 
 
-def _circle_key(most: int, key: str) -> go.Scatter:
+def _circle_key(most: int, title: str) -> go.Scatter:
     """Circles of round values in the map's margin, which has axes of its own."""
     top = float(f"{most:.1g}")
     values = sorted({max(1, round(top / part)) for part in (1, 4, 20)}, reverse=True)
@@ -58,7 +54,7 @@ def _circle_key(most: int, key: str) -> go.Scatter:
         xaxis="x2",
         yaxis="y2",
         mode="markers+text",
-        text=[f"{parts.measure_name(key)} in the top cities", *(f"{value:,}" for value in values)],
+        text=[f"{title} in the top cities", *(f"{value:,}" for value in values)],
         textposition="middle right",
         marker={"size": [0, *_diameters(values, most)], "color": _CITY_COLOUR, "opacity": 0.85},
         cliponaxis=False,
@@ -77,13 +73,14 @@ def _shapes() -> list[tuple[str, list[parts.Points]]]:
     for code, rings in outlines().items():
         if code != "AQ":
             ends = np.cumsum([len(ring) for ring in rings])
-            shapes.append((code, np.split(_project(*np.concatenate(rings).T), ends[:-1])))
+            shapes.append((code, np.split(_project(np.concatenate(rings)), ends[:-1])))
     return sorted(shapes, key=lambda shape: -np.ptp(max(shape[1], key=len), axis=0).prod())
 
 
-def _project(longitude: ArrayLike, latitude: ArrayLike) -> NDArray[np.float64]:
-    """The Equal Earth projection (Šavrič, Patterson and Jenny, 2018), as (n, 2) x and y."""
+def _project(points: parts.Points) -> parts.Points:
+    """Longitudes and latitudes in the Equal Earth projection (Šavrič, Patterson and Jenny, 2018)."""
+    longitude, latitude = np.radians(points).T
     height = np.polynomial.Polynomial([0, 1.340264, 0, -0.081106, 0, 0, 0, 0.000893, 0, 0.003796])
-    angle = np.arcsin(math.sqrt(3) / 2 * np.sin(np.radians(latitude)))
-    x = 2 / math.sqrt(3) * np.radians(longitude) * np.cos(angle) / height.deriv()(angle)
+    angle = np.arcsin(math.sqrt(3) / 2 * np.sin(latitude))
+    x = 2 / math.sqrt(3) * longitude * np.cos(angle) / height.deriv()(angle)
     return np.stack([x, height(angle)], axis=-1)
