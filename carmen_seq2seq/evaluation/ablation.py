@@ -5,7 +5,7 @@ from functools import partial
 
 from tqdm import tqdm
 
-from carmen_seq2seq.evaluation.generation import DECODINGS, Decoding, PaperDecoder
+from carmen_seq2seq.evaluation.generation import DECODINGS, PaperDecoder
 from carmen_seq2seq.lookup.hints import Annotated
 from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.model.plain_text import PlainText
@@ -53,6 +53,6 @@ class Ablation:
         for decoding in tqdm(DECODINGS, f"{sample.name}, ablation", leave=False, disable=None):
             yield (self.order, decoding), once_each(sample.texts, partial(self._decode, decoding))
 
-    def _decode(self, decoding: Decoding, texts: Sequence[str]) -> Answers:
+    def _decode(self, decoding: str, texts: Sequence[str]) -> Answers:
         annotated = (self._lookup.annotate(normalise(text)) for text in texts)
         return list(map(self._reader.read, self._decoder.labels(texts, decoding), annotated))

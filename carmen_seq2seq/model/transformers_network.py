@@ -10,8 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 from carmen_seq2seq.errors import OptionError
-
-Ints = NDArray[np.int64]
+from carmen_seq2seq.model.network import Ints
 
 
 def usable_device(name: str | None) -> torch.device:
@@ -20,6 +19,13 @@ def usable_device(name: str | None) -> torch.device:
     except (RuntimeError, AssertionError, ImportError) as error:
         cause = str(error).splitlines()[0]
         raise OptionError(f"device {name!r} cannot be used ({cause}): leave it out to use the CPU") from error
+
+
+def padded_batch(inputs: Sequence[list[int]], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
+    """Token sequences as ids and an attention mask, each (texts, tokens)."""
+    rows = [torch.tensor(tokens) for tokens in inputs]
+    ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1).to(device)
+    return ids.clamp(min=0), (ids >= 0).long()
 
 
 @contextmanager
@@ -40,12 +46,10 @@ class TransformersNetwork:
 
 class TransformersDecoder:
     def __init__(self, model: Any, inputs: Sequence[list[int]]) -> None:
-        rows = [torch.tensor(tokens) for tokens in inputs]
-        ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1).to(model.device)
         self._model = model
-        self._mask = (ids >= 0).long()
+        ids, self._mask = padded_batch(inputs, model.device)
         with _inference(model.device):
-            self._memory = model.get_encoder()(input_ids=ids.clamp(min=0), attention_mask=self._mask)[0]
+            self._memory = model.get_encoder()(input_ids=ids, attention_mask=self._mask)[0]
         self._tokens = torch.full((len(inputs),), model.config.decoder_start_token_id, device=model.device)
         self._cache: Any = None
         # transformers renamed the argument, and the output's field, during version 5.
