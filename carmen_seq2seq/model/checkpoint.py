@@ -26,11 +26,13 @@ MANIFEST, CONFIG, WEIGHTS, TOKENIZER = "geolocator.json", "config.json", "model.
 LABELS, SEQUENCES, CARD = "labels.tsv.gz", "sequences.npz", "README.md"
 SHARDS = f"{WEIGHTS}.index.json"
 _DEFAULTS: dict[str, Any] = {
+    "format": FORMAT,
     "annotated": False,
     "hints": 2,
     "names": False,
     "calibration": {},
     "weights_crc32": None,
+    "label_order": "reversed",
 }
 _DTYPES = {"F16": "float16", "F32": "float32", "F64": "float64"}
 
@@ -81,7 +83,7 @@ class Checkpoint:
     def manifest(self) -> dict[str, Any]:
         """Our settings. A plain Hugging Face folder has none, and is taken to write reversed labels."""
         if not (self.folder / MANIFEST).exists() and self.folder != data_path("model"):
-            return _DEFAULTS | {"format": FORMAT, "label_order": "reversed"}
+            return dict(_DEFAULTS)
         with self.reading(MANIFEST) as path:
             manifest: dict[str, Any] = orjson.loads(path.read_bytes())
             if manifest["format"] > FORMAT:
@@ -215,9 +217,7 @@ class Checkpoint:
     def write_manifest(self, **changes: Any) -> None:
         """Write the manifest with some settings changed, and with the checksum of the weights as they are."""
         checksum = None if self.is_sharded else zlib.crc32((self.folder / WEIGHTS).read_bytes())
-        manifest = (
-            {"format": FORMAT} | self.manifest | changes | {"format": FORMAT, "weights_crc32": checksum}
-        )
+        manifest = self.manifest | changes | {"format": FORMAT, "weights_crc32": checksum}
         if isinstance(curves := manifest["calibration"], Calibration):
             manifest["calibration"] = {level: curve._asdict() for level, curve in curves._asdict().items()}
         options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE

@@ -45,8 +45,7 @@ class KnownNames:
         for name, place in names:
             entry = entries[place]
             if key := "".join(_words(normalise(name))):
-                admin = entry.state_code and entries.admin(entry.country_code, entry.state_code)
-                places[entry.country_code + key].update((place, admin.id if admin else place))
+                places[entry.country_code + key].update((place, entry.state_id or place))
         keys = marisa_trie.Trie(places)
         groups = [sorted(places[keys.restore_key(number)]) for number in range(len(keys))]
         counts = np.array([len(group) for group in groups], np.int32)

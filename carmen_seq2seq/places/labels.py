@@ -74,14 +74,12 @@ class Labels:
     def in_order(self, order: Order) -> "Labels":
         return Labels(self.reversed, order, has_pointers=self.has_pointers)
 
-    def written(self, reversed_label: str) -> str:
-        """A label in this model's order."""
-        return reversed_label if self.order == "reversed" else ",".join(reversed_label.split(",")[::-1])
-
     @cached_property
-    def by_place(self) -> dict[int, str]:
-        """The label of each entry that has one."""
-        return {place: self.written(label) for place, label in self.reversed.items()}
+    def by_place(self) -> Mapping[int, str]:
+        """The label of each entry that has one, in this model's order."""
+        if self.order == "reversed":
+            return self.reversed
+        return {place: ",".join(label.split(",")[::-1]) for place, label in self.reversed.items()}
 
     @cached_property
     def nowhere(self) -> dict[str, str]:
@@ -118,18 +116,25 @@ class Labels:
         return {label.removesuffix(NO_CITY): number for number, label in labels if label.endswith(NO_CITY)}
 
     def labelled(self, place: int) -> int:
-        """The entry that stands for `place`: itself, the namesake that took its label, or an ancestor."""
-        if place in self.reversed:
+        """The entry that the model can answer for `place`. A pointer reaches any.
+
+        Without pointers it is the place itself, the namesake that took its label, or an ancestor.
+        """
+        if self.has_pointers or place in self.reversed:
             return place
-        entry = gazetteer()[place]
-        around = next(above.id for above in gazetteer().ancestors(entry) if above.id in self.reversed)
-        if entry.level == "county" and not self.has_pointers:
-            return self._cities.get((_prefix_of(self.reversed[around]), name_key(entry.name)), around)
-        return around
+        entry, around = gazetteer()[place], self._spelled_out(place)
+        slots = *self.reversed[around].split(",")[:2], entry.name
+        namesakes = self._by_slots.get(tuple(map(name_key, slots))) if entry.level == "county" else None
+        return namesakes[-1] if namesakes else around
 
     def target(self, place: int | None, country: str) -> str:
-        """The label that spells out an entry, or no place with a guess at the country."""
-        return self.nowhere[country] if place is None else self.by_place[self.labelled(place)]
+        """The label of an entry or of the nearest around it, or of no place with a guess at the country."""
+        return self.nowhere[country] if place is None else self.by_place[self._spelled_out(place)]
+
+    def _spelled_out(self, place: int) -> int:
+        """The smallest entry that has a label, and is `place` or contains it."""
+        entry = gazetteer()[place]
+        return next(one.id for one in (entry, *gazetteer().ancestors(entry)) if one.id in self.reversed)
 
     def parse(self, label: str) -> Slots | None:
         """Split a label, real or invented. None for "no place" and for text of another shape."""
@@ -153,11 +158,6 @@ class Labels:
         for place, label in self.reversed.items():
             alike[tuple(map(name_key, label.split(",")))].append(place)
         return alike
-
-    @cached_property
-    def _cities(self) -> dict[tuple[str, str], int]:
-        labels = self.reversed.items()
-        return {(_prefix_of(label), name_key(label.rpartition(",")[2])): place for place, label in labels}
 
 
 @cache
