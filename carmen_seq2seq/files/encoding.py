@@ -19,6 +19,8 @@ _UTF16 = re.compile(rb"\xff\xfe|\xfe\xff|.?\0", re.DOTALL)
 _WORD = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][A-Za-z\x80-\xff]{0,200}")
 _PUNCTUATION = b"\x85\x91\x92\x93\x94\x96\x97\xa0"
 """The quote marks, dashes and spaces that all of Windows' code pages share."""
+_UNUSUAL = re.compile(r"[ÐðÞþÝýŠšŽžŸƒ‚†‡ˆ‰‹›˜¢¤¦¨¬¯±¸÷]|[€£¥©§¹³¼½¾][a-z]|\w“\w|‘[À-ÿ]|[à-ÿ][A-ZÀ-Ý]")
+"""How other code pages tend to look as Windows-1252. For a few such words, it must have the best score."""
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -94,18 +96,24 @@ def _detect(name: str, data: bytes) -> str:
         )
     if any(are_utf8):
         raise _unknown(name, "the text is not all in UTF-8")
-    words = [
-        word for word in words if (bare := word.translate(None, _PUNCTUATION))[1:] and not bare.isascii()
-    ]
+    shown = {word.decode("cp1252", "replace") for word in words}
+    is_doubtful = len(shown) < len(WESTERN_SCORES) and any(map(_UNUSUAL.search, shown))
+    words = [word for word in words if is_doubtful or _has_accent(word)]
     if not words:
         return "cp1252"
     sample = b" ".join(words)
     guesses, western = chardet.detect_all(sample, ignore_threshold=True), sample.decode("cp1252", "ignore")
-    least = WESTERN_SCORES[: len(set(words))][-1] * guesses[0]["confidence"]
+    least = (1 if is_doubtful else WESTERN_SCORES[: len(set(words))][-1]) * guesses[0]["confidence"]
     likely = (guess["encoding"] or "ascii" for guess in guesses if guess["confidence"] >= least)
     if any(sample.decode(encoding, "replace") == western for encoding in likely):
         return "cp1252"
     raise _unknown(name, f"the text is not UTF-8 or Windows-1252, and may be {guesses[0]['encoding']}")
+
+
+def _has_accent(word: bytes) -> bool:
+    """Whether it is more than plain letters and punctuation, or a sign by itself."""
+    bare = word.translate(None, _PUNCTUATION)
+    return len(bare) > 1 and not bare.isascii()
 
 
 def _unknown(name: str, cause: str) -> InputError:
