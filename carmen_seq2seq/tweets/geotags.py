@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from carmen_seq2seq.cache import RecentCache
 from carmen_seq2seq.lookup.hints import annotate
 from carmen_seq2seq.lookup.names import Role, name_index, places_called
 from carmen_seq2seq.lookup.spans import Backing
@@ -18,7 +19,6 @@ from carmen_seq2seq.text import name_key, normalise
 from carmen_seq2seq.tweets.location import Method
 from carmen_seq2seq.tweets.tweet import Box, Point, Tweet, TweetPlace
 
-CACHED_PLACES = 100_000
 SMALL_BOX_DEGREES = 0.5
 """A box up to this size is looked up by its centre. A larger one may cover many entries."""
 AGREEMENT = 0.75
@@ -31,7 +31,7 @@ _SPOTS = ("poi", "neighborhood")
 _AROUND: tuple[Level, ...] = ("country", "admin", "city")
 """What the end of a full name may be. After a spot's name, the last is likeliest."""
 
-_cached: dict[TweetPlace, Entry | None] = {}
+_cached: RecentCache[TweetPlace, Entry | None] = RecentCache(100_000)
 
 
 class Geotag(NamedTuple):
@@ -79,20 +79,18 @@ def _settled(point: Point, entry: Entry, bounded: int, place: TweetPlace) -> Ent
 
 def entries_of(places: Sequence[TweetPlace]) -> list[Entry | None]:
     """Each Place's entry: by name within its country, else by what its box covers, else its country."""
-    new = {place: _by_name(place) for place in places if place not in _cached}
+    return _cached.get_many(places, _found_anew)
+
+
+def _found_anew(places: list[TweetPlace]) -> list[Entry | None]:
+    new = {place: _by_name(place) for place in places}
     samples = {place: _samples(place.box) for place, entry in new.items() if entry is None and place.box}
     covered = iter(entries_at([point for points in samples.values() for point in points]))
     for place, points in samples.items():
         inside = [entry for entry in islice(covered, len(points)) if entry and _in_country(entry, place)]
         new[place] = _shared(inside, AGREEMENT)
-    for place, named in new.items():
-        entry = named or gazetteer().country(place.country_code or "")
-        new[place] = entry and gazetteer().reported(entry)
-    found = [new[place] if place in new else _cached[place] for place in places]
-    if len(_cached) + len(new) > CACHED_PLACES:
-        _cached.clear()
-    _cached.update(islice(new.items(), CACHED_PLACES))
-    return found
+    entries = (named or gazetteer().country(place.country_code or "") for place, named in new.items())
+    return [entry and gazetteer().reported(entry) for entry in entries]
 
 
 def _in_country(entry: Entry, place: TweetPlace) -> bool:

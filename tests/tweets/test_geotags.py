@@ -3,6 +3,7 @@ import random
 import pytest
 from profiles import random_towns
 
+from carmen_seq2seq.cache import RecentCache
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.tweets import geotags as module
 from carmen_seq2seq.tweets.geotags import entries_of, geotags
@@ -122,7 +123,7 @@ def test_a_place_settles_only_what_boundaries_leave_open(point, place, city):
 
 
 def test_every_city_is_found_by_its_own_place_even_as_the_cache_turns_over(monkeypatch):
-    monkeypatch.setattr(module, "CACHED_PLACES", 300)
+    monkeypatch.setattr(module, "_cached", RecentCache(300))
     for seed in range(4):
         sample = [gazetteer().reported(town) for town in random_towns(250, random.Random(seed))]
         boxes = [(c.longitude - 0.1, c.latitude - 0.1, c.longitude + 0.1, c.latitude + 0.1) for c in sample]
@@ -131,4 +132,4 @@ def test_every_city_is_found_by_its_own_place_even_as_the_cache_turns_over(monke
             for c, box in zip(sample, boxes, strict=True)
         ]
         assert [entry.city for entry in entries_of(places)] == [city.city for city in sample]
-        assert len(module._cached) <= 300
+        assert len(module._cached.recent) <= 300
