@@ -12,10 +12,10 @@ from pathlib import Path
 from carmen_seq2seq.errors import InputError, OptionError
 from carmen_seq2seq.files.formats import compression_suffix, named_format
 from carmen_seq2seq.files.source import STDIN, Source
+from carmen_seq2seq.tweets.batches.batch import Origin
 from carmen_seq2seq.tweets.detect import input_format
 from carmen_seq2seq.tweets.inputs import Input
 from carmen_seq2seq.tweets.options import Reading
-from carmen_seq2seq.tweets.read import Origin
 
 
 def names_a_folder(output: str, paths: Sequence[str]) -> bool:

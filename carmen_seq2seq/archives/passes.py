@@ -7,26 +7,29 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from carmen_seq2seq.archives.progress import Summary, progress_bar, report
+from tqdm import tqdm
+
+from carmen_seq2seq.archives.progress import Summary, report
 from carmen_seq2seq.archives.record_resolver import RecordResolver
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.archives.workers import Workers
 from carmen_seq2seq.cores import usable_cores, usable_memory
+from carmen_seq2seq.errors import InputError, OptionError
 from carmen_seq2seq.files.formats import compression_suffix, named_format
 from carmen_seq2seq.files.new_tables import TABLE_FORMATS
 from carmen_seq2seq.files.sink import Header
-from carmen_seq2seq.tweets.batches.batch import Findings
+from carmen_seq2seq.tweets.batches.batch import Batch, Findings, Origin
 from carmen_seq2seq.tweets.findings import FindingsReporter
 from carmen_seq2seq.tweets.inputs import Input
 from carmen_seq2seq.tweets.location import Location
 from carmen_seq2seq.tweets.options import NO_OUTPUT, Reading, Writing
-from carmen_seq2seq.tweets.read import Origin, Part, read_input
+from carmen_seq2seq.tweets.read import read_input
 
-Made = TypeVar("Made")
 Key = TypeVar("Key")
-Make = Callable[[Part, Sequence[Location | None], RecordResolver], Made]
+Make = Callable[[Batch, Sequence[Location | None], RecordResolver], Any]
+FileWork = Callable[["Pass", Key, Input], Summary]
 
 BYTES_PER_WORKER = 64 << 20
 """With less JSON than this for each, starting workers takes longer than they save."""
@@ -41,13 +44,12 @@ PIPE_BATCHES = 8
 """A pipe has no size. Workers take over once it has given this many batches without a pause."""
 
 
-@dataclass
-class Done(Generic[Made]):
+class Done(NamedTuple):
     """What was made of one batch."""
 
     origin: Origin
     header: Header | None
-    made: Made
+    made: Any
     paused: bool
     summary: Summary
     findings: Findings
@@ -62,10 +64,8 @@ class Pass:
     workers: Workers
     advance: Callable[[int], object] = lambda size: None
 
-    def each_file(
-        self, work: Callable[["Pass", Key, Input], Summary], inputs: Mapping[Key, Input]
-    ) -> Iterator[tuple[Key, Summary]]:
-        """Do `work` on each input, in any order.
+    def each_file(self, work: FileWork[Key], inputs: Mapping[Key, Input]) -> Iterator[tuple[Key, Summary]]:
+        """Do `work` on each input, in any order. One bad file does not stop the others.
 
         A worker takes a file whole, which spreads decompression and writing too. A file that would keep
         one worker busy after the others have finished is read here, and they share its batches.
@@ -75,36 +75,43 @@ class Pass:
         whole = {
             key: one for key, one in inputs.items() if is_spread and _has_path(one) and one.size <= share
         }
-        yield from ((key, work(self, key, one)) for key, one in inputs.items() if key not in whole)
+        yield from ((key, self.one_file(work, key, one)) for key, one in inputs.items() if key not in whole)
         in_worker = partial(_in_worker, self.reading, self.writing, work)
         largest_first = sorted(whole.items(), key=lambda task: -task[1].size)
         for (key, one), summary in self.workers.as_done(in_worker, largest_first):
             self.advance(one.size)
             yield key, summary
 
+    def one_file(self, work: FileWork[Key], key: Key, one: Input) -> Summary:
+        try:
+            return work(self, key, one)
+        except (InputError, OptionError, PermissionError) as error:
+            report(f"error: {error}")
+            return Summary(failed_files=1)
+
     def each_batch(
-        self, inputs: Sequence[Input], make: Make[Made], summary: Summary
-    ) -> Generator[Done[Made], None, None]:
+        self, inputs: Sequence[Input], make: Make, summary: Summary
+    ) -> Generator[Done, None, None]:
         """What `make` makes of each batch and its locations, in order. Findings are reported on the way."""
 
-        def stays_here(part: Part) -> bool:
-            return part.batch.paused or (has_pipe and next(unpaused) < PIPE_BATCHES)
+        def stays_here(batch: Batch) -> bool:
+            return batch.paused or (has_pipe and next(unpaused) < PIPE_BATCHES)
 
         has_pipe, unpaused = any(map(_is_pipe, inputs)), count()
         reporter = FindingsReporter(report, summary.add_fault, summary.add_failed_file)
-        for done in self.workers.in_order(partial(_do, make), self._parts(inputs), stays_here):
+        for done in self.workers.in_order(partial(_do, make), self._batches(inputs), stays_here):
             summary.add(done.summary)
             reporter.add(done.origin.name, done.summary.records, done.findings)
             yield done
         reporter.finish()
 
-    def _parts(self, inputs: Sequence[Input]) -> Iterator[Part]:
+    def _batches(self, inputs: Sequence[Input]) -> Iterator[Batch]:
         for one in inputs:
             position, go_on = 0, len(inputs) > 1 and one.folder is not None
-            for part in read_input(one, self.reading, self.writing, go_on=go_on):
-                yield part
-                self.advance(max(0, part.position - position))
-                position = max(position, part.position)
+            for batch in read_input(one, self.reading, self.writing, go_on=go_on):
+                yield batch
+                self.advance(max(0, batch.position - position))
+                position = max(position, batch.position)
             self.advance(max(0, one.size - position))
 
 
@@ -112,10 +119,11 @@ class Pass:
 def pass_over(
     run: Run, inputs: Sequence[Input], writing: Writing = NO_OUTPUT, *, has_bar: bool = True
 ) -> Iterator[Pass]:
-    """The workers and the progress bar last as long as the block."""
+    """The workers last as long as the block. So does the progress bar, which only a terminal shows."""
+    size = sum(one.size for one in inputs) or None
     with (
         Workers(run.resolver, run.jobs or default_jobs(run, inputs)) as workers,
-        progress_bar(inputs, shown=has_bar) as bar,
+        tqdm(total=size, unit="B", unit_scale=True, leave=False, disable=None if has_bar else True) as bar,
     ):
         yield Pass(run.reading, writing, workers, bar.update)
 
@@ -146,19 +154,14 @@ def _has_path(one: Input) -> bool:
 
 
 def _in_worker(
-    reading: Reading,
-    writing: Writing,
-    work: Callable[[Pass, Key, Input], Summary],
-    resolver: RecordResolver,
-    task: tuple[Key, Input],
+    reading: Reading, writing: Writing, work: FileWork[Key], resolver: RecordResolver, task: tuple[Key, Input]
 ) -> Summary:
-    return work(Pass(reading, writing, Workers(resolver, 1)), *task)
+    return Pass(reading, writing, Workers(resolver, 1)).one_file(work, *task)
 
 
-def _do(make: Make[Made], resolver: RecordResolver, part: Part) -> Done[Made]:
-    batch = part.batch
+def _do(make: Make, resolver: RecordResolver, batch: Batch) -> Done:
     batch.parse()
     locations, found = resolver.locate(batch.tweets), batch.findings
     methods: Counter[str] = Counter(location.resolution_method for location in filter(None, locations))
     summary = Summary(len(locations), methods, found.notices, found.unknown)
-    return Done(part.origin, batch.header, make(part, locations, resolver), batch.paused, summary, found)
+    return Done(batch.origin, batch.header, make(batch, locations, resolver), batch.paused, summary, found)

@@ -1,14 +1,11 @@
-"""What a run tells the user on standard error: a bar, its faults, and a summary."""
+"""What a run tells the user on standard error: its faults, and a summary."""
 
 import re
 import sys
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tqdm import tqdm
-
-from carmen_seq2seq.tweets.inputs import Input
 
 _METHOD_NAMES = {"geocode": "GPS", "place": "Place", "profile": "profile"}
 FAILED, FAULTY = 1, 3
@@ -18,12 +15,6 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 def report(message: str) -> None:
     tqdm.write(f"carmen-seq2seq: {_CONTROL.sub('?', message)}", file=sys.stderr)
-
-
-def progress_bar(inputs: Sequence[Input], *, shown: bool = True) -> tqdm:
-    """Counts the inputs' bytes as they are stored, on a terminal only."""
-    total = sum(one.size for one in inputs)
-    return tqdm(total=total or None, unit="B", unit_scale=True, leave=False, disable=None if shown else True)
 
 
 def counted(number: int, noun: str) -> str:

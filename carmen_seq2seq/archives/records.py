@@ -1,23 +1,27 @@
-"""The working table `records`, with a row for each record. `stats` and `users` count it in SQL."""
+"""Inputs, located, as the table `records`, with a row for each. `stats` and `users` count it in SQL."""
 
 import glob
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal
 
 import orjson
 
+from carmen_seq2seq.archives.passes import Pass, pass_over
+from carmen_seq2seq.archives.progress import Summary
 from carmen_seq2seq.archives.record_resolver import RecordResolver
+from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.errors import InputError
-from carmen_seq2seq.files.scratch import scratch_database
+from carmen_seq2seq.files.scratch import check_memory, scratch_database, working_folder
 from carmen_seq2seq.match import Match
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import MAX_CHARACTERS, normalise
+from carmen_seq2seq.tweets.batches.batch import Batch
+from carmen_seq2seq.tweets.inputs import Input
 from carmen_seq2seq.tweets.location import Location
-from carmen_seq2seq.tweets.read import Part
 from carmen_seq2seq.tweets.tweet import Tweet
 
 Purpose = Literal["homes", "counts", "texts"]
@@ -55,64 +59,79 @@ _RENAMED_LANGUAGES = {"in": "id", "iw": "he", "ji": "yi"}
 """Twitter has used both the withdrawn and the current ISO 639 codes of these languages."""
 
 
-@dataclass(frozen=True)
-class RecordFiles:
-    """The folder of working files that the table is loaded from. Each worker writes its own."""
+@contextmanager
+def measured(
+    run: Run, inputs: Sequence[Input], memory_mb: int | None, purpose: Purpose
+) -> Iterator[tuple[Summary, Any]]:
+    """Read every input into a database. Its files, which only this user can open, last for the block."""
+    if memory_mb is not None:
+        check_memory(memory_mb)
+    with working_folder() as folder:
+        summary, files = Summary(), {folder / f"{number}.jsonl": one for number, one in enumerate(inputs)}
+        with pass_over(run, inputs) as reader:
+            for file, result in reader.each_file(partial(_write_working_file, purpose), files):
+                summary.add(result)
+                if not result.records:  # What a file gave before it failed does not count.
+                    file.unlink(missing_ok=True)
+        run.require_records(summary)
+        # DuckDB takes what it is given. For a million records, this keeps a process under 500 MB.
+        with scratch_database(folder, memory_mb or min(max(300, summary.records // 5000), 1000)) as database:
+            _load(database, folder, purpose)
+            yield summary, database
 
-    folder: Path
-    purpose: Purpose
 
-    def file(self, number: int) -> Path:
-        """The working file of the input with this number."""
-        return self.folder / f"{number}.jsonl"
+def _write_working_file(purpose: Purpose, reader: Pass, path: Path, one: Input) -> Summary:
+    summary = Summary()
+    with path.open("wb") as file:
+        file.writelines(done.made for done in reader.each_batch([one], partial(_lines, purpose), summary))
+    return summary
 
-    def lines(self, part: Part, locations: Sequence[Location | None], resolver: RecordResolver) -> bytes:
-        """A batch as lines of JSON, each with a list for every column. That is quick to write and to read."""
-        tweets = part.batch.tweets
-        columns = _home_columns(tweets, locations, resolver)
-        if fault := part.batch.findings.id_fault:
-            columns["id_fault"] = [fault]
-        if self.purpose != "homes":
-            columns["with_gps"] = [bool(tweet.point) for tweet in tweets]
-            columns["with_place"] = [bool(tweet.place) for tweet in tweets]
-            columns["year"] = [tweet.year for tweet in tweets]
-            columns["language"] = [tweet.language and _language_code(tweet.language) for tweet in tweets]
-            columns["text"] = [
-                tweet.profile and ("" if at and self.purpose == "counts" else tweet.profile[:MAX_CHARACTERS])
-                for tweet, at in zip(tweets, locations, strict=True)
-            ]
-            if any(groups := [tweet.group for tweet in tweets]):
-                columns["group"] = [group and group[:MAX_CHARACTERS] for group in groups]
-        if self.purpose == "texts":
-            columns["preferred"] = [t.preferred and t.preferred[:MAX_CHARACTERS] for t in tweets]
-            columns["normalised"] = [text and _normalised(text) for text in columns["text"]]
-        lines = [
-            _line({name: values[start : start + _LINE_RECORDS] for name, values in columns.items()})
-            for start in range(0, len(tweets), _LINE_RECORDS)
+
+def _load(database: Any, folder: Path, purpose: Purpose) -> None:
+    (folder / "0.jsonl").touch()  # DuckDB needs at least one file.
+    names = list(_COLUMNS)
+    names = names[: names.index("with_gps")] if purpose == "homes" else names
+    cells = ", ".join(f'unnest("{name}") AS "{name}"' for name in names)
+    database.execute("SET preserve_insertion_order = false").execute(
+        "CREATE TABLE records AS SELECT * REPLACE (DATE '1970-01-01' + day AS day) "
+        f"FROM (SELECT {cells} FROM read_json("
+        "$files, format = 'newline_delimited', columns = $types, hive_partitioning = false))",
+        {
+            "files": f"{glob.escape(str(folder))}/*.jsonl",
+            "types": {name: f"{_COLUMNS[name]}[]" for name in names},
+        },
+    )
+
+
+def _lines(
+    purpose: Purpose, batch: Batch, locations: Sequence[Location | None], resolver: RecordResolver
+) -> bytes:
+    """A batch as lines of JSON, each with a list for every column. That is quick to write and to read."""
+    tweets = batch.tweets
+    columns = _home_columns(tweets, locations, resolver)
+    if fault := batch.findings.id_fault:
+        columns["id_fault"] = [fault]
+    if purpose != "homes":
+        columns["with_gps"] = [bool(tweet.point) for tweet in tweets]
+        columns["with_place"] = [bool(tweet.place) for tweet in tweets]
+        columns["year"] = [tweet.year for tweet in tweets]
+        columns["language"] = [tweet.language and _language_code(tweet.language) for tweet in tweets]
+        columns["text"] = [
+            tweet.profile and ("" if at and purpose == "counts" else tweet.profile[:MAX_CHARACTERS])
+            for tweet, at in zip(tweets, locations, strict=True)
         ]
-        if max(map(len, lines), default=0) > _LONGEST_LINE:  # Every other text has been cut short.
-            raise InputError("the user ids are far too long, so they cannot be ids")
-        return b"".join(lines)
-
-    @contextmanager
-    def database(self, memory_mb: int) -> Iterator[Any]:
-        """A connection that has the table."""
-        self.file(0).touch()
-        names = list(_COLUMNS)
-        names = names[: names.index("with_gps")] if self.purpose == "homes" else names
-        cells = ", ".join(f'unnest("{name}") AS "{name}"' for name in names)
-        with scratch_database(self.folder, memory_mb) as connection:
-            connection.execute("SET preserve_insertion_order = false")
-            connection.execute(
-                "CREATE TABLE records AS SELECT * REPLACE (DATE '1970-01-01' + day AS day) "
-                f"FROM (SELECT {cells} FROM read_json("
-                "$files, format = 'newline_delimited', columns = $types, hive_partitioning = false))",
-                {
-                    "files": f"{glob.escape(str(self.folder))}/*.jsonl",
-                    "types": {name: f"{_COLUMNS[name]}[]" for name in names},
-                },
-            )
-            yield connection
+        if any(groups := [tweet.group for tweet in tweets]):
+            columns["group"] = [group and group[:MAX_CHARACTERS] for group in groups]
+    if purpose == "texts":
+        columns["preferred"] = [t.preferred and t.preferred[:MAX_CHARACTERS] for t in tweets]
+        columns["normalised"] = [text and _normalised(text) for text in columns["text"]]
+    lines = [
+        _line({name: values[start : start + _LINE_RECORDS] for name, values in columns.items()})
+        for start in range(0, len(tweets), _LINE_RECORDS)
+    ]
+    if max(map(len, lines), default=0) > _LONGEST_LINE:  # Every other text has been cut short.
+        raise InputError("the user ids are far too long, so they cannot be ids")
+    return b"".join(lines)
 
 
 def _home_columns(

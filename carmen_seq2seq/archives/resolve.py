@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext, suppress
-from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -15,22 +14,21 @@ from carmen_seq2seq.archives.passes import Done, Pass, pass_over
 from carmen_seq2seq.archives.progress import Summary, counted, report
 from carmen_seq2seq.archives.record_resolver import RecordResolver
 from carmen_seq2seq.archives.run import Run
-from carmen_seq2seq.errors import InputError, OptionError
-from carmen_seq2seq.files.atomic import atomic_bytes, check_replaceable
+from carmen_seq2seq.errors import OptionError
+from carmen_seq2seq.files.atomic import atomic_bytes, check_replaceable, partial_of
 from carmen_seq2seq.files.formats import compression_suffix, named_format
-from carmen_seq2seq.files.new_tables import TABLE_FORMATS
 from carmen_seq2seq.files.receipts import Receipts, fingerprint, stamp
 from carmen_seq2seq.files.sink import Sink, packed
 from carmen_seq2seq.model.checkpoint import Checkpoint
+from carmen_seq2seq.tweets.batches.batch import Batch
 from carmen_seq2seq.tweets.inputs import Input
 from carmen_seq2seq.tweets.location import Location
 from carmen_seq2seq.tweets.options import Writing
-from carmen_seq2seq.tweets.own_outputs import earlier, refuse_to_drop_columns
-from carmen_seq2seq.tweets.read import Part
+from carmen_seq2seq.tweets.own_outputs import earlier, located_keys, refuse_to_drop_fields
 
 
-class _Target(NamedTuple):
-    """The output of one input of a run into a folder. `may_replace` is as for `atomic_write`."""
+class _Output(NamedTuple):
+    """A file, or the folder for an archive's members. `may_replace` is as for `atomic_write`."""
 
     path: Path
     may_replace: Callable[[Path], bool] | None
@@ -41,87 +39,84 @@ class _UnreadMemberError(Exception):
     """Abandons the output of an archive's member whose error has been reported."""
 
 
-def resolve(run: Run, paths: Sequence[str], output: str | None, *, force: bool = False) -> Summary:
-    """Write the records of `paths`, located, to a file, a folder or (None) standard output.
+def resolve(run: Run, output: str | None) -> Summary:
+    """Write the run's records, located, to a file, a folder or (None) standard output."""
+    if output is not None and names_a_folder(output, run.paths):
+        summary = _into_folder(run, Path(output))
+    else:
+        summary = _into_one(run, None if output is None else Path(output))
+    run.report_summary(summary)
+    return summary
 
-    Without `force`, the only files that are replaced are earlier outputs.
-    """
-    run = replace(run, reading=run.reading._replace(detail="where"))
-    if output is not None and names_a_folder(output, paths):
-        return _into_folder(run, paths, Path(output), force)
-    path = None if output is None else Path(output)
+
+def _into_one(run: Run, path: Path | None) -> Summary:
     named = named_format(path)
     if named in ("container", "unsupported"):
         raise OptionError(
             f"{path}: this format cannot be written; name a folder, or a .csv, .jsonl or .parquet file"
         )
-    inputs = run.inputs(paths)
+    inputs, writing = run.inputs(), Writing(named, is_shared=True)
     run.protect_inputs(inputs, [path])
-    # JSON arrays cannot follow one another in a file, but their items can, as lines.
-    into = "jsonl" if len(inputs) > 1 and named not in TABLE_FORMATS else named
+    writing = writing.among_others() if len(inputs) > 1 else writing
     summary, compression = Summary(), compression_suffix(path) if path else ""
-    may_replace = earlier("located", force=force)
+    may_replace = earlier("located", force=run.force)
     with (
         nullcontext(sys.stdout.buffer) if path is None else atomic_bytes(path, may_replace) as file,
-        pass_over(run, inputs, Writing(into, is_shared=True), has_bar=not file.isatty()) as reader,
+        pass_over(run, inputs, writing, has_bar=not file.isatty()) as reader,
         closing(reader.each_batch(inputs, partial(_render, compression), summary)) as batches,
     ):
-        _write(_keeping_columns(batches, None if force else path), file, named, compression)
+        _write(batches, file, named, compression, None if run.force else path)
         run.require_records(summary)
     return summary
 
 
-def _write(batches: Iterable[Done[Any]], file: BinaryIO, named: str | None, compression: str) -> None:
+def _write(
+    batches: Iterable[Done], file: BinaryIO, named: str | None, compression: str, edited: Path | None
+) -> None:
+    """`edited` is the file that `file` is to replace, if the user may have added to it."""
     with Sink(file, named, compression) as sink:
         for done in batches:
+            if edited and done.header and done.header.columns:
+                refuse_to_drop_fields(edited, [done.header.columns])
+                edited = None
             sink.write(done.origin.name, done.header, done.made)
             if done.paused:
                 file.flush()
+    if edited:  # The fields of JSON are known only at its end.
+        file.flush()
+        refuse_to_drop_fields(edited, located_keys(partial_of(edited)))
 
 
-def _keeping_columns(batches: Iterable[Done[Any]], path: Path | None) -> Iterator[Done[Any]]:
-    """Stops at the first header, if the table that `path` holds now has a column that the new one lacks."""
-    header = None
-    for done in batches:
-        if path and header is None and (header := done.header):
-            refuse_to_drop_columns(path, header.columns)
-        yield done
-    if path and header is None:
-        refuse_to_drop_columns(path, ())
-
-
-def _render(
-    compression: str | None, part: Part, locations: Sequence[Location | None], resolver: RecordResolver
-) -> Any:
+def _render(compression: str | None, batch: Batch, locations: Sequence[Location | None], _: object) -> Any:
     """A batch as a `Sink` takes it. With a `compression` of None, it is compressed as its input is named."""
     if compression is None:
-        compression = compression_suffix(Path(part.origin.name))
-    return packed(part.batch.render(locations), compression)
+        compression = compression_suffix(Path(batch.origin.name))
+    return packed(batch.render(locations), compression)
 
 
-def _into_folder(run: Run, paths: Sequence[str], folder: Path, force: bool) -> Summary:
-    inputs = run.inputs(paths, avoid=folder)
+def _into_folder(run: Run, folder: Path) -> Summary:
+    inputs = run.inputs(avoid=folder)
     outputs = outputs_in(folder, inputs, run.reading)
     run.protect_inputs(inputs, outputs)
     options = fingerprint(run.reading, run.resolver.use, _model_stamp(run.resolver))
-    made_from = {output: fingerprint(options, _input_stamp(one)) for output, one in outputs.items()}
+    made_from = {path: fingerprint(options, _input_stamp(one)) for path, one in outputs.items()}
     receipts, summary, waiting = Receipts(folder), Summary(), {}
-    for output, one in outputs.items():
-        faults = receipts.faults_if_finished(output, made_from[output])
+    for path, one in outputs.items():
+        faults = receipts.faults_if_finished(path, made_from[path])
         if faults is None:
-            may_replace = None if force else _replace_test(receipts, output)
-            check_replaceable(output, may_replace)
-            waiting[_Target(output, may_replace, not (force or receipts.wrote(output)))] = one
+            may_replace = None if run.force else _replace_test(receipts, path)
+            check_replaceable(path, may_replace)
+            waiting[_Output(path, may_replace, not (run.force or receipts.wrote(path)))] = one
             continue
         summary.add(Summary(faults=faults, skipped_files=1))
         if faults:
             report(f"{one.path}: already finished, with {counted(faults, 'fault')}")
-    receipts.claim(target.path for target in waiting)
+    receipts.claim(output.path for output in waiting)
     with pass_over(run, list(waiting.values()), Writing()) as reader:
-        for (output, _, _), result in reader.each_file(_into_file, waiting):
+        for output, result in reader.each_file(_into_file, waiting):
             summary.add(result)
-            if not result.failed_files and output.exists():
-                receipts.finish(output, made_from[output], result.faults)
+            if not result.failed_files and output.path.exists():
+                receipts.finish(output.path, made_from[output.path], result.faults)
     run.require_records(summary)
     return summary
 
@@ -151,25 +146,21 @@ def _model_stamp(resolver: RecordResolver) -> list[Any]:
     return [__version__, options, files, overrides and overrides.digest]
 
 
-def _into_file(reader: Pass, target: _Target, one: Input) -> Summary:
+def _into_file(reader: Pass, output: _Output, one: Input) -> Summary:
     """Write one input. An archive's output is a folder, with a file for each member."""
     summary, taken = Summary(), set[Path]()
-    try:
-        with closing(reader.each_batch([one], partial(_render, None), summary)) as batches:
-            for origin, group in groupby(batches, lambda done: done.origin):
-                if origin.format is None:  # These batches have findings and no records.
-                    continue
-                path = member_output(target.path, origin, taken) if origin.member else target.path
-                checked = _keeping_columns(group, path if target.may_hold_edits else None)
-                with suppress(_UnreadMemberError), atomic_bytes(path, target.may_replace) as file:
-                    _write(_whole(checked), file, None, compression_suffix(Path(origin.name)))
-    except (InputError, OptionError, PermissionError) as error:  # One bad file must not stop the others.
-        report(f"error: {error}")
-        return Summary(failed_files=1)
+    with closing(reader.each_batch([one], partial(_render, None), summary)) as batches:
+        for origin, group in groupby(batches, lambda done: done.origin):
+            if origin.format is None:  # These batches have findings and no records.
+                continue
+            path = member_output(output.path, origin, taken) if origin.member else output.path
+            edited = path if output.may_hold_edits else None
+            with suppress(_UnreadMemberError), atomic_bytes(path, output.may_replace) as file:
+                _write(_whole(group), file, None, compression_suffix(Path(origin.name)), edited)
     return summary
 
 
-def _whole(batches: Iterable[Done[Any]]) -> Iterator[Done[Any]]:
+def _whole(batches: Iterable[Done]) -> Iterator[Done]:
     for done in batches:
         if done.findings.unread:
             raise _UnreadMemberError

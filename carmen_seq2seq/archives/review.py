@@ -1,7 +1,7 @@
 """The profile texts whose checking is likely to move the most accounts, as a table of corrections to edit."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -49,20 +49,17 @@ ORDER BY normalised
 """
 
 
-@contextmanager
-def open_for_editing(path: Path, columns: Mapping[str, type]) -> Iterator[Callable[[Rows], None]]:
+def open_for_editing(
+    path: Path, columns: Mapping[str, type]
+) -> AbstractContextManager[Callable[[Rows], None]]:
     """As `open_table`, but no file is ever replaced: it may hold hours of edits."""
-
-    def refuse_a_file() -> None:
-        if path.is_file() and path.stat().st_size:
-            raise OptionError(f"{path} exists and may hold your edits; name another file, or delete it")
-
     if named_format(path) not in (None, "csv", "tsv"):
         raise OptionError(f"{path}: this file is for editing, so name a .csv or .tsv file")
-    refuse_a_file()
-    with open_table(path, columns) as write:
-        yield write
-        refuse_a_file()
+    return open_table(path, columns, may_replace=_refuse)
+
+
+def _refuse(path: Path) -> bool:
+    raise OptionError(f"{path} exists and may hold your edits; name another file, or delete it")
 
 
 def review_rows(database: Any, geolocator: Geolocator, count: int) -> Rows:

@@ -14,14 +14,19 @@ from carmen_seq2seq.tweets.options import Reading
 
 @dataclass(frozen=True)
 class Run:
-    """Without `jobs`, the machine and the inputs decide how many processes work."""
+    """Without `jobs`, the machine and the inputs decide how many processes work.
+
+    Without `force`, the only files that are replaced are earlier outputs.
+    """
 
     resolver: RecordResolver
     reading: Reading
+    paths: Sequence[str] = ()
     jobs: int | None = None
+    force: bool = False
 
-    def inputs(self, paths: Iterable[str | Path], *, avoid: Path | None = None) -> list[Input]:
-        return find_inputs(paths, self.reading, on_note=report, avoid=avoid)
+    def inputs(self, *, avoid: Path | None = None) -> list[Input]:
+        return find_inputs(self.paths, self.reading, on_note=report, avoid=avoid)
 
     def protect_inputs(self, inputs: Sequence[Input], outputs: Iterable[Path | None]) -> None:
         """Refuse an output that is an input or the table of overrides. None is standard output."""

@@ -2,17 +2,16 @@
 
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from carmen_seq2seq.archives import regions, review, sample
 from carmen_seq2seq.archives.figures import Collection
 from carmen_seq2seq.archives.homes import SETTLED_MONTHS
-from carmen_seq2seq.archives.measure import measured
 from carmen_seq2seq.archives.progress import Summary, counted, report
-from carmen_seq2seq.archives.records import Purpose
+from carmen_seq2seq.archives.records import Purpose, measured
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.errors import InputError, OptionError, require_extra
 from carmen_seq2seq.files.formats import named_format
@@ -41,7 +40,6 @@ class StatsOptions:
     report: Path | None
     json: bool
     top: int
-    force: bool
     memory: int | None
 
     def __post_init__(self) -> None:
@@ -66,17 +64,16 @@ class StatsOptions:
         return [path for path in (self.output, self.review, self.sample, self.report) if path]
 
 
-def stats(run: Run, paths: Sequence[str], asked: StatsOptions) -> Summary:
-    run = replace(run, reading=run.reading._replace(detail="who", group_column=asked.group))
-    geolocator, inputs = run.resolver.geolocator, run.inputs(paths)
+def stats(run: Run, asked: StatsOptions) -> Summary:
+    geolocator, inputs = run.resolver.geolocator, run.inputs()
     run.protect_inputs(inputs, [*asked.files, None])
     checked = _read_checked(asked.checked, run) if asked.checked else None
     split_by = regions.splits(asked.per, bool(asked.group))
     with ExitStack() as stack:
         # Outputs are opened first, so that a place which cannot be written does not cost the whole pass.
         enter, columns = stack.enter_context, regions.columns(split_by)
-        page = enter(open_report(asked.report, force=asked.force)) if asked.report else None
-        table = enter(_open_regions(asked.output, columns, asked.force)) if asked.by else None
+        page = enter(open_report(asked.report, force=run.force)) if asked.report else None
+        table = enter(_open_regions(asked.output, columns, run.force)) if asked.by else None
         to_review = enter(review.open_for_editing(asked.review, review.COLUMNS)) if asked.review else None
         to_check = enter(review.open_for_editing(asked.sample, sample.COLUMNS)) if asked.sample else None
         purpose: Purpose = "texts" if to_review or to_check or checked else "counts"
@@ -102,7 +99,7 @@ def stats(run: Run, paths: Sequence[str], asked: StatsOptions) -> Summary:
             from carmen_seq2seq.reports.collection_page import as_html
 
             over_time = collection.over_time(*tables.to_plot(asked.by), asked.per)
-            page.write(as_html(tables, over_time, _provenance(run, paths, len(inputs), asked)).encode())
+            page.write(as_html(tables, over_time, _provenance(run, len(inputs), asked)).encode())
     if not asked.prints_table:
         text = json.dumps(figures, indent=2) if asked.json else tables.as_text()
         sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
@@ -138,7 +135,7 @@ def _check_dates(collection: Collection, per: str, records: int) -> None:
         report(f"the period is empty for {counted(undated, 'record')} with no date")
 
 
-def _provenance(run: Run, paths: Sequence[str], files: int, asked: StatsOptions) -> Provenance:
+def _provenance(run: Run, files: int, asked: StatsOptions) -> Provenance:
     reading = run.reading
     options = run.resolver.geolocator.options | {
         "use": run.resolver.use,
@@ -150,4 +147,4 @@ def _provenance(run: Run, paths: Sequence[str], files: int, asked: StatsOptions)
         "per": asked.per,
         "checked": asked.checked and asked.checked.name,
     }
-    return Provenance(paths, files, options, SETTLED_MONTHS)
+    return Provenance(run.paths, files, options, SETTLED_MONTHS)

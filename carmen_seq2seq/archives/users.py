@@ -1,15 +1,12 @@
 """A table with one row for each account, and its home."""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from carmen_seq2seq.archives.homes import add_homes
-from carmen_seq2seq.archives.measure import measured
 from carmen_seq2seq.archives.progress import Summary, counted, report
-from carmen_seq2seq.archives.records import id_fault, profile_match
+from carmen_seq2seq.archives.records import id_fault, measured, profile_match
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.new_tables import open_table
@@ -36,15 +33,12 @@ FROM homes ORDER BY length(account), account
 _BY_EVIDENCE = "SELECT evidence, count(*), sum(records) FROM homes GROUP BY 1 ORDER BY 2 DESC, 1"
 
 
-def write_homes(
-    run: Run, paths: Sequence[str], output: Path | None, *, force: bool, memory_mb: int | None
-) -> Summary:
-    """Write the accounts of `paths` to a table, or (None) to standard output."""
-    run = replace(run, reading=run.reading._replace(detail="who"))
-    inputs = run.inputs(paths)
+def write_homes(run: Run, output: Path | None, memory_mb: int | None) -> Summary:
+    """Write the run's accounts to a table, or (None) to standard output."""
+    inputs = run.inputs()
     run.protect_inputs(inputs, [output])
     with (
-        open_table(output, COLUMNS, earlier("homes", COLUMNS, force=force)) as write,
+        open_table(output, COLUMNS, earlier("homes", COLUMNS, force=run.force)) as write,
         measured(run, inputs, memory_mb, "homes") as (summary, database),
     ):
         if fault := id_fault(database):

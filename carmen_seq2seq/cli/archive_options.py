@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from carmen_seq2seq.cli.options import add_model_options, geolocator_from
 from carmen_seq2seq.errors import OptionError
-from carmen_seq2seq.tweets.options import Reading
+from carmen_seq2seq.tweets.options import Detail, Reading
 
 if TYPE_CHECKING:
     from carmen_seq2seq.archives.run import Run
@@ -101,22 +101,21 @@ def add_archive_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def input_paths(args: argparse.Namespace) -> list[str]:
-    if not args.inputs and sys.stdin.isatty():
-        raise OptionError("name a file or folder to read, or - for standard input")
-    return args.inputs or ["-"]
-
-
-def run_from(args: argparse.Namespace) -> "Run":
+def run_from(args: argparse.Namespace, detail: Detail) -> "Run":
     from carmen_seq2seq.archives.record_resolver import RecordResolver
     from carmen_seq2seq.archives.run import Run
 
+    if not args.inputs and sys.stdin.isatty():
+        raise OptionError("name a file or folder to read, or - for standard input")
     reading = Reading(
         args.format,
         tuple(args.column or ()),
         args.encoding,
         args.prefer_column,
-        date_order=args.date_order,
+        getattr(args, "group", None),
+        args.date_order,
         uses_geotags=args.use == "best",
+        detail=detail,
     )
-    return Run(RecordResolver(geolocator_from(args), args.use), reading, args.jobs)
+    resolver = RecordResolver(geolocator_from(args), args.use)
+    return Run(resolver, reading, args.inputs or ["-"], args.jobs, args.force)

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Iterator
+from itertools import takewhile
 
 import orjson
 
@@ -11,7 +12,7 @@ from carmen_seq2seq.cli.options import add_model_options, geolocator_from
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.match import Match
 
-BATCH = 16_384
+BATCH_BYTES, BATCH_LINES = 16 << 20, 16_384
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,24 +45,18 @@ def run(args: argparse.Namespace) -> int:
 
 def _lines(faults: list[str]) -> Iterator[list[str]]:
     """Batches of standard input's lines. A batch ends early when the input pauses, and a fault ends all."""
+    from carmen_seq2seq.files.blocks import blocks
+    from carmen_seq2seq.files.encoding import decode, is_decoded
     from carmen_seq2seq.files.source import STDIN, Source
 
-    texts: list[str] = []
-    number = 0
     with Source(STDIN) as source:
-        for lines in source.lines():
-            for line in lines:
-                number += 1
-                try:
-                    texts.append(line.decode().rstrip("\r\n"))
-                except UnicodeDecodeError:
-                    yield texts
-                    faults.append(f"{source.name}:{number}: not UTF-8 text; save it as UTF-8")
-                    return
-            if not lines or len(texts) >= BATCH:
-                yield texts
-                texts = []
-        yield texts
+        for block in blocks(source, BATCH_BYTES, BATCH_LINES):
+            lines = [decode(line).rstrip("\r\n") for line in block.lines()]
+            yield (texts := list(takewhile(is_decoded, lines)))
+            if len(texts) < len(lines):
+                number = block.first_line + len(texts)
+                faults.append(f"{source.name}:{number}: not UTF-8 text; save it as UTF-8")
+                return
         if source.damage:
             faults.append(source.damage)
 

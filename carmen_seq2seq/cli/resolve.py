@@ -2,7 +2,7 @@
 
 import argparse
 
-from carmen_seq2seq.cli.archive_options import STANDARD_OUTPUT, add_archive_options, input_paths, run_from
+from carmen_seq2seq.cli.archive_options import STANDARD_OUTPUT, add_archive_options, run_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,4 @@ def run(args: argparse.Namespace) -> int:
     from carmen_seq2seq.archives.resolve import resolve
 
     output = None if args.output in STANDARD_OUTPUT else args.output
-    job = run_from(args)
-    summary = resolve(job, input_paths(args), output, force=args.force)
-    job.report_summary(summary)
-    return summary.exit_status
+    return resolve(run_from(args, "where"), output).exit_status

@@ -7,7 +7,6 @@ from pathlib import Path
 from carmen_seq2seq.cli.archive_options import (
     add_archive_options,
     add_memory_option,
-    input_paths,
     output_path,
     positive,
     run_from,
@@ -39,4 +38,4 @@ def run(args: argparse.Namespace) -> int:
     from carmen_seq2seq.archives.stats import StatsOptions, stats
 
     asked = StatsOptions(**{field.name: getattr(args, field.name) for field in fields(StatsOptions)})
-    return stats(run_from(args), input_paths(args), asked).exit_status
+    return stats(run_from(args, "who"), asked).exit_status

@@ -2,13 +2,7 @@
 
 import argparse
 
-from carmen_seq2seq.cli.archive_options import (
-    add_archive_options,
-    add_memory_option,
-    input_paths,
-    output_path,
-    run_from,
-)
+from carmen_seq2seq.cli.archive_options import add_archive_options, add_memory_option, output_path, run_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +16,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from carmen_seq2seq.archives.users import write_homes
 
-    summary = write_homes(
-        run_from(args), input_paths(args), args.output, force=args.force, memory_mb=args.memory
-    )
-    return summary.exit_status
+    return write_homes(run_from(args, "who"), args.output, args.memory).exit_status

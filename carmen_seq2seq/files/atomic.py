@@ -40,8 +40,7 @@ def atomic_bytes(path: Path, may_replace: Callable[[Path], bool] | None) -> Iter
         return
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    # The name is fixed, so that the next run clears away what a killed one left.
-    partial = target.with_name(f".{target.name}.partial")
+    partial = partial_of(target)
     with _locked(target):
         check_replaceable(path, may_replace)
         partial.unlink(missing_ok=True)
@@ -56,6 +55,12 @@ def atomic_bytes(path: Path, may_replace: Callable[[Path], bool] | None) -> Iter
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def partial_of(path: Path) -> Path:
+    """Where an output is until it is whole. The name is fixed, so the next run clears what a kill left."""
+    target = path.resolve()
+    return target.with_name(f".{target.name}.partial")
 
 
 @contextmanager
@@ -79,12 +84,12 @@ def _flushed_meanwhile(descriptor: int) -> Iterator[None]:
 def check_replaceable(path: Path, may_replace: Callable[[Path], bool] | None) -> None:
     if may_replace is None or not path.is_file():
         return
-    if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
-        raise OptionError(f"{path} is read-only; name another output, or replace it with --force")
     if path.stat().st_size and not may_replace(path):
         raise OptionError(
             f"{path} exists, and this command did not write it; name another output, or use --force"
         )
+    if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise OptionError(f"{path} is read-only; name another output, or replace it with --force")
 
 
 @contextmanager

@@ -23,24 +23,18 @@ def is_container(source: Source) -> bool:
 
 
 def members(source: Source, on_damage: Callable[[str], object]) -> Iterator[Source]:
-    """Each file in a container, not yet opened. It must be read before the next is asked for."""
+    """Each file in a container that is not hidden, unopened. It must be read before the next is asked for."""
     if len(source.member) >= MAX_DEPTH:
         raise InputError(f"{source.name}: archives lie inside one another past the limit of {MAX_DEPTH}")
     damage = None
-    if source.binary_format == "zip":
-        yield from _zip_members(source)
-    else:
-        try:
-            yield from _tar_members(source)
-        except (tarfile.TarError, EOFError) as error:
-            damage = describe_damage(source.name, error)
+    try:
+        for member in _zip_members(source) if source.binary_format == "zip" else _tar_members(source):
+            if not any(map(is_hidden, member.member[-1].split("/"))):
+                yield member
+    except (tarfile.TarError, EOFError) as error:
+        damage = describe_damage(source.name, error)
     if damage := source.damage or damage:
         on_damage(damage)
-
-
-def shown_members(source: Source, on_damage: Callable[[str], object]) -> Iterator[Source]:
-    """Those `members` that are not hidden, nor in a hidden folder."""
-    return (one for one in members(source, on_damage) if not any(map(is_hidden, one.member[-1].split("/"))))
 
 
 def _zip_members(source: Source) -> Iterator[Source]:

@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -26,6 +27,8 @@ _PREAMBLE = re.compile(
     rb'((?![ \t]*(?:\[\s*[{\]]|"\{))[^{}\r\n]*(?:\r\n|\r(?!\n)|\n)){0,50}?(window\.[\w.]+ = )?'
     rb'(?=[ \t]*(?:\[\s*)?(?:\{\s*"[^"\n]*"\s*:|"\{\\")|(?<= = )\[)'
 )
+top_level = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+"""An object whose values are left undecoded."""
 
 
 def preamble(head: bytes) -> bytes:
@@ -128,6 +131,16 @@ def loads(piece: bytes) -> tuple[Any, bool]:
             return orjson.loads(piece), True
         except orjson.JSONDecodeError:
             raise ValueError(TOO_DEEP) from None
+
+
+def keys_of(piece: bytes) -> tuple[str, ...]:
+    """An object's keys, in order. Anything else has none."""
+    with suppress(ValueError, RecursionError):
+        try:
+            return tuple(top_level(piece))
+        except msgspec.DecodeError:
+            return tuple(value) if isinstance(value := loads_exactly(piece), dict) else ()
+    return ()
 
 
 def loads_exactly(piece: bytes) -> Any:

@@ -94,15 +94,9 @@ def _shared_cells(values: tuple[Any, ...], separator: str) -> str:
     return separator.join(write_column(values, separator))
 
 
-def _never(path: Path) -> bool:
-    return False
-
-
 @contextmanager
 def open_table(
-    path: Path | None,
-    columns: Mapping[str, type],
-    may_replace: Callable[[Path], bool] | None = _never,
+    path: Path | None, columns: Mapping[str, type], may_replace: Callable[[Path], bool] | None
 ) -> Iterator[Callable[[Rows], None]]:
     """A function that writes rows to `path` (None: standard output), in the format that its name says.
 

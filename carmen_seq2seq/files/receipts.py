@@ -48,9 +48,8 @@ class Receipts:
 
     def wrote(self, output: Path) -> bool:
         """Whether `output` is still as a run here left it."""
-        return output.exists() and self._by_name.get(self._name(output), {}).get("written") == _written(
-            output
-        )
+        receipt = self._by_name.get(self._name(output), {})
+        return output.exists() and receipt.get("written") == _written(output)
 
     def lists(self, path: Path) -> bool:
         """Whether a run here set out to write `path`, or a folder that holds it."""

@@ -3,16 +3,17 @@
 import csv
 import re
 import string
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 from carmen_seq2seq.errors import InputError
+from carmen_seq2seq.files.blocks import blocks
 from carmen_seq2seq.files.encoding import decode
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
-from carmen_seq2seq.files.source import Source
+from carmen_seq2seq.files.source import HEAD_BYTES, Source
 
 SEPARATORS = ",\t;|"
 HEADER_LINES = 50
@@ -132,46 +133,47 @@ def columns_error(source: Source, complaint: str, names: Sequence[str]) -> Input
     return InputError(f"{source.name}: {complaint}. Its columns are: {', '.join(map(repr, names)) or 'none'}")
 
 
+def _lines(source: Source) -> Iterator[str]:
+    """With an empty text where a pipe pauses."""
+    for block in blocks(source, most_bytes=HEAD_BYTES, most_lines=HEAD_BYTES):
+        yield from map(decode, block.lines())
+        if block.paused:
+            yield ""
+
+
 def read_raw_rows(source: Source, layout: TableLayout) -> Iterator[RawRow | None]:
     """Every row from the first line on, with None where a pipe pauses. Titles and the header are rows too."""
-    runs = source.lines()
-    waiting: deque[bytes] = deque()
+    lines, put_back = _lines(source), list[str]()
     separator, width = layout.separator, len(layout.header)
     number = 1
 
     def lines_from(taken: list[str]) -> Iterator[str]:
         yield taken[0]
-        size = len(taken[0])
-        while len(taken) < MAX_ROW_LINES:
-            while not waiting:
-                if (run := next(runs, None)) is None:
-                    return
-                waiting.extend(run)
-            taken.append(decode(waiting.popleft()))
-            if (size := size + len(taken[-1])) > MAX_RECORD_BYTES:
+        size, rest = len(taken[0]), filter(None, lines)
+        while len(taken) < MAX_ROW_LINES and (line := put_back.pop() if put_back else next(rest, None)):
+            taken.append(line)
+            if (size := size + len(line)) > MAX_RECORD_BYTES:
                 raise too_large(f"{source.name}:{number}")
-            yield taken[-1]
+            yield line
 
-    for run in runs:
-        waiting.extend(run)
-        if not run:
+    while (line := put_back.pop() if put_back else next(lines, None)) is not None:
+        if not line:
             yield None
-        while waiting:
-            taken = [decode(waiting.popleft())]
-            cells: list[str] | None = None
-            if number == layout.line:
-                list(islice(lines_from(taken), layout.height))
-                cells = layout.header
-            elif '"' not in taken[0] or number < layout.line:
-                cells = taken[0].rstrip("\r\n").split(separator)
-            else:
-                cells = _parse_row(lines_from(taken), separator)
-                if cells is None or _swallowed_rows(taken, cells, separator, width):
-                    waiting.extendleft(line.encode(errors="surrogateescape") for line in taken[:0:-1])
-                    del taken[1:]
-                    cells = _read_loosely(taken[0], separator, width)
-            yield RawRow(number, "".join(taken), cells)
-            number += len(taken)
+            continue
+        taken = [line]
+        if number == layout.line:
+            list(islice(lines_from(taken), layout.height))
+            cells: list[str] | None = layout.header
+        elif '"' not in line or number < layout.line:
+            # A table of one column needs no quotes.
+            cells = line.rstrip("\r\n").split(separator) if width > 1 else [line.rstrip("\r\n")]
+        else:
+            cells = _parse_row(lines_from(taken), separator)
+            if cells is None or _swallowed_rows(taken, cells, separator, width):
+                put_back += reversed(taken[1:])
+                taken, cells = [line], _read_loosely(line, separator, width)
+        yield RawRow(number, "".join(taken), cells)
+        number += len(taken)
 
 
 def _parse_row(lines: Iterator[str], separator: str) -> list[str] | None:

@@ -37,11 +37,10 @@ def scratch_database(folder: Path, memory_mb: int) -> Iterator[Any]:
     """A connection that keeps within `memory_mb`, and puts the rest in `folder`, which the caller removes."""
     import duckdb  # Workers import this module, and have no use for DuckDB.
 
+    threads = 1 if memory_mb < 300 else max(2, min(4, memory_mb // 500))  # Each needs memory to sort in.
     config: dict[str, Any] = {
         "memory_limit": f"{memory_mb}MB",
-        "threads": 1
-        if memory_mb < 300
-        else max(2, min(4, memory_mb // 500)),  # Each needs memory to sort in.
+        "threads": threads,
         "autoinstall_known_extensions": False,
         "temp_directory": str(folder / "spill"),
     }

@@ -30,11 +30,8 @@ def packed(records: Any, compression: str) -> Any:
 
     Each of the formats lets streams follow one another in a file.
     """
-    return (
-        _compressed(records, compression)
-        if compression and isinstance(records, bytes) and records
-        else records
-    )
+    is_text = isinstance(records, bytes) and records
+    return _compressed(records, compression) if compression and is_text else records
 
 
 def _compressed(text: bytes, compression: str) -> bytes:

@@ -1,4 +1,4 @@
-"""One input, opened: its beginning, and then its text as lines of UTF-8."""
+"""One input, opened: its beginning, and then its text as UTF-8."""
 
 import codecs
 import io
@@ -14,7 +14,6 @@ from typing import IO
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.encoding import Transcoder
 from carmen_seq2seq.files.folders import Partition
-from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
 from carmen_seq2seq.files.stream import Stream
 
 STDIN = "-"
@@ -106,25 +105,6 @@ class Source:
         if self.encoding_error:
             raise self.encoding_error
         return chain(filter(None, [self.head]), [b""] if self._paused else [], self._rest)
-
-    def lines(self) -> Iterator[list[bytes]]:
-        """Runs of lines, with their ends. An empty run says that a pipe has no more for now."""
-        number, held = 1, bytearray()
-        for chunk in self.chunks():
-            if not chunk:
-                yield []
-                continue
-            lines = self.split(chunk)
-            tail = b"" if lines[-1].endswith(self.line_ends) else lines.pop()
-            if len(held) + len(lines[0] if lines else tail) > MAX_RECORD_BYTES:
-                raise too_large(f"{self.name}:{number}")
-            if lines:
-                lines[0], held = bytes(held) + lines[0], bytearray()
-                number += len(lines)
-                yield lines
-            held += tail
-        if held:
-            yield [bytes(held)]
 
     def split(self, chunk: bytes) -> list[bytes]:
         return split_lines(chunk, self.line_ends)

@@ -44,11 +44,8 @@ class Stream:
         try:
             stream = self._open(self._files)
             # A decompressor that meets damage drops the whole read, so reads are small where it may.
-            size = (
-                (1 << 18 if self.is_file else 1 << 16 if self.is_member else 1 << 12)
-                if self.compressed
-                else 1 << 18
-            )
+            is_careful = self.compressed and not self.is_file
+            size = 1 << 18 if not is_careful else 1 << 16 if self.is_member else 1 << 12
             while chunk := stream.read1(size):
                 done += len(chunk)
                 if done > skipped:

@@ -92,8 +92,6 @@ def _table_rows(source: Source, layout: rows.TableLayout, choices: list[list[str
     for row in filter(None, rows.read_raw_rows(source, layout)):
         if row.line <= layout.line:
             continue
-        if width == 1 and '"' not in row.text:
-            row = row._replace(cells=[row.text])
         fault = rows.row_fault(row, width)
         if fault or not is_decoded(row.text):
             raise InputError(

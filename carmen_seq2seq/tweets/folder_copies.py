@@ -12,7 +12,7 @@ from pathlib import Path
 from carmen_seq2seq.cores import usable_cores
 from carmen_seq2seq.errors import InputError, MissingExtraError
 from carmen_seq2seq.files import receipts
-from carmen_seq2seq.files.containers import is_container, shown_members
+from carmen_seq2seq.files.containers import is_container, members
 from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.tweets.detect import content_of, read_batches
 from carmen_seq2seq.tweets.options import Reading
@@ -114,7 +114,7 @@ def _tweets(source: Source, reading: Reading) -> Iterator[Tweet]:
             batch.parse()
             yield from batch.tweets
         return
-    for member in shown_members(source, lambda damage: None):
+    for member in members(source, lambda damage: None):
         with member:
             if content_of(member, reading) in ("records", "container"):
                 yield from _tweets(member, reading)

@@ -45,9 +45,7 @@ def profile_text(record: Any) -> str | None:
     fields, columns = opened(record)
     if columns:
         return columns.profile(fields)
-    authors = {
-        tweet and (tweet.user_id, tweet.profile) for tweet in map(read_tweet, page_items(record) or ())
-    }
+    authors = {tweet and (tweet.user_id, tweet.profile) for tweet in map(read_tweet, page_items(record))}
     return author[1] if len(authors) == 1 and (author := authors.pop()) else None
 
 

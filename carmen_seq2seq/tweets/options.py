@@ -46,5 +46,13 @@ class Writing(NamedTuple):
     copies_records: bool = True
     """Whether the records' own text is written back, so that a batch must keep it."""
 
+    def among_others(self) -> "Writing":
+        """For one of several inputs. JSON arrays cannot follow one another in a file, but lines can."""
+        return (
+            self._replace(into="jsonl")
+            if self.is_shared and self.into not in ("csv", "tsv", "parquet")
+            else self
+        )
+
 
 NO_OUTPUT = Writing(copies_records=False)

@@ -6,10 +6,11 @@ A file is known by what it holds, so that it may be moved, renamed, or of an ear
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -17,7 +18,7 @@ from carmen_seq2seq.errors import InputError, OptionError
 from carmen_seq2seq.files import rows
 from carmen_seq2seq.files.column_names import column_key
 from carmen_seq2seq.files.formats import is_text
-from carmen_seq2seq.files.json_values import loads_exactly
+from carmen_seq2seq.files.json_values import keys_of, loads_exactly
 from carmen_seq2seq.files.source import HEAD_BYTES, Source
 from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
 from carmen_seq2seq.tweets.detect import read_batches
@@ -52,6 +53,7 @@ _ADDED_FIELD = re.compile(
     rb'(?:null|(?P<answer>\{"id":\d+,[^{}]*"resolution_method":"\w+","level":[^{}]*\}))\}\s*\Z'
 )
 _LONGEST_FIELD = 4096
+_LOCATION_KEY = re.compile(r"(geo\d*_)?location")
 
 
 class Output(NamedTuple):
@@ -76,16 +78,42 @@ def _is_earlier(kind: Kind, columns: frozenset[str], path: Path) -> bool:
     return (found == kind and columns.issuperset(names)) or _is_blank(path)
 
 
-def refuse_to_drop_columns(path: Path, columns: Sequence[str]) -> None:
-    """Stop if a located table has a column, such as the user's notes, that one with `columns` would lack."""
-    names = recognised(path).columns
-    ours, kept = added_columns(names), Counter(map(column_key, columns))
+def refuse_to_drop_fields(path: Path, new: Iterable[Sequence[str]]) -> None:
+    """Stop if a located file has a column or field, such as the user's notes, that the new records lack.
+
+    `new` gives their columns, or each set of their keys. It is read only as far as is needed.
+    """
+    columns = recognised(path).columns
+    lost = dict(chain.from_iterable(map(_numbered, [columns] if columns else located_keys(path))))
+    is_compared = bool(columns)  # Tweets differ in their fields, so only other tweets show that one is lost.
+    for names in new if lost else ():
+        is_compared = True
+        if not (lost := {key: lost[key] for key in lost.keys() - dict(_numbered(names))}):
+            return
+    if lost and is_compared:
+        raise OptionError(
+            f"{path} has the {'column' if columns else 'field'} {min(lost.values())!r}, which would be lost; "
+            "name another output, or use --force"
+        )
+
+
+def _numbered(names: Sequence[str]) -> Iterator[tuple[tuple[str, int], str]]:
+    """Each name that is not ours, under its loose spelling and the number of its copy."""
+    ours, copies = added_columns(names), Counter[str]()
     for name in (name for name in names if name not in ours):
-        kept[column_key(name)] -= 1
-        if kept[column_key(name)] < 0:
-            raise OptionError(
-                f"{path} has the column {name!r}, which would be lost; name another output, or use --force"
-            )
+        copies[key := column_key(name)] += 1
+        yield (key, copies[key]), name
+
+
+def located_keys(path: Path) -> Iterator[list[str]]:
+    """The sets of keys that a file's JSON records have beside their location."""
+    if os.path.isfile(path):  # noqa: PTH113
+        with suppress(InputError, OSError), Source(path) as source:
+            batches = (one for one in read_batches(source, Reading("json")) if isinstance(one, JsonBatch))
+            for pieces, _ in chain.from_iterable(batch.runs() for batch in batches):
+                for keys in set(map(keys_of, pieces)):
+                    if any(map(_LOCATION_KEY.fullmatch, keys)):
+                        yield [key for key in keys if not _LOCATION_KEY.fullmatch(key)]
 
 
 def head_of(source: Source) -> Source:

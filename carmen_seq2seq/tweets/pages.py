@@ -5,7 +5,7 @@ from typing import Any
 from carmen_seq2seq.tweets.values import as_id
 
 Json = dict[str, Any]
-PAGE_KEYS = ("data", "statuses", "users")
+_PAGE_KEYS = ("data", "statuses", "users")
 _NOTHING: Json = {}
 
 
@@ -26,15 +26,15 @@ def included(record: Json, kind: str, wanted: Any) -> Json:
     return _NOTHING
 
 
-def page_items(record: Json) -> list[Json] | None:
-    """Each tweet or user of a page, with what it points to in `includes`. None if it is no page.
+def page_items(record: Json) -> list[Json]:
+    """Each tweet or user of a page, with what it points to in `includes`. Other records have none.
 
     Whatever belongs to no single item (`meta`, `errors`, unused includes) goes with the first, as `__page`.
     """
-    key = next((key for key in PAGE_KEYS if key in record), "")
+    key = next((key for key in _PAGE_KEYS if key in record), "")
     items = record.get(key)
     if not isinstance(items, list) or not items or len(objects(items)) < len(items):
-        return None
+        return []
     includes = Includes(record.get("includes"))
     shared: Json = {name: record[name] for name in ("__twarc", "matching_rules") if name in record}
     flat = [_with(includes.joined(item), shared) for item in items]

@@ -15,6 +15,7 @@ from typing import Any
 import msgspec
 
 from carmen_seq2seq.files.blocks import is_utf8
+from carmen_seq2seq.files.json_values import top_level
 from carmen_seq2seq.tweets.columns import Path, TweetColumns, attribute
 from carmen_seq2seq.tweets.location import free_field
 from carmen_seq2seq.tweets.objects import columns_by_keys, is_user
@@ -31,7 +32,6 @@ Shape = tuple[TweetColumns, str]
 """A reader of records, and the key under which they get their location."""
 _NOT_DECODED = (msgspec.DecodeError, UnicodeError, RecursionError)
 _NOT_AN_OBJECT = str | int | float | bool | list | None
-_top_level = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
 class PartialReader:
@@ -60,7 +60,7 @@ class PartialReader:
     def _groups(self, pieces: Sequence[bytes]) -> Iterator[tuple[list[int], list[Tweet], str]]:
         for piece in pieces[::SAMPLE_STEP]:
             with suppress(*_NOT_DECODED):
-                self._learn(_top_level(piece))
+                self._learn(top_level(piece))
         if not self._known or not (
             decoder := _decoder(self._known, self._optional, self._bulky, self._paths)
         ):

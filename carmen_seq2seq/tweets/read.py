@@ -3,17 +3,16 @@
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files import rows
-from carmen_seq2seq.files.containers import is_container, shown_members
+from carmen_seq2seq.files.containers import is_container, members
 from carmen_seq2seq.files.folders import partitions
 from carmen_seq2seq.files.json_values import describe, loads_exactly
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
-from carmen_seq2seq.files.new_tables import TABLE_FORMATS
 from carmen_seq2seq.files.source import Source
-from carmen_seq2seq.tweets.batches.batch import Batch, Findings, no_profile
+from carmen_seq2seq.tweets.batches.batch import Batch, Findings, Origin, no_profile
 from carmen_seq2seq.tweets.date_column import DateColumn, common_orders
 from carmen_seq2seq.tweets.detect import content_of, input_format, read_batches
 from carmen_seq2seq.tweets.findings import FindingsReporter
@@ -26,36 +25,19 @@ from carmen_seq2seq.tweets.user_ids import id_fault
 T = TypeVar("T")
 
 
-class Origin(NamedTuple):
-    """The file or member that a batch came from. `number` tells apart members of the same name."""
-
-    name: str
-    format: str | None = None
-    member: tuple[str, ...] = ()
-    number: int = 0
-
-
-class Part(NamedTuple):
-    """A batch, and how many bytes of the input have been read up to its end."""
-
-    origin: Origin
-    batch: Batch
-    position: int = 0
-
-
 def read_input(
     one: Input, reading: Reading, writing: Writing = NO_OUTPUT, *, go_on: bool = False
-) -> Iterator[Part]:
+) -> Iterator[Batch]:
     """An input's batches. One that cannot be read raises `InputError`, or with `go_on` is a finding."""
     try:
         try:
-            yield from _InputReader(one, reading, writing).parts()
+            yield from _InputReader(one, reading, writing).batches()
         except OSError as error:
             raise InputError(f"{error.filename or one.path}: {error.strerror or error}") from None
     except InputError as error:
         if not go_on:
             raise
-        yield Part(Origin(str(one.path)), Batch(Findings(unread=[str(error)])))
+        yield Batch(Findings(unread=[str(error)]), Origin(str(one.path)))
 
 
 def _includes(one: Input, reading: Reading) -> Any:
@@ -78,12 +60,11 @@ class _InputReader:
         self._input, self._reading, self._writing = one, reading, writing
         self._findings = Findings()
         self._members_read = 0
-        self._unfinished: Origin | None = None
         self._left_out: dict[str, str] = {}
         """What each member that was not read holds, by its name."""
         self._sheet_error: InputError | None = None
 
-    def parts(self) -> Iterator[Part]:
+    def batches(self) -> Iterator[Batch]:
         one = self._input
         if not (yield from self._pass("records")):
             return
@@ -100,55 +81,50 @@ class _InputReader:
                 )
         if self._left_out:
             self._findings.notes.append(left_out_note(list(self._left_out)))
-        yield Part(Origin(str(one.path)), Batch(self._findings))
+        yield Batch(self._findings, Origin(str(one.path)))
 
-    def _pass(self, wanted: str) -> Generator[Part, None, bool]:
+    def _pass(self, wanted: str) -> Generator[Batch, None, bool]:
         """Read the input, or its members that hold what is `wanted`. Return whether it has members."""
         with Source(self._input.path, self._reading.encoding) as source:
             source.partition = self._input.partition or {}
-            batches = (
-                self._members(source, wanted)
-                if is_container(source)
-                else self._batches(source, self._writing)
-            )
-            for origin, batch in batches:
-                yield Part(origin, batch, source.position)
-            return is_container(source)
+            has_members = is_container(source)
+            for batch in (
+                self._members(source, wanted) if has_members else self._batches(source, self._writing)
+            ):
+                batch.position = source.position
+                yield batch
+        return has_members
 
-    def _members(self, container: Source, wanted: str) -> Iterator[tuple[Origin, Batch]]:
-        for member in shown_members(container, self._findings.faults.append):
+    def _members(self, container: Source, wanted: str) -> Iterator[Batch]:
+        for member in members(container, self._findings.faults.append):
+            # An error after some of a member's batches has their origin, so that they can be dropped.
+            origin = Origin(member.name)
             try:
                 with member:
-                    yield from self._member(member, wanted)
+                    for batch in self._member(member, wanted):
+                        origin = origin if is_container(member) else batch.origin
+                        yield batch
             except InputError as error:
-                # An error after some of a member's batches has their origin, so that they can be dropped.
-                origin = self._unfinished or Origin(member.name)
-                self._members_read, self._unfinished = self._members_read + 1, None
-                yield origin, Batch(Findings(unread=[str(error)]))
+                self._members_read += 1
+                yield Batch(Findings(unread=[str(error)]), origin)
 
-    def _member(self, member: Source, wanted: str) -> Iterator[tuple[Origin, Batch]]:
+    def _member(self, member: Source, wanted: str) -> Iterator[Batch]:
         reading, path = self._reading, Path(member.member[-1])
         member.partition = (self._input.partition or {}) | partitions([path])[0]
         content = content_of(member, reading)
-        if content == "container" and is_container(member):
+        if is_container(member):
             yield from self._members(member, wanted)
         elif content in (wanted, "container"):
             if ACADEMICTWITTER_DATA.fullmatch(path.name) and b'"author_id"' in member.head:
                 raise InputError(f"{member.name}: its authors are in another file; unpack the archive first")
-            # JSON arrays cannot follow one another in a file, but their items can, as lines.
-            writing = self._writing
-            if writing.is_shared and writing.into not in TABLE_FORMATS:
-                writing = writing._replace(into="jsonl")
-            for origin, batch in self._batches(member, writing):
-                self._unfinished = origin
-                yield origin, batch
-            self._members_read, self._unfinished = self._members_read + 1, None
+            yield from self._batches(member, self._writing.among_others())
+            self._members_read += 1
         else:
             self._left_out[member.name] = content
             if member.is_sheet and not self._sheet_error:
                 self._sheet_error = rows.no_such_column(member, no_profile(reading))
 
-    def _batches(self, source: Source, writing: Writing) -> Iterator[tuple[Origin, Batch]]:
+    def _batches(self, source: Source, writing: Writing) -> Iterator[Batch]:
         one, reading = self._input, self._reading
         origin = Origin(source.name, input_format(source, reading), source.member, self._members_read)
         dates = DateColumn(source.name, reading.date_order, self._ahead(origin, common_orders))
@@ -160,13 +136,13 @@ class _InputReader:
             regions = RegionColumn(source.name, reading.prefer_column, ahead, may_be_empty=is_part)
         for batch in read_batches(source, reading, writing, _includes(one, reading)):
             batch.settle = partial(_settle, source.name, dates if reading.detail == "who" else None, regions)
-            yield origin, batch
+            batch.origin = origin
+            yield batch
 
     def _ahead(self, origin: Origin, judge: Callable[[Iterable[list[Tweet]]], T]) -> Callable[[], T] | None:
         """A way to have `judge` read the file's batches from the start. A pipe has none."""
-        return (
-            partial(_read_ahead, self._input, self._reading, origin, judge) if self._input.is_file else None
-        )
+        one = self._input
+        return partial(_read_ahead, one, self._reading, origin, judge) if one.is_file else None
 
 
 def _settle(name: str, dates: DateColumn | None, regions: RegionColumn | None, batch: Batch) -> None:
@@ -187,11 +163,11 @@ def _read_ahead(
     """A worker reads a file again only once for each `judge`, however many of its batches it takes."""
 
     def batches() -> Iterator[list[Tweet]]:
-        for part in read_input(one, reading._replace(detail="whole")):
-            if part.origin == origin:
-                part.batch.settle = None
-                part.batch.parse()
-                yield part.batch.tweets
+        for batch in read_input(one, reading._replace(detail="whole")):
+            if batch.origin == origin:
+                batch.settle = None
+                batch.parse()
+                yield batch.tweets
 
     status = one.path.stat()
     key = origin, reading, status.st_ino, status.st_size, status.st_mtime_ns
@@ -219,8 +195,8 @@ def read_tweets(
     """
     reporter = FindingsReporter(on_note, on_fault, on_unread)
     for one in find_inputs(paths, reading, on_note=on_note):
-        for origin, batch, _ in read_input(one, reading, go_on=one.folder is not None):
+        for batch in read_input(one, reading, go_on=one.folder is not None):
             batch.parse()
             yield from batch.tweets
-            reporter.add(origin.name, len(batch.tweets), batch.findings)
+            reporter.add(batch.origin.name, len(batch.tweets), batch.findings)
     reporter.finish()

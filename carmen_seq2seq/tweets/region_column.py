@@ -89,12 +89,8 @@ class RegionColumn:
     def __init__(
         self, name: str, column: str, read_ahead: Callable[[], Holds] | None, *, may_be_empty: bool
     ) -> None:
-        self._name, self._column, self._read_ahead, self._may_be_empty = (
-            name,
-            column,
-            read_ahead,
-            may_be_empty,
-        )
+        self._name, self._column = name, column
+        self._read_ahead, self._may_be_empty = read_ahead, may_be_empty
         self._holds = Holds()
 
     def fill_codes(self, tweets: list[Tweet], findings: Findings) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from fixtures.saving import save_frame, saved
 from made_up_tweets import CHICAGO, tweet, write_tweets
+from xopen import xopen
 
 HOMES_0_2 = (
     "user_id,records,geo_id,geo_city,geo_latitude,geo_longitude,geo_resolution_method,evidence,home_records,"
@@ -149,6 +150,37 @@ def test_a_column_that_the_user_inserted_is_kept(source, output, position, comma
     status, _, err = command(*arguments)
     assert status == 1 and "'my notes', which would be lost" in err and located.read_bytes() == before
     assert command(*arguments, "--force").status == 0 and b"my notes" not in located.read_bytes()
+
+
+@pytest.mark.parametrize("row", [0, 2999])
+@pytest.mark.parametrize("output", ["b.jsonl", "b.jsonl.gz", "out/"])
+def test_a_field_that_the_user_added_is_kept(output, row, command, tmp_path):
+    source = write_tweets(tmp_path / "a.jsonl", [tweet(user, "Oslo") for user in range(3000)])
+    arguments = ("resolve", source, "-o", f"{tmp_path}/{output}")
+    assert command(*arguments).status == command(*arguments, "--use", "profile").status == 0
+    located = tmp_path / output.replace("/", "/a.jsonl")
+    with xopen(located, "rb", threads=0) as file:
+        lines = file.readlines()
+    lines[row] = b'{"my notes":NaN,' + lines[row][1:]
+    with xopen(located, "wb", threads=0) as file:
+        file.writelines(lines)
+    before = located.read_bytes()
+    status, _, err = command(*arguments)
+    assert status == 1 and "'my notes', which would be lost" in err and located.read_bytes() == before
+    assert command(*arguments, "--force").status == 0 and located.read_bytes() != before
+
+
+def test_a_field_of_an_array_is_kept_unless_the_input_has_it_too(command, tmp_path):
+    source = saved(
+        tmp_path, "a.json", json.dumps([tweet(1, "Oslo") | {"label": 1}, tweet(2, "Lima")], indent=1)
+    )
+    assert command("resolve", source, "-o", tmp_path / "b.json").status == 0
+    for records, status in (
+        ([tweet(1, "Oslo")], 1),
+        ([tweet(1, "Oslo"), tweet(2, "Lima") | {"label": 2}], 0),
+    ):
+        source.write_text(json.dumps(records))
+        assert command("resolve", source, "-o", tmp_path / "b.json").status == status
 
 
 def test_an_input_that_gained_a_column_replaces_its_output_and_an_empty_one_does_not(command, tmp_path):

@@ -23,7 +23,7 @@ ENCODINGS = ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be"]
 
 def text_of(path, encoding=None):
     with Source(path, encoding) as source:
-        return b"".join(line for lines in source.lines() for line in lines).decode()
+        return b"".join(source.chunks()).decode()
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)

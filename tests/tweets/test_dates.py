@@ -20,7 +20,7 @@ def table(*dates, name="date"):
 
 
 def parsed(path, **options):
-    batches = [part.batch for part in read_input(Input(path), Reading(detail="who", **options))]
+    batches = list(read_input(Input(path), Reading(detail="who", **options)))
     for batch in batches:
         batch.parse()
     return batches

@@ -38,7 +38,7 @@ def changed(value, rng):
 
 def read(path, reading):
     found = []
-    for _, batch, _ in read_input(Input(path), reading, Writing()):
+    for batch in read_input(Input(path), reading, Writing()):
         batch.settle = None
         batch.parse()
         found.append((batch.tweets, batch.findings, batch.render([None] * len(batch.tweets))))

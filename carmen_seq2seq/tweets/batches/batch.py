@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from carmen_seq2seq.files.folders import Partition
 from carmen_seq2seq.files.rows import columns_error
@@ -16,6 +16,15 @@ from carmen_seq2seq.tweets.tweet import Tweet
 
 BATCH_BYTES = 16 << 20
 BATCH_RECORDS = 16_384
+
+
+class Origin(NamedTuple):
+    """The file or member that a batch came from. `number` tells apart members of the same name."""
+
+    name: str = ""
+    format: str | None = None
+    member: tuple[str, ...] = ()
+    number: int = 0
 
 
 @dataclass
@@ -63,14 +72,16 @@ class Batch:
     """
 
     header: Header | None = None
+    position = 0
+    """How many bytes of the input, as it is stored, have been read up to this batch's end."""
+    paused = False
+    """Whether a pipe had no more for now, so that this batch's output should not wait."""
     settle: "Callable[[Batch], None] | None" = None
     """What is done to the parsed tweets that takes a whole column to do."""
 
-    def __init__(self, findings: Findings | None = None) -> None:
+    def __init__(self, findings: Findings | None = None, origin: Origin | None = None) -> None:
         self.tweets: list[Tweet] = []
-        self.findings = findings or Findings()
-        self.paused = False
-        """Whether a pipe had no more for now, so that this batch's output should not wait."""
+        self.findings, self.origin = findings or Findings(), origin or Origin()
 
     def parse(self) -> None:
         """Raises `InputError` if the records' dates have two readings."""

@@ -32,7 +32,7 @@ def find_layout(source: Source, reading: Reading) -> rows.TableLayout | None:
 
 
 @lru_cache(maxsize=1 << 14)
-def _location_cells(location: Location | None, separator: str) -> str:
+def added_cells(location: Location | None, separator: str) -> str:
     return write_cells(location_cells(location), separator)
 
 
@@ -41,49 +41,40 @@ def table_header(separator: str, names: Sequence[str], text: bytes) -> Header:
     return Header(formats, (separator, [column_key(name) for name in names]), text, columns=names)
 
 
-class TableBatch(Batch):
-    def __init__(self, header: Header, separator: str) -> None:
-        super().__init__()
-        self.header, self._separator = header, separator
-        self._parts: list[str] = []
-        self._slots: list[int] = []
-        self.size = 0
-
-    def add(self, text: str, end: str, *, is_record: bool = False) -> None:
-        """Add a row's text, then room for the location if it is a record, then its line end."""
-        self._parts.append(text)
-        self.size += len(text) + 1
-        if is_record:
-            self._slots.append(len(self._parts))
-            self._parts.append("")
-        self._parts.append(end)
-
-    @property
-    def is_full(self) -> bool:
-        return self.size >= BATCH_BYTES or len(self._parts) >= 3 * BATCH_RECORDS
-
-    def render(self, locations: Sequence[Location | None]) -> bytes:
-        for slot, location in zip(self._slots, locations, strict=True):
-            self._parts[slot] = _location_cells(location, self._separator)
-        return "".join(self._parts).encode(errors="surrogateescape")
-
-
-class _RowBatch(TableBatch):
-    """Holds the cells that tweets are read from, so that a worker reads them."""
+class _RowBatch(Batch):
+    """Holds the rows' text, and the cells that tweets are read from, so that a worker reads them."""
 
     def __init__(self, header: Header, separator: str, name: str, columns: TweetColumns) -> None:
-        super().__init__(header, separator)
-        self._name, self._columns = name, columns
+        super().__init__()
+        self.header, self._separator, self._name, self._columns = header, separator, name, columns
+        self._parts: list[str] = []
+        """Three for each row: its text, its location if it is a record, and its line end."""
+        self._slots: list[int] = []
+        self._size = 0
         self._cells: dict[int, list[str]] = {index: [] for index in columns.keys_read}
         self._lines: list[int] = []
         self.faults: dict[int, str] = {}
         """What is wrong with a row, by its line."""
 
+    def add(self, text: str, end: str) -> None:
+        self._parts += (text, "", end)
+        self._size += len(text) + 1
+
     def add_record(self, line: int, text: str, end: str, cells: list[str]) -> None:
-        self.add(text, end, is_record=True)
+        self._slots.append(len(self._parts) + 1)
+        self.add(text, end)
         self._lines.append(line)
         for index, column in self._cells.items():
             column.append(cells[index])
+
+    @property
+    def is_full(self) -> bool:
+        return self._size >= BATCH_BYTES or len(self._parts) >= 3 * BATCH_RECORDS
+
+    def render(self, locations: Sequence[Location | None]) -> bytes:
+        for slot, location in zip(self._slots, locations, strict=True):
+            self._parts[slot] = added_cells(location, self._separator)
+        return "".join(self._parts).encode(errors="surrogateescape")
 
     def _parse(self) -> None:
         self.tweets = self._columns.tweets(self._cells, len(self._lines))
@@ -156,10 +147,8 @@ class _RowReader:
         text = row.text.rstrip("\r\n")
         end = row.text[len(text) :] or self._newline
         cells = row.cells or []
-        if width == 1 and len(cells) > 1 and '"' not in text:
-            # A table of one column needs no quotes, until more columns are added.
-            cells, text = [text], quoted(text, separator)
-            row = row._replace(cells=cells)
+        if width == 1 and separator in text and '"' not in text:  # It needs quotes once columns are added.
+            text = quoted(text, separator)
         fault = rows.row_fault(row, width)
         if self._located and len(cells) < width and self._was_too_long(cells):
             fault = "the row had too many cells to be located; quote cells that hold the separator"
@@ -179,7 +168,7 @@ class _RowReader:
         # No id has a space in it, so such a cell by itself is a note under the table.
         is_note = is_odd and self._starts_with_id and " " in cells[0].strip() and not any(cells[1:])
         if is_note or (is_odd and width > 1 and rows.holds_no_record(cells)):
-            batch.add(text + _location_cells(None, separator), end)
+            batch.add(text + added_cells(None, separator), end)
             return None
         if source.is_sheet:
             cells = list(map(unescaped, cells))

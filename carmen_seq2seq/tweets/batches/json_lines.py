@@ -14,7 +14,7 @@ from carmen_seq2seq.tweets.columns import TweetColumns
 from carmen_seq2seq.tweets.location import Location, free_field, last_member
 from carmen_seq2seq.tweets.objects import has_field, is_notice, is_user, opened
 from carmen_seq2seq.tweets.options import Reading, Writing
-from carmen_seq2seq.tweets.pages import PAGE_KEYS, Includes, Json, page_items
+from carmen_seq2seq.tweets.pages import Includes, Json, page_items
 from carmen_seq2seq.tweets.partial_json import PartialReader
 from carmen_seq2seq.tweets.tweet import Tweet
 
@@ -48,9 +48,9 @@ def _numbered(block: Block, titles: int) -> Pieces:
     if lines and not lines[-1].endswith(block.line_ends):
         lines[-1] += block.line_ends[0]
     numbers = range(block.first_line, block.first_line + len(lines))
-    return lines, numbers if block.first_line > titles else [
-        line if line > titles else None for line in numbers
-    ]
+    if block.first_line > titles:
+        return lines, numbers
+    return lines, [number if number > titles else None for number in numbers]
 
 
 class JsonBatch(Batch):
@@ -82,11 +82,16 @@ class JsonBatch(Batch):
         self._waiting: dict[TweetColumns, dict[int, Json]] = {}
         """The records whose place in `tweets` is not yet filled, by their reader and that place."""
 
-    def _parse(self) -> None:
-        reader = None if self._includes or self._folders else PartialReader(self._reading)
+    def runs(self) -> Iterator[Pieces]:
+        """The batch's text, which can be taken once."""
         while self._runs:
             run = self._runs.pop(0)
-            self._add_run(*(run() if callable(run) else run), reader)
+            yield run() if callable(run) else run
+
+    def _parse(self) -> None:
+        reader = None if self._includes or self._folders else PartialReader(self._reading)
+        for pieces, numbers in self.runs():
+            self._add_run(pieces, numbers, reader)
             if not self._keeps_text:
                 self._parts, self._fields = [], []
         for columns in list(self._waiting):
@@ -108,37 +113,29 @@ class JsonBatch(Batch):
                 self.tweets.append(tweet)
                 self._fields.append((len(self._parts), field))
                 self._parts.append(piece)
-                continue
-            try:
-                if number is None or not self._add(piece):
-                    self._parts.append(piece)
-            except (ValueError, RecursionError) as error:
+            elif number is None or not piece or piece.isspace():
                 self._parts.append(piece)
-                self.findings.faults.append(f"{self._name}:{number}: {describe(error)}")
+            else:
+                try:
+                    self._add(piece)
+                except (ValueError, RecursionError) as error:
+                    self._parts.append(piece)
+                    self.findings.faults.append(f"{self._name}:{number}: {describe(error)}")
 
-    def _add(self, piece: bytes, from_carmen: bool = False) -> bool:
-        if not piece or piece.isspace():
-            return False
+    def _add(self, piece: bytes, from_carmen: bool = False) -> None:
         record, is_standard = loads(piece)
-        if isinstance(record, dict):
-            if found := self._opened(record):
-                self._add_tweet(piece, record, found, from_carmen)
-                return True
-            if self._add_page(piece, record, exactly=not is_standard):
-                return True
-            self._count_other(record)
-        elif isinstance(record, str) and record.startswith('{"'):
-            self._add_string(piece, record)
-            return True
-        else:
+        if isinstance(record, str) and record.startswith('{"'):
+            # Carmen's command writes each tweet as a string that holds its JSON. It is written as that JSON.
+            inner = record.replace("\n", " ").encode(errors="backslashreplace")
+            self._add(inner + piece[len(piece.rstrip()) :], from_carmen=True)
+        elif not isinstance(record, dict):
             self.findings.unknown += 1
-        return False
-
-    def _add_string(self, piece: bytes, text: str) -> None:
-        """Carmen's command writes each tweet as a string that holds its JSON. It is written as that JSON."""
-        inner = text.replace("\n", " ").encode(errors="backslashreplace") + piece[len(piece.rstrip()) :]
-        if not self._add(inner, from_carmen=True):
-            self._parts.append(inner)
+            self._parts.append(piece)
+        elif found := self._opened(record):
+            self._add_tweet(piece, record, found, from_carmen)
+        elif not self._add_page(piece, record, exactly=not is_standard):
+            self._count_other(record)
+            self._parts.append(piece)
 
     def _add_tweet(
         self, piece: bytes, record: Json, found: tuple[Json, TweetColumns], from_carmen: bool = False
@@ -170,9 +167,7 @@ class JsonBatch(Batch):
             self._note_fields(record)
 
     def _add_page(self, piece: bytes, record: Json, *, exactly: bool) -> bool:
-        if record.keys().isdisjoint(PAGE_KEYS):
-            return False
-        items = page_items(record) or []
+        items = page_items(record)
         tweets = [self._opened(item) for item in items]
         if not any(tweets):
             return False

@@ -40,7 +40,7 @@ def batches(source: Source, reading: Reading, writing: Writing) -> Iterator[Batc
             header, row = Header(("parquet",), schema, int96=reader.has_int96, columns=schema.names), 1
             # An empty batch comes first, so that a file without rows still gives its columns.
             for table in chain([empty], reader.tables(BATCH_RECORDS, BATCH_BYTES)):
-                yield _ArrowBatch(table, header, columns, writing, source, row)
+                yield _ArrowBatch(_with_partition(table, source.partition), header, columns, source.name, row)
                 row += table.num_rows
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{source.name}: not a whole Parquet file ({error})") from None
@@ -79,32 +79,22 @@ def _columns(table: Any, source: Source, reading: Reading) -> TweetColumns:
 
 
 class _ArrowBatch(Batch):
-    def __init__(
-        self,
-        table: Any,
-        header: Header,
-        columns: TweetColumns,
-        writing: Writing,
-        source: Source,
-        first_row: int,
-    ) -> None:
+    """`table` ends in the partition's columns, which are written only if the header has them."""
+
+    def __init__(self, table: Any, header: Header, columns: TweetColumns, name: str, first_row: int) -> None:
         super().__init__()
         self._table, self.header, self._columns = table, header, columns
-        self._name, self._partition, self._first_row = source.name, source.partition, first_row
-        self._keeps_partition = writing.is_shared
+        self._name, self._first_row, self._width = name, first_row, len(header.columns)
 
     def _parse(self) -> None:
-        whole = _with_partition(self._table, self._partition)
-        flat = _flattened(whole)
-        if self._keeps_partition:
-            self._table = whole
+        flat = _flattened(self._table)
         cells = {index: _values(flat.column(index)) for index in self._columns.keys_read}
         self.tweets = self._columns.tweets(cells, flat.num_rows)
         for row, fault in self._columns.point_faults(cells, self.tweets):
             self.findings.faults.append(f"{self._name}: row {self._first_row + row}: {fault}")
 
     def render(self, locations: Sequence[Location | None]) -> Any:
-        table = self._table
+        table = self._table.select(range(self._width))
         added = arrow_columns(list(map(location_cells, locations)), LOCATION_COLUMNS.values())
         for name, column in zip(free_columns(table.column_names), added, strict=True):
             table = table.append_column(name, column)

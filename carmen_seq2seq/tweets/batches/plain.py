@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from carmen_seq2seq.files.blocks import blocks
-from carmen_seq2seq.files.cells import write_cells
+from carmen_seq2seq.files.cells import write_cell, write_cells
 from carmen_seq2seq.files.encoding import NOT_UTF8, decode, is_decoded
 from carmen_seq2seq.files.json_values import dumps
 from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, is_cut
-from carmen_seq2seq.tweets.batches.delimited import TableBatch, table_header
+from carmen_seq2seq.tweets.batches.delimited import added_cells, table_header
 from carmen_seq2seq.tweets.batches.json_lines import JsonBatch
-from carmen_seq2seq.tweets.location import Location, free_columns, last_member
+from carmen_seq2seq.tweets.location import LOCATION_COLUMNS, Location, last_member
 from carmen_seq2seq.tweets.options import Writing
 from carmen_seq2seq.tweets.tweet import Tweet
 from carmen_seq2seq.tweets.values import as_text
@@ -19,36 +19,31 @@ from carmen_seq2seq.tweets.values import as_text
 class _Strings(Batch):
     header = JsonBatch.header
 
-    def __init__(self) -> None:
+    def __init__(self, separator: str | None) -> None:
         super().__init__()
-        self.texts: list[str] = []
+        self._separator, self.texts = separator, list[str]()
+        if separator:
+            top = f"location{write_cells(LOCATION_COLUMNS, separator)}\n"
+            self.header = table_header(separator, ["location"], top.encode())
 
     def render(self, locations: Sequence[Location | None]) -> bytes:
+        pairs = zip(self.texts, locations, strict=True)
+        if separator := self._separator:
+            rows = (f"{write_cell(text, separator)}{added_cells(at, separator)}\n" for text, at in pairs)
+            return "".join(rows).encode(errors="surrogateescape")
         return b"".join(
-            b'{"location":%b%b\n' % (dumps(text), last_member("geo_location", location))
-            for text, location in zip(self.texts, locations, strict=True)
+            b'{"location":%b%b\n' % (dumps(text), last_member("geo_location", at)) for text, at in pairs
         )
 
 
 def batches(source: Source, writing: Writing) -> Iterator[Batch]:
-    separator = {"csv": ",", "tsv": "\t"}.get(writing.into or "")
     for block in blocks(source, BATCH_BYTES, BATCH_RECORDS):
-        batch = _Strings() if separator is None else _table(separator)
+        batch = _Strings({"csv": ",", "tsv": "\t"}.get(writing.into or ""))
         batch.paused = block.paused
         for number, line in enumerate(block.lines(), block.first_line):
-            text = decode(line).rstrip("\r\n")
+            batch.texts.append(text := decode(line).rstrip("\r\n"))
             fault = "the line is cut short" if is_cut(source, line) else None
-            fault = fault or (None if is_decoded(text) else NOT_UTF8)
-            if fault:
+            if fault := fault or (None if is_decoded(text) else NOT_UTF8):
                 batch.findings.faults.append(f"{source.name}:{number}: {fault}")
             batch.tweets.append(Tweet(profile=None if fault else as_text(text)))
-            if isinstance(batch, TableBatch):
-                batch.add(write_cells([text], separator or "")[1:], "\n", is_record=True)
-            else:
-                batch.texts.append(text)
         yield batch
-
-
-def _table(separator: str) -> TableBatch:
-    top = "location" + write_cells(free_columns([]), separator) + "\n"
-    return TableBatch(table_header(separator, ["location"], top.encode()), separator)

@@ -28,18 +28,10 @@ class TweetRows(Batch):
         self.tweets = self._batch.tweets
 
     def render(self, locations: Sequence[Location | None]) -> Any:
-        order = self._date_order
-        rows = [
-            # A time that is not clear stays as it was written.
-            (
-                t.id,
-                t.user_id,
-                iso_time(t.time, order) or as_id(unwrapped(t.time)),
-                t.language,
-                t.text,
-                t.profile,
-                cells,
-            )
-            for t, cells in zip(self.tweets, map(location_cells, locations), strict=True)
-        ]
-        return self._table.render(rows)
+        tweets, order = self.tweets, self._date_order
+        # A time that is not clear stays as it was written.
+        times = [iso_time(tweet.time, order) or as_id(unwrapped(tweet.time)) for tweet in tweets]
+        rows = zip(tweets, times, map(location_cells, locations), strict=True)
+        return self._table.render(
+            [(t.id, t.user_id, time, t.language, t.text, t.profile, at) for t, time, at in rows]
+        )
