@@ -7,7 +7,6 @@ from typing import Any
 from carmen_seq2seq.archives import regions
 from carmen_seq2seq.archives.homes import add_homes
 from carmen_seq2seq.archives.progress import Summary, report
-from carmen_seq2seq.archives.records import id_fault
 from carmen_seq2seq.reports.collection import (
     LEVEL_TITLES,
     METHOD_TITLES,
@@ -64,8 +63,8 @@ class Collection:
 
     def __init__(self, database: Any, summary: Summary) -> None:
         self._database, self._summary = database, summary
-        if fault := id_fault(database):
-            report(f"users are not counted: {fault}")
+        if summary.id_faults:
+            report(f"users are not counted: {min(summary.id_faults)}")
             database.execute("UPDATE records SET account = NULL")
         add_homes(database)
         database.execute(_ANSWERS).execute(_EVIDENCE)

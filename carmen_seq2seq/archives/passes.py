@@ -163,5 +163,5 @@ def _do(make: Make, resolver: RecordResolver, batch: Batch) -> Done:
     batch.parse()
     locations, found = resolver.locate(batch.tweets), batch.findings
     methods: Counter[str] = Counter(location.resolution_method for location in filter(None, locations))
-    summary = Summary(len(locations), methods, found.notices, found.unknown)
+    summary = Summary(len(locations), methods, found.notices, found.unknown, found.id_faults)
     return Done(batch.origin, batch.header, make(batch, locations, resolver), batch.paused, summary, found)

@@ -28,6 +28,8 @@ class Summary:
     notices: int = 0
     unknown: int = 0
     """JSON values that are no tweet, user or notice."""
+    id_faults: list[str] = field(default_factory=list)
+    """Why the user ids cannot tell accounts apart."""
     faults: int = 0
     skipped_files: int = 0
     failed_files: int = 0

@@ -34,7 +34,6 @@ _COLUMNS = {
     "confidences": "BIGINT",  # See `_packed`.
     "geotag": "INTEGER",  # The GeoNames id of the geotag's place.
     "method": "VARCHAR",  # The geotag's: geocode or place.
-    "id_fault": "VARCHAR",  # On the first record of a batch whose ids are faulty.
     # For counts:
     "with_gps": "BOOLEAN",
     "with_place": "BOOLEAN",
@@ -109,8 +108,6 @@ def _lines(
     """A batch as lines of JSON, each with a list for every column. That is quick to write and to read."""
     tweets = batch.tweets
     columns = _home_columns(tweets, locations, resolver)
-    if fault := batch.findings.id_fault:
-        columns["id_fault"] = [fault]
     if purpose != "homes":
         columns["with_gps"] = [bool(tweet.point) for tweet in tweets]
         columns["with_place"] = [bool(tweet.place) for tweet in tweets]
@@ -202,8 +199,3 @@ def add_table(database: Any, name: str, types: Mapping[str, str], rows: Iterable
         f"SELECT unnest(from_json(?, '{orjson.dumps([types]).decode()}'), max_depth := 2)",
         [values],
     )
-
-
-def id_fault(database: Any) -> str | None:
-    """Why the user ids cannot tell accounts apart, if they cannot."""
-    return database.execute("SELECT min(id_fault) FROM records").fetchone()[0]

@@ -6,7 +6,7 @@ from typing import Any
 
 from carmen_seq2seq.archives.homes import add_homes
 from carmen_seq2seq.archives.progress import Summary, counted, report
-from carmen_seq2seq.archives.records import id_fault, measured, profile_match
+from carmen_seq2seq.archives.records import measured, profile_match
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.new_tables import open_table
@@ -41,8 +41,8 @@ def write_homes(run: Run, output: Path | None, memory_mb: int | None) -> Summary
         open_table(output, COLUMNS, earlier("homes", COLUMNS, force=run.force)) as write,
         measured(run, inputs, memory_mb, "homes") as (summary, database),
     ):
-        if fault := id_fault(database):
-            raise InputError(fault)
+        if summary.id_faults:
+            raise InputError(min(summary.id_faults))
         add_homes(database)
         counts = database.execute(_BY_EVIDENCE).fetchall()
         if summary.records and not counts:

@@ -22,6 +22,11 @@ def is_container(source: Source) -> bool:
     return source.binary_format in ("zip", "tar")
 
 
+def stop(fault: str) -> None:
+    """For a caller that does not read on after a fault."""
+    raise InputError(fault)
+
+
 def members(source: Source, on_damage: Callable[[str], object]) -> Iterator[Source]:
     """Each file in a container that is not hidden, unopened. It must be read before the next is asked for."""
     if len(source.member) >= MAX_DEPTH:

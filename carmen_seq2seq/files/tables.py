@@ -8,7 +8,7 @@ from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files import rows
 from carmen_seq2seq.files.cells import unescaped
 from carmen_seq2seq.files.column_names import column_key, find_column
-from carmen_seq2seq.files.containers import is_container, members
+from carmen_seq2seq.files.containers import is_container, members, stop
 from carmen_seq2seq.files.encoding import is_decoded
 from carmen_seq2seq.files.formats import require_text
 from carmen_seq2seq.files.source import Source
@@ -53,12 +53,9 @@ def find_tables(
 
 
 def _opened_members(container: Source) -> Iterator[Source]:
-    damage: list[str] = []
-    for member in members(container, damage.append):
+    for member in members(container, stop):
         with member:
             yield member
-    if damage:
-        raise InputError(damage[0])
 
 
 def read_rows(path: str | Path, needs: Sequence[str | Sequence[str]]) -> Iterator[TableRow]:

@@ -27,12 +27,6 @@ def read_tweet(record: Json) -> Tweet | None:
     return columns.tweets_of([record])[0] if columns else None
 
 
-def columns_by_keys(keys: tuple[str, ...], reading: Reading) -> TweetColumns | None:
-    """The reader of objects with these keys, if the keys alone show that they are tweets or users."""
-    columns, needs_a_look = _columns(keys, reading)
-    return None if needs_a_look else columns
-
-
 def profile_text(record: Any) -> str | None:
     """The profile text of a tweet, a user, or a page whose tweets have one author. Never raises."""
     try:
@@ -79,10 +73,10 @@ def is_notice(record: Json) -> bool:
 
 def opened(record: Json, reading: Reading = DEFAULT_READING) -> tuple[Json, TweetColumns | None]:
     """A record's fields, out of any wrappers, and their reader."""
-    columns, needs_a_look = _columns(tuple(record), reading)
+    columns, needs_a_look = reader_of(tuple(record), reading)
     if needs_a_look:
         record = _unwrapped(record)
-        columns, _ = _columns(tuple(record), reading, _is_web_user(record))
+        columns, _ = reader_of(tuple(record), reading, _is_web_user(record))
     return record, columns
 
 
@@ -124,7 +118,7 @@ def _is_web_user(record: Json) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _columns(
+def reader_of(
     keys: tuple[str, ...], reading: Reading, is_account: bool = False
 ) -> tuple[TweetColumns | None, bool]:
     """The reader of objects with these keys, and whether their values may call for another."""

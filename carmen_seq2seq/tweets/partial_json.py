@@ -18,7 +18,7 @@ from carmen_seq2seq.files.blocks import is_utf8
 from carmen_seq2seq.files.json_values import top_level
 from carmen_seq2seq.tweets.columns import Path, TweetColumns, attribute
 from carmen_seq2seq.tweets.location import free_field
-from carmen_seq2seq.tweets.objects import columns_by_keys, is_user
+from carmen_seq2seq.tweets.objects import is_user, reader_of
 from carmen_seq2seq.tweets.options import Reading
 from carmen_seq2seq.tweets.tweet import Tweet
 
@@ -90,7 +90,9 @@ class PartialReader:
         self._bulky = self._bulky.union(key for key, value in record.items() if len(value) > _SHORT_BYTES)
 
     def _reader(self, keys: Iterable[str]) -> TweetColumns | None:
-        return columns_by_keys(tuple(sorted(keys)), self._reading)
+        """None unless the keys alone show that the records are tweets or users."""
+        columns, needs_a_look = reader_of(tuple(sorted(keys)), self._reading)
+        return None if needs_a_look else columns
 
     def _shape(self, flags: tuple[bool, ...]) -> Shape | None:
         """Most optional keys change nothing. Records that differ only in those get one shape."""

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files import rows
-from carmen_seq2seq.files.containers import is_container, members
+from carmen_seq2seq.files.containers import is_container, members, stop
 from carmen_seq2seq.files.folders import partitions
 from carmen_seq2seq.files.json_values import describe, loads_exactly
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
@@ -149,7 +149,7 @@ def _settle(name: str, dates: DateColumn | None, regions: RegionColumn | None, b
     if dates:
         dates.fill_days(batch.tweets, batch.findings)
         if fault := id_fault(batch.tweets):
-            batch.findings.id_fault = f"{name}: {fault}"
+            batch.findings.id_faults.append(f"{name}: {fault}")
     if regions and batch.tweets and not batch.findings.missing_fields:
         regions.fill_codes(batch.tweets, batch.findings)
 
@@ -176,16 +176,12 @@ def _read_ahead(
     return _judged[judge][1]
 
 
-def _stop(fault: str) -> None:
-    raise InputError(fault)
-
-
 def read_tweets(
     paths: Iterable[str | Path],
     reading: Reading = DEFAULT_READING,
     *,
-    on_fault: Callable[[str], None] = _stop,
-    on_unread: Callable[[str], None] = _stop,
+    on_fault: Callable[[str], None] = stop,
+    on_unread: Callable[[str], None] = stop,
     on_note: Callable[[str], object] = lambda note: None,
 ) -> Iterator[Tweet]:
     """Every tweet, user and row of some files, folders or ``-``, in order and in flat memory.

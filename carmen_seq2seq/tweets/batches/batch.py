@@ -38,7 +38,7 @@ class Findings:
     notices: int = 0
     unknown: int = 0
     """JSON values that are no tweet, user or notice."""
-    id_fault: str | None = None
+    id_faults: list[str] = field(default_factory=list)
     """Why the user ids cannot tell accounts apart."""
     missing_fields: set[str] | None = None
     """The chosen columns that no JSON record had. None if there were no such records."""
