@@ -41,6 +41,7 @@ class _UnreadMemberError(Exception):
 
 def resolve(run: Run, output: str | None) -> Summary:
     """Write the run's records, located, to a file, a folder or (None) standard output."""
+    run = run.with_reading(detail="where")
     if output is not None and names_a_folder(output, run.paths):
         summary = _into_folder(run, Path(output))
     else:
@@ -55,9 +56,9 @@ def _into_one(run: Run, path: Path | None) -> Summary:
         raise OptionError(
             f"{path}: this format cannot be written; name a folder, or a .csv, .jsonl or .parquet file"
         )
-    inputs, writing = run.inputs(), Writing(named, is_shared=True)
+    inputs = run.inputs()
     run.protect_inputs(inputs, [path])
-    writing = writing.among_others() if len(inputs) > 1 else writing
+    writing = Writing(named, is_shared=True, has_several_inputs=len(inputs) > 1)
     summary, compression = Summary(), compression_suffix(path) if path else ""
     may_replace = earlier("located", force=run.force)
     with (

@@ -1,8 +1,9 @@
 """The options that `resolve`, `stats` and `users` share, and what they do before and after their pass."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from carmen_seq2seq.archives.outputs import refuse_inputs_as_outputs
 from carmen_seq2seq.archives.progress import Summary, report
@@ -24,6 +25,9 @@ class Run:
     paths: Sequence[str] = ()
     jobs: int | None = None
     force: bool = False
+
+    def with_reading(self, **changes: Any) -> "Run":
+        return replace(self, reading=self.reading._replace(**changes))
 
     def inputs(self, *, avoid: Path | None = None) -> list[Input]:
         return find_inputs(self.paths, self.reading, on_note=report, avoid=avoid)

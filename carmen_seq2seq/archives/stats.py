@@ -65,6 +65,7 @@ class StatsOptions:
 
 
 def stats(run: Run, asked: StatsOptions) -> Summary:
+    run = run.with_reading(detail="who", group_column=asked.group)
     geolocator, inputs = run.resolver.geolocator, run.inputs()
     run.protect_inputs(inputs, [*asked.files, None])
     checked = _read_checked(asked.checked, run) if asked.checked else None

@@ -35,6 +35,7 @@ _BY_EVIDENCE = "SELECT evidence, count(*), sum(records) FROM homes GROUP BY 1 OR
 
 def write_homes(run: Run, output: Path | None, memory_mb: int | None) -> Summary:
     """Write the run's accounts to a table, or (None) to standard output."""
+    run = run.with_reading(detail="who")
     inputs = run.inputs()
     run.protect_inputs(inputs, [output])
     with (

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from carmen_seq2seq.cli.options import add_model_options, geolocator_from
 from carmen_seq2seq.errors import OptionError
-from carmen_seq2seq.tweets.options import Detail, Reading
+from carmen_seq2seq.tweets.options import Reading
 
 if TYPE_CHECKING:
     from carmen_seq2seq.archives.run import Run
@@ -101,7 +101,7 @@ def add_archive_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run_from(args: argparse.Namespace, detail: Detail) -> "Run":
+def run_from(args: argparse.Namespace) -> "Run":
     from carmen_seq2seq.archives.record_resolver import RecordResolver
     from carmen_seq2seq.archives.run import Run
 
@@ -112,10 +112,8 @@ def run_from(args: argparse.Namespace, detail: Detail) -> "Run":
         tuple(args.column or ()),
         args.encoding,
         args.prefer_column,
-        getattr(args, "group", None),
-        args.date_order,
+        date_order=args.date_order,
         uses_geotags=args.use == "best",
-        detail=detail,
     )
     resolver = RecordResolver(geolocator_from(args), args.use)
     return Run(resolver, reading, args.inputs or ["-"], args.jobs, args.force)

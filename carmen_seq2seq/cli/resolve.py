@@ -22,4 +22,4 @@ def run(args: argparse.Namespace) -> int:
     from carmen_seq2seq.archives.resolve import resolve
 
     output = None if args.output in STANDARD_OUTPUT else args.output
-    return resolve(run_from(args, "where"), output).exit_status
+    return resolve(run_from(args), output).exit_status

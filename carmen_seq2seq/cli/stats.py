@@ -38,4 +38,4 @@ def run(args: argparse.Namespace) -> int:
     from carmen_seq2seq.archives.stats import StatsOptions, stats
 
     asked = StatsOptions(**{field.name: getattr(args, field.name) for field in fields(StatsOptions)})
-    return stats(run_from(args, "who"), asked).exit_status
+    return stats(run_from(args), asked).exit_status

@@ -16,4 +16,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from carmen_seq2seq.archives.users import write_homes
 
-    return write_homes(run_from(args, "who"), args.output, args.memory).exit_status
+    return write_homes(run_from(args), args.output, args.memory).exit_status

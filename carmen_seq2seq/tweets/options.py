@@ -45,14 +45,7 @@ class Writing(NamedTuple):
     """Whether all inputs go to one output, which must then hold the columns that their paths gave."""
     copies_records: bool = True
     """Whether the records' own text is written back, so that a batch must keep it."""
-
-    def among_others(self) -> "Writing":
-        """For one of several inputs. JSON arrays cannot follow one another in a file, but lines can."""
-        return (
-            self._replace(into="jsonl")
-            if self.is_shared and self.into not in ("csv", "tsv", "parquet")
-            else self
-        )
+    has_several_inputs: bool = False
 
 
 NO_OUTPUT = Writing(copies_records=False)

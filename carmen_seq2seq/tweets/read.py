@@ -88,9 +88,7 @@ class _InputReader:
         with Source(self._input.path, self._reading.encoding) as source:
             source.partition = self._input.partition or {}
             has_members = is_container(source)
-            for batch in (
-                self._members(source, wanted) if has_members else self._batches(source, self._writing)
-            ):
+            for batch in self._members(source, wanted) if has_members else self._batches(source):
                 batch.position = source.position
                 yield batch
         return has_members
@@ -117,14 +115,14 @@ class _InputReader:
         elif content in (wanted, "container"):
             if ACADEMICTWITTER_DATA.fullmatch(path.name) and b'"author_id"' in member.head:
                 raise InputError(f"{member.name}: its authors are in another file; unpack the archive first")
-            yield from self._batches(member, self._writing.among_others())
+            yield from self._batches(member)
             self._members_read += 1
         else:
             self._left_out[member.name] = content
             if member.is_sheet and not self._sheet_error:
                 self._sheet_error = rows.no_such_column(member, no_profile(reading))
 
-    def _batches(self, source: Source, writing: Writing) -> Iterator[Batch]:
+    def _batches(self, source: Source) -> Iterator[Batch]:
         one, reading = self._input, self._reading
         origin = Origin(source.name, input_format(source, reading), source.member, self._members_read)
         dates = DateColumn(source.name, reading.date_order, self._ahead(origin, common_orders))
@@ -134,7 +132,7 @@ class _InputReader:
             # One file of many, or one batch of a pipe, may well have no value in the column.
             is_part = bool(one.folder or source.member or not ahead)
             regions = RegionColumn(source.name, reading.prefer_column, ahead, may_be_empty=is_part)
-        for batch in read_batches(source, reading, writing, _includes(one, reading)):
+        for batch in read_batches(source, reading, self._writing, _includes(one, reading)):
             batch.settle = partial(_settle, source.name, dates if reading.detail == "who" else None, regions)
             batch.origin = origin
             yield batch

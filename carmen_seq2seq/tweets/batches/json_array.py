@@ -15,11 +15,13 @@ _INDENT = re.compile(rb"[\r\n][ \t\r\n]*")
 
 
 def batches(source: Source, reading: Reading, writing: Writing, includes: Any) -> Iterator[Batch]:
-    as_lines = writing.into == "jsonl"
+    # Arrays cannot follow one another in a file, but their items can, as lines.
+    is_among_others = writing.is_shared and (writing.has_several_inputs or bool(source.member))
+    as_lines = writing.into == "jsonl" or is_among_others
     before = preamble(source.head)
     between = b",\n" if not as_lines and source.head[len(before) :].lstrip().startswith(b"[") else b"\n"
     # An output that is named as JSON must be nothing else.
-    pieces: list[bytes] = [] if writing.into else [before]
+    pieces: list[bytes] = [] if writing.into or as_lines else [before]
     numbers: list[int | None] = [None] * len(pieces)
     faults: list[str] = []
     size = 0
