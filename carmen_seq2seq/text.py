@@ -34,7 +34,7 @@ _INVISIBLE = (
 
 
 def _spellings() -> dict[int, str | None]:
-    """Letters that people use for one another and that NFKC keeps apart."""
+    """Letters and digits that people use for one another and that NFKC keeps apart."""
     table: dict[int, str | None] = {}
     for first, last in _INVISIBLE:
         table.update(dict.fromkeys(range(first, last + 1)))
@@ -55,6 +55,8 @@ def _spellings() -> dict[int, str | None]:
         "کڪ": "ك",
     }.items():
         table.update(dict.fromkeys(map(ord, variants), letter))
+    for zero in "٠۰०":  # Arabic, Persian and Devanagari digits
+        table.update({ord(zero) + digit: str(digit) for digit in range(10)})
     wavy = zip("ᗩᗷᑕᗪᗴᖴᕼᒍᒪᗰᑎᑭᑫᖇᔕᑌᐯᗯ᙭ᘔ", "abcdefhjlmnpqrsuvwxz", strict=True)  # borrowed syllabics
     return table | {ord(shape): letter for shape, letter in wavy}
 

@@ -20,6 +20,8 @@ from carmen_seq2seq.places.gazetteer import CITY, COUNTRY, Gazetteer
 
 LEAST_NAMESAKES, MANY_NAMESAKES = 3, 8
 """A name that this many towns have as their own may well be that of one more, which we do not know."""
+LISTED_USERS = 3e4
+"""A town this well known is often one of a list."""
 _INFORMAL = (AREA, PART, POSTCODE, ORGANISATION, CONTINENT)
 _COMMA = re.compile(r"\.? ?, ?")
 _BESIDE = re.compile(r"[ ,.(\d-]*")
@@ -91,16 +93,19 @@ def _is_elsewhere(places: Gazetteer, town: Span, region: Span) -> bool:
     if places.admin_row[row] == places.admin_row[other]:
         return False  # Counties are redrawn, and old ones stay in use.
     namesakes = [each for _, each, role in town.name.holders if role == OWN and places.level[each] == CITY]
+    # A known name is doubted only for a country that is stated, or that has places of the name.
+    country = places.country_row[other]
+    is_possible = other == country or any(
+        places.country_row[each.row] == country for each in town.name.holders
+    )
     if places.level[other] == CITY:  # It may be a list of towns, unless the second also names its admin.
         is_admin = any(each == places.admin_row[other] for _, each in region.name.readings)
-        is_common = len(namesakes) >= MANY_NAMESAKES and town.users < METROPOLIS_USERS
-        return is_admin and is_common and town.backing == NO_BACKING
+        is_common = len(namesakes) >= MANY_NAMESAKES and (is_possible or town.users < LISTED_USERS)
+        return is_admin and is_common and town.users < METROPOLIS_USERS and town.backing == NO_BACKING
     if town.backing == NO_BACKING:
-        # A known name is doubted only for a country that is stated, or that has places of the name.
-        country = places.country_row[other]
-        countries = {places.country_row[each] for _, each, _ in town.name.holders}
-        is_shared = len(namesakes) >= LEAST_NAMESAKES and (other == country or country in countries)
-        return is_shared or town.users < KNOWN_USERS or town.is_inexact
+        return (
+            (len(namesakes) >= LEAST_NAMESAKES and is_possible) or town.users < KNOWN_USERS or town.is_inexact
+        )
     # In the right country, people often mistake the region of the only town of a name.
     at_home = [each for each in namesakes if places.country_row[each] == places.country_row[row]]
     return len(namesakes) >= LEAST_NAMESAKES and (at_home != [row] or town.users < KNOWN_USERS)

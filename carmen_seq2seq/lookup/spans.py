@@ -1,5 +1,6 @@
 """Finds the known names in a text."""
 
+import re
 from collections.abc import Sequence
 from enum import IntEnum
 
@@ -17,10 +18,16 @@ WELL_USED_CODE, RARE_CODE_WORD = 5000, 2e4
 """An admin's code with this many users is one anywhere, unless more than these write it as a word."""
 DESIGNATED_SHARE = 0.1
 """After a word such as "village", a name is this much less likely to be a word itself."""
+OPENING_SIGNS = '#"«“'
+"""One of these may stand between such a word and its name."""
 SENTENCE_GAIN = 15
 """A name that two words follow, as in "reading a book", is this much likelier to be a word itself."""
 PHRASE_SHARE = 0.05
 """Each everyday word added to the rarest word of a phrase leaves this share of its users."""
+FAMOUS_IN_KANA = 3e4
+"""A name with this many users is recognised even in the middle of other kana."""
+_KATAKANA = re.compile("[ァ-ヺー]+")
+_KANA_RUN = re.compile(f"[ぁ-ゖー]+|{_KATAKANA.pattern}")
 
 
 class Backing(IntEnum):
@@ -90,8 +97,9 @@ def find_spans(text: str, index: NameIndex) -> list[Span]:
                 spans[-1].end, spans[-1].length = found[at].end(), spans[-1].length + len(part)
                 at = first = at + 1
                 continue
-            if part in BEFORE_NAME and at + 1 < count and parts[at + 1].isalpha():
-                at += 1
+            following = at + 1 + (at + 1 < count and found[at + 1][0] in OPENING_SIGNS)
+            if part in BEFORE_NAME and following < count and parts[following].isalpha():
+                at = following
                 continue
         if (
             not is_ascii
@@ -122,6 +130,8 @@ def find_spans(text: str, index: NameIndex) -> list[Span]:
             last, name = guess
         elif name and not is_ascii and not (written := text[found[at].start() : found[last].end()]).isascii():
             name = index.get(ACCENTED + written) or name
+            if not previous and _is_inside_a_word(text, found[at].start(), found[last].end(), name):
+                name = None
 
         is_word = not is_number and (name is None or name.is_word)
         if previous and not _ends_address(spans, name, is_number):
@@ -140,13 +150,21 @@ def find_spans(text: str, index: NameIndex) -> list[Span]:
             span = Span(found[first].start(), found[last].end(), length, meant, is_after_word, bool(guess))
             if last > at and (as_phrase := _as_phrase(parts[at : last + 1], index)):
                 span.wordiness = max(span.wordiness, as_phrase / meant.users)
-            if first < at and len(parts[at - 1]) > 1 and parts[last + 1 : last + 2] in ([], [BREAK]):
+            if first < at and len(parts[first]) > 1 and parts[last + 1 : last + 2] in ([], [BREAK]):
                 span.wordiness *= DESIGNATED_SHARE
             spans.append(span)
             previous = name
         at = first = last + 1
         is_after_word = is_word
     return spans
+
+
+def _is_inside_a_word(text: str, start: int, end: int, name: Name) -> bool:
+    """Whether a lesser foreign name is only part of a run of kana. Particles in hiragana follow any name."""
+    is_continued = end < len(text) and _KATAKANA.fullmatch(text, start, end + 1)
+    if not (is_continued or (start and _KANA_RUN.fullmatch(text, start - 1, end))):
+        return False
+    return 0 < name.users < FAMOUS_IN_KANA and gazetteer().entry(name.holders[0].row).country_code != "JP"
 
 
 def _ends_address(spans: list[Span], name: Name | None, is_number: bool) -> bool:

@@ -21,6 +21,7 @@ from carmen_seq2seq.text import MAX_CHARACTERS, normalise, unaccent
         ("Diyarbakır", "diyarbakir"),
         ("الإسكندرية", "الاسكندريه"),
         ("القَاهِـــرَة", "القاهره"),
+        ("١٥ مايو ۲۳ ११०००१", "15 مايو 23 110001"),
         ("ｵｵｻｶ", "オオサカ"),
         ("\u200fLima\ud83d", "lima"),
         ("Київ Запорiжжя", "київ запоріжжя"),

@@ -18,7 +18,6 @@ from carmen_seq2seq.text import normalise
 
 HERE = Path(__file__).parent
 ANSWERS = json.loads((HERE / "answers.json").read_text("utf-8"))
-LIST_WITH_COMMAS = "Lisbon, Madrid, Rome, Vienna, Prague, Warsaw"
 
 
 def ids(model, texts):
@@ -30,10 +29,8 @@ def without_fame(hints):
     return "".join(letter for at, letter in enumerate(hints) if hints[at - 1] != "_")
 
 
-def assert_reads_and_answers_as_it_did(
-    model, texts=tuple(text for text in ANSWERS if text != LIST_WITH_COMMAS)
-):
-    lookup = Checkpoint.open(model).lookup
+def assert_reads_and_answers_as_it_did(model):
+    lookup, texts = Checkpoint.open(model).lookup, list(ANSWERS)
     assert [without_fame(lookup.annotate(normalise(text)).text) for text in texts] == [
         without_fame(ANSWERS[text]["hints"]) for text in texts
     ]
@@ -42,13 +39,6 @@ def assert_reads_and_answers_as_it_did(
 
 def test_a_checkpoint_reads_the_same_hints_and_gives_the_same_places():
     assert_reads_and_answers_as_it_did(HERE / "checkpoint")
-
-
-@pytest.mark.xfail(
-    strict=True, reason="the look-up reads 'Lisbon, Madrid' as an unknown Lisbon in Madrid's region"
-)
-def test_a_list_of_capitals_with_commas_is_read_as_it_was():
-    assert_reads_and_answers_as_it_did(HERE / "checkpoint", [LIST_WITH_COMMAS])
 
 
 def test_a_fine_tuned_checkpoint_keeps_its_names(tmp_path):

@@ -29,6 +29,17 @@ def test_the_address_at_the_end_of_a_long_text_is_read():
     assert read("Oslo / Lima / Quito / " * 17 + "Paris, TN")[-1] == "Paris, Tennessee, United States"
 
 
+def test_a_known_city_before_a_foreign_capital_is_a_list():
+    assert read("Vienna, Prague") == ["Vienna, Vienna, Austria", "Prague, Hlavní město Praha, Czechia"]
+
+
+@pytest.mark.parametrize(
+    ("text", "admin"), [("Kaluga Region", "Kaluga, Russia"), ("Huambo province", "Huambo, Angola")]
+)
+def test_a_town_s_name_with_region_or_province_is_its_admin(text, admin):
+    assert read(text) == [admin]
+
+
 def test_a_closing_country_qualifies_a_name_far_before_it():
     assert read("London, Leeds, Quito, Lima, Oslo, Accra, Canada")[0] == "London, Ontario, Canada"
 

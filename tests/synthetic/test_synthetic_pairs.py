@@ -10,7 +10,7 @@ from itertools import islice
 import pytest
 
 from carmen_seq2seq import Geolocator
-from carmen_seq2seq.build.names.index import build_index
+from carmen_seq2seq.build.names.index import draft_of, finished
 from carmen_seq2seq.cli import main
 from carmen_seq2seq.corpus.generated import write_synthetic
 from carmen_seq2seq.corpus.store import Corpus
@@ -164,7 +164,8 @@ def test_the_tokenizer_writes_country_and_admin_as_one_token_each(generator, ord
 
 def test_the_index_holds_the_generator_s_names(knowledge):
     austrian = [named for named in knowledge.named_places if named.country == "AT"]
-    index = NameIndex(build_index(replace(knowledge, named_places=austrian)))
+    austria = replace(knowledge, named_places=austrian)
+    index = NameIndex(finished(draft_of(austria), austria))
     for named in austrian:
         for name in filter(lookup_key, [*named.main, *named.local, *named.nick]):
             own, rows = gazetteer()[named.place], [h.row for h in index.get(lookup_key(name)).holders]

@@ -16,8 +16,8 @@ from carmen_seq2seq.build.names.postcodes import tells_country
 from carmen_seq2seq.build.names.slips import add_slips
 from carmen_seq2seq.lookup.names import ACCENTED, POSTAL, Holder, Role, lookup_key
 from carmen_seq2seq.lookup.support import kilometres_between
-from carmen_seq2seq.places.gazetteer import CITY, gazetteer
-from carmen_seq2seq.text import name_key
+from carmen_seq2seq.places.gazetteer import ADMIN, CITY, COUNTY, gazetteer
+from carmen_seq2seq.text import core_name, name_key
 
 SEAT_SHARE = 0.1
 """An admin that is answered as its city, such as Tokyo, still holds its names, to qualify its other towns."""
@@ -42,16 +42,12 @@ Standing = dict[NamedPlace, tuple[int, str, Role]]
 """Each named place's row, the key of its own name if it is that entry, and the role of its other names."""
 
 
-def build_index(knowledge: Knowledge) -> dict[str, np.ndarray]:
-    """The stored form of an index of this knowledge alone. The package's also has the larger tables."""
-    return finished(draft_of(knowledge), knowledge)
-
-
 def draft_of(knowledge: Knowledge) -> Draft:
     draft, namesakes = Draft(), Namesakes(knowledge)
     standing = {named: _standing(named) for named in knowledge.named_places}
     _join_twins(standing)
     _add_names(draft, namesakes, standing, knowledge)
+    _add_region_words(draft, standing)
     _add_codes(draft, standing)
     _add_words(draft, namesakes, knowledge)
     _trust_large_towns(draft, standing)
@@ -116,6 +112,26 @@ def _put_own_names_first(draft: Draft, translations: set[tuple[str, int]]) -> No
                 if is_translation or top.users < WEAK_NAME_USERS:
                     group[top.row] = top._replace(users=users / 3)
                 break
+
+
+def _add_region_words(draft: Draft, standing: Standing) -> None:
+    """English calls any admin a region, as in "Tula Region", or a province, unless a county is that."""
+    places, taken = gazetteer(), set(draft.holders)
+    for named, (row, _, _) in standing.items():
+        if named.kind != "admin" or places.level[row] != ADMIN:
+            continue
+        for name in (*named.main, *named.other):
+            key = lookup_key(name)
+            holders = draft.holders.get(key, {})
+            if row not in holders or not key.isascii() or len(key) < 4 or lookup_key(core_name(name)) != key:
+                continue
+            has_county = any(
+                places.level[each] == COUNTY and places.admin_row[each] == row for each in holders
+            )
+            for word in ("region",) if has_county else ("region", "province"):
+                if key + word not in taken:
+                    draft.phrases.add(key + word)
+                    draft.hold(key + word, holders[row].users * VARIANT_SHARE, row, Role.OTHER)
 
 
 def _add_codes(draft: Draft, standing: Standing) -> None:
