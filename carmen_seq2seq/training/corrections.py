@@ -26,9 +26,7 @@ def unlearnt(corrections: list[Pair], model: Path) -> str:
     answers = [match.id if match else None for match in matches]
     labels = Checkpoint.open(model).labels
     # A model of plain text can answer only with an entry that has a label.
-    wanted = [
-        p.place if labels.has_pointers or not p.place else labels.labelled(p.place) for p in corrections
-    ]
+    wanted = [pair.place and labels.labelled(pair.place) for pair in corrections]
     missed = [
         f"  {pair.text!r} gives {describe(answer)}, not {describe(place)}"
         for pair, answer, place in zip(corrections, answers, wanted, strict=True)

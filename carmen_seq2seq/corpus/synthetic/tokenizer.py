@@ -32,9 +32,8 @@ def train_tokenizer(
     tokenizer = untrained_tokenizer()
     sample = list(islice(generator.pairs(seed=0), pairs))
     answers = (labels.parse(labels.target(pair.place, pair.country)) for pair in sample[::2])
-    texts = [pair.text for pair in sample]
-    if labels.has_pointers:  # The model reads only the letters that the annotation leaves.
-        texts = [_HINT.sub(" ", annotate(text, name_index()).text) for text in texts]
+    # The model reads only the letters that the annotation leaves.
+    texts = [_HINT.sub(" ", annotate(pair.text, name_index()).text) for pair in sample]
     texts += [answer.city for answer in answers if answer and answer.city]
     trainer = trainers.BpeTrainer(
         vocab_size=size - len(slots),
@@ -55,5 +54,5 @@ def _slot_tokens(labels: Labels) -> list[str]:
     for label in labels.by_place.values():
         pieces = enumerate(re.findall("[^,]+,?", label))
         tokens.update(piece for at, piece in pieces if at != city_at or piece.startswith("<"))
-    tokens.update([*HINT_TOKENS, *POINTERS] if labels.has_pointers else ())
+    tokens.update(HINT_TOKENS, POINTERS)
     return sorted(tokens)
