@@ -18,12 +18,12 @@ MEANINGS = {
     "origin": 0.03,
     "move": 0.17,
     "direction": 0.03,
-    "support": 0.035,
-    "wish": 0.03,
+    "support": 0.05,
+    "wish": 0.035,
     "denial": 0.02,
     "employer": 0.015,
-    "word": 0.03,
-    "nowhere": 0.21,
+    "word": 0.035,
+    "nowhere": 0.185,
 }
 """How often a profile's frame has each meaning."""
 _PLAIN_WORD = re.compile(r"(?<![^ ])[a-z]{4,}(?![^ ])")
@@ -137,7 +137,7 @@ class FramedKinds:
             return (
                 (rng.choice(demonyms()[code]), tables.by_code.get(code)) if code in demonyms() else ("", None)
             )
-        if not kind:
+        if is_any := not kind:
             kind = rng.weighted({"city": 0.5, "state": 0.27, "country": 0.13, "any": 0.1})
             kind = (
                 "city" if kind == "state" and country not in (None, "US") and self._random() < 0.5 else kind
@@ -150,7 +150,8 @@ class FramedKinds:
             if named.country == "US" and self._random() < 0.5:
                 return mentions.qualifier(named, local), named
             if self._random() < 0.85:
-                return mentions.name(named, local), named
+                name = mentions.name(named, local)
+                return name, tables.namesakes.meant(rng, named, name) if is_any else named
         if self._random() < (0.95 if brief else 0.5):
             name = mentions.name(named, local)
             return name, tables.namesakes.meant(rng, named, name)

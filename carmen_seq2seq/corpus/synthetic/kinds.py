@@ -7,7 +7,7 @@ from carmen_seq2seq.corpus.synthetic.invented import Inventor
 from carmen_seq2seq.corpus.synthetic.mentions import COMMAS, NOT_LATIN, Mentions
 from carmen_seq2seq.corpus.synthetic.noise import FIELD_LENGTH, postal_code, roughen, slip
 from carmen_seq2seq.corpus.synthetic.sampling import Rng
-from carmen_seq2seq.corpus.synthetic.tables import FAMOUS, SamplingTables
+from carmen_seq2seq.corpus.synthetic.tables import FAMOUS, KNOWN, SamplingTables
 from carmen_seq2seq.lookup.names import Role, lookup_key, name_index, places_called
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import normalise
@@ -136,14 +136,17 @@ class TextKinds:
         return self._typed(text, meant, named.country)
 
     def lesser_place_with_words(self) -> Example:
-        """A town or district with a distinctive name, in a venue's name or beside a few words."""
+        """A distinctive name, in a venue's name, or beside a few words or an unknown name."""
         rng, tables = self._rng, self._tables
         named = rng.draw(tables.any_place)
-        name = rng.weighted(named.main)
-        if len(name) < 6 or named.weight < _LEAST_KNOWN or name in tables.everyday:
+        name, language = rng.weighted(named.main), self._chatter.tongue(named.country)
+        if len(name) < 6 or name in tables.everyday:
             return None
-        language = self._chatter.tongue(named.country)
-        if self._random() < 0.6:
+        if self._random() < 0.25 and (unknown := self._inventor.name(rng, named.country)):
+            text = rng.choice(["{} {}", "{} {}", "{} ({})", "{1} {0}"]).format(name, unknown)
+        elif named.weight < _LEAST_KNOWN and len(name) < 8:
+            return None
+        elif named.weight < _LEAST_KNOWN or self._random() < 0.6:
             text = rng.choice(tables.phrases_for("venue", language)).format(name)
         else:
             words = self._chatter.fill(rng.choice(["<word>", "<word> <word>"]), language)
@@ -182,7 +185,7 @@ class TextKinds:
         (first, meant), (second, _) = self._mentions.mention(one, True), self._mentions.mention(other, True)
         named = meant if meant and one.country != other.country else one
         # After a lesser name, a comma reads as "which is in".
-        commas = named.weight > FAMOUS and self._random() < 0.25
+        commas = named.weight > KNOWN and self._random() < 0.25
         names = [first, second]
         while self._random() < 0.25:
             more = rng.draw(tables.within[one.country] if self._random() < 0.5 else tables.known)
@@ -251,6 +254,36 @@ class TextKinds:
             return None
         return self._typed(f"{name}, {rng.weighted(admin.main)}", named, named.country)
 
+    def neighbour(self) -> Example:
+        """A town, then the town or the county next to it, which people write as if it held the first."""
+        rng, tables = self._rng, self._tables
+        named = rng.draw(tables.cities if self._random() < 0.6 else tables.towns)
+        other = rng.choice(tables.neighbours(named))
+        other = (self._random() < 0.5 and other.county) or other
+        name, beside = rng.weighted(named.main), rng.weighted(other.main)
+        if name == beside or name in tables.everyday:
+            return None
+        meant = tables.namesakes.meant_within(rng, named, name, named.admin)
+        return self._typed(name + rng.choice(COMMAS) + beside, meant, named.country)
+
+    def stray_code(self) -> Example:
+        """A city, then a few letters that no source lists for it, and that may stand for a place far away."""
+        rng, tables = self._rng, self._tables
+        named = rng.draw(tables.cities)
+        name, admin = (
+            rng.weighted(named.main),
+            rng.draw(tables.admins if self._random() < 0.5 else tables.any_nation),
+        )
+        code = rng.weighted(admin.short) if admin.short else self._chatter.fill("<letters>", "en")[:3]
+        countries = {holder.country for holder in self._holders[name]}
+        if (
+            admin.country in countries
+            or (admin.country in _SETTLED and admin.short)
+            or name in tables.everyday
+        ):
+            return None
+        return name + rng.choice(COMMAS) + code, tables.namesakes.meant(rng, named, name), named.country
+
     def namesake_beside_known(self) -> Example:
         """A lesser name that we know only from elsewhere: the qualifier decides."""
         rng, tables = self._rng, self._tables
@@ -277,8 +310,11 @@ class TextKinds:
                 return None
         place, meant = self._container(container, local=self._random() < 0.3)
         strength = tables.namesakes.strength
-        if container.country not in _SETTLED and strength(name) > 0.3 * strength(place) > 0:
-            meant = tables.namesakes.meant(rng, donor, name)  # The region is the likelier namesake.
+        is_city = any(holder.kind == "city" for holder in self._holders.get(place, ()))
+        is_list = is_city and strength(name) > KNOWN
+        is_weak_region = place in container.short or strength(name) > 0.3 * strength(place) > 0
+        if container.country not in _SETTLED and (is_list or is_weak_region):
+            meant = tables.namesakes.meant(rng, donor, name)
         return name + rng.choice([", ", ", ", ", ", ",", " "]) + place, meant, container.country
 
     def loose_qualifier(self) -> Example:
@@ -347,7 +383,7 @@ class TextKinds:
         words = rng.weighted(town.main).split()
         donor = rng.draw(tables.known if self._random() < 0.3 else tables.any_place)
         name = rng.weighted(donor.main)
-        if len(words) not in (2, 3) or donor.kind not in ("city", "town") or " " in name:
+        if len(words) not in (2, 3) or donor.kind not in _TOWNS or donor.weight > 3 * FAMOUS or " " in name:
             return None
         rarest = min(words, key=tables.word_counts.__getitem__)
         rest = [word for word in words if word != rarest]

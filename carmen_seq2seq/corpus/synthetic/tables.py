@@ -10,7 +10,7 @@ from carmen_seq2seq.build.names.knowledge import Knowledge, NamedPlace
 from carmen_seq2seq.build.names.postcodes import tells_country
 from carmen_seq2seq.corpus.synthetic.meanings import Meanings
 from carmen_seq2seq.corpus.synthetic.sampling import Rng, WeightedSampler
-from carmen_seq2seq.places.gazetteer import gazetteer
+from carmen_seq2seq.places.gazetteer import STEPS_PER_DEGREE, gazetteer
 from carmen_seq2seq.text import normalise, unaccent
 
 KNOWN = 3e4
@@ -60,6 +60,9 @@ class SamplingTables:
         }
         self.towns = _by_weight([named for named in named_places if named.kind == "town"], 0.5)
         self.cities = _by_weight([named for named in named_places if named.kind == "city"], 0.7)
+        self._squares: dict[tuple[str, int, int], list[NamedPlace]] = defaultdict(list)
+        for town in (*self.cities.items, *self.towns.items):
+            self._squares[_square_of(town)].append(town)
         self.organisations = _by_weight(
             [named for named in named_places if named.kind == "organisation"], 0.5
         )
@@ -112,10 +115,20 @@ class SamplingTables:
         sampler = self._by_kind[kind, country]
         return rng.draw(sampler) if sampler.items else None
 
+    def neighbours(self, town: NamedPlace) -> list[NamedPlace]:
+        """The settlements of its country in the same square of the map, itself among them."""
+        return self._squares[_square_of(town)]
+
     def phrases_for(self, purpose: str, language: str) -> list[str]:
         """Phrases in this language, or else in English."""
         by_language = self.phrases.get(purpose) or wordlists.phrases()[purpose]  # An older file lacks some.
         return by_language.get(language) or by_language["en"]
+
+
+def _square_of(town: NamedPlace) -> tuple[str, int, int]:
+    places = gazetteer()
+    row, side = places.row_of(town.place), STEPS_PER_DEGREE // 3
+    return town.country, places.latitude[row] // side, places.longitude[row] // side
 
 
 def _written_alone(named: NamedPlace) -> float:
