@@ -24,8 +24,8 @@ CACHE_SIZE = 160_000
 """The cache holds up to this many of the texts last asked for."""
 CHUNK = 2048
 """Texts that one thread takes at a time."""
-BLOCK = 8 * CHUNK
-"""Texts for which Python's garbage collector is paused at a time."""
+BLOCK = 32 * CHUNK
+"""Texts that are sorted together, and for which Python's garbage collector is paused at a time."""
 MOST_THREADS = 4
 """More would only queue for the interpreter's lock."""
 
@@ -141,10 +141,14 @@ class Geolocator:
         return self._steps.candidates(text)[:limit] if isinstance(text, str) else []
 
     def _locate_in_blocks(self, requests: "list[Request]") -> list[Match | None]:
-        matches = []
+        matches: list[Match | None] = []
         for start in range(0, len(requests), BLOCK):
+            block = requests[start : start + BLOCK]
+            # Texts that differ only in letter case then share a chunk, which reads them once.
+            ordered = sorted(block, key=lambda request: str(request).lower())
             with _no_garbage_collection():
-                matches += self._locate_on_cores(requests[start : start + BLOCK])
+                found = dict(zip(ordered, self._locate_on_cores(ordered), strict=True))
+            matches += map(found.__getitem__, block)
         return matches
 
     def _locate_on_cores(self, requests: "list[Request]") -> list[Match | None]:

@@ -9,7 +9,7 @@ import zlib
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
 from functools import cache, cached_property, lru_cache
 from numbers import Integral
 from operator import attrgetter
@@ -32,6 +32,8 @@ NO_ROW = -1
 CACHED_ENTRIES = 1 << 14
 
 _FIELDS = list(FIELD_TYPES)
+_DraftMatch = make_dataclass("_DraftMatch", _FIELDS, slots=True)
+"""It has the slots of `Match`, whose constructor is several times slower because the class is frozen."""
 _match_values = attrgetter(*_FIELDS)
 _CONFIDENCES = slice(_FIELDS.index("confidence"), _FIELDS.index("admin_confidence") + 1)
 
@@ -53,7 +55,9 @@ class Entry(Match):
         """This entry as an answer, with the confidence in itself, in its country and in its admin."""
         values = list(_match_values(self))
         values[_CONFIDENCES] = own, country, admin if self.state else None
-        return Match(*values)
+        match = _DraftMatch(*values)
+        match.__class__ = Match
+        return cast(Match, match)
 
 
 class _Draft(Entry):
