@@ -37,7 +37,7 @@ LONG_NAME, VERY_LONG_NAME, LEAST_LIKENESS = 8, 12, 0.85
 """A name of this many letters is also found by its sound, in a spelling that shares this much of it."""
 ZIP_CODE_USERS = 200
 """Of the postal codes in plain digits, only those of the US have this many users and are read alone."""
-CACHED_NAMES = 1 << 15
+CACHED_NAMES = 1 << 14
 QUALIFYING_TOWNS = 4
 """Only a name's greatest towns are tried as what another name lies in or near."""
 
