@@ -4,6 +4,7 @@ usage: python -m carmen_seq2seq.evaluation.calibrate CHECKPOINT DATA...
 """
 
 import argparse
+import math
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -28,10 +29,14 @@ LEAST = 0.1
 """Guesses less likely than this are never answers, so they do not shape the curves."""
 SUREST = 0.99
 """Errors above this are mostly the labels' own, and would flatten the curves where they matter."""
+FLATTENINGS = [step / 20 for step in range(61)]
+
+Guess = tuple[float, bool, float, float, bool]
+"""A probability, its `Doubts`, and whether it is right."""
 
 
 def fit(checkpoint: Checkpoint, examples: Sequence[Example]) -> Calibration:
-    """Six parameters: four for the country, and one each for the admin and the city."""
+    """Seven parameters: four for the country, one each for the admin and the city, and one flattening."""
     texts = [normalise(example.text) for example in examples]
     kept = [number for number, text in enumerate(texts) if text and not find_coordinates(text)]
     model, floor = LoadedModel(checkpoint), RAW_SHARE * LEAST
@@ -50,26 +55,42 @@ def fit(checkpoint: Checkpoint, examples: Sequence[Example]) -> Calibration:
         if match is None:
             continue
         country_row = gazetteer().country_row[gazetteer().row_of(match.id)]
-        evidence = annotated[row].evidence(country_row) or Evidence({country_row}, 1)
-        right = judged.right["country"][row]
-        countries.append((match.country_confidence, evidence.is_unnamed, 1 - evidence.share, right))
+        doubts = (annotated[row].evidence(country_row) or Evidence({country_row}, 1)).doubts()
+        right, below = judged.right["country"][row], (False, 0.0, doubts[2])
+        countries.append((match.country_confidence, *doubts, right))
         if not (right and match.admin_confidence and judged.known["admin"][row]):
             continue
         right = judged.right["admin"][row]
-        admins.append((match.admin_confidence / match.country_confidence, False, 0, right))
+        admins.append((match.admin_confidence / match.country_confidence, *below, right))
         if right and match.city and judged.has_point[row]:
-            cities.append((match.confidence / match.admin_confidence, False, 0, is_right_city[row]))
+            cities.append((match.confidence / match.admin_confidence, *below, is_right_city[row]))
     country = _curve(countries, Curve(), ["slope", "bias", "unnamed", "unexplained"])
-    below = (_curve(rows, Curve(slope=country.slope), ["bias"]) for rows in (admins, cities))
-    # Too few unnamed admins and cities are labelled to fit. They get no benefit of the doubt.
-    return Calibration(
-        country, *(curve._replace(unnamed=round(country.unnamed - max(curve.bias, 0), 2)) for curve in below)
-    )
+    curves = [country]
+    for rows in (admins, cities):
+        curve = _curve(rows, Curve(slope=country.slope), ["bias"])
+        # Too few unnamed admins and cities are labelled to fit. They get no benefit of the doubt.
+        curves.append(curve._replace(unnamed=round(country.unnamed - max(curve.bias, 0), 2)))
+    flattening = _flattening(curves, (countries, admins, cities))
+    return Calibration(*(curve._replace(flattening=flattening) for curve in curves))
 
 
-def _curve(rows: Sequence[tuple[float, bool, float, bool]], start: Curve, free: list[str]) -> Curve:
-    """Logistic regression of (probability, unnamed, unexplained, right), held gently to `start`."""
-    probability, unnamed, unexplained, right = np.array(rows, dtype=float).reshape(-1, 4).T
+def _flattening(curves: Sequence[Curve], levels: Sequence[Sequence[Guess]]) -> float:
+    """The one value for all levels under which the guesses with unexplained text are likeliest."""
+
+    def loss(flattening: float) -> float:
+        return -sum(
+            math.log(abs(curve._replace(flattening=flattening).confidence(*guess[:-1]) - (not guess[-1])))
+            for curve, guesses in zip(curves, levels, strict=True)
+            for guess in guesses
+            if guess[3]
+        )
+
+    return min(FLATTENINGS, key=loss)
+
+
+def _curve(rows: Sequence[Guess], start: Curve, free: list[str]) -> Curve:
+    """Logistic regression on all but the flattening, held gently to `start`."""
+    probability, unnamed, unexplained, _, right = np.array(rows, dtype=float).reshape(-1, 5).T
     odds = logit(probability.clip(EPSILON, 1 - EPSILON))
     features = np.stack([odds, np.ones_like(odds), unnamed, unexplained], axis=1)
     doubted = (probability < SUREST) | (unnamed > 0)
@@ -79,7 +100,7 @@ def _curve(rows: Sequence[tuple[float, bool, float, bool]], start: Curve, free: 
 
     def loss(values: np.ndarray) -> float:
         weights = np.array(with_values(values))
-        likelihoods = expit(features[doubted] @ weights * (2 * right[doubted] - 1))
+        likelihoods = expit(features[doubted] @ weights[:-1] * (2 * right[doubted] - 1))
         return float(-np.log(likelihoods).sum() + np.square(weights - start).sum() / 2)
 
     return with_values(minimize(loss, [getattr(start, name) for name in free]).x.round(2))

@@ -58,6 +58,11 @@ HINT_TOKENS = [
 ]
 
 
+Doubts = tuple[bool, float, float]
+"""Whether no name supports a place, the share of the text that is unexplained, and that share again
+unless the text has an address."""
+
+
 class Evidence(NamedTuple):
     """What the known names in a text say for one country."""
 
@@ -65,11 +70,13 @@ class Evidence(NamedTuple):
     """The gazetteer's rows of what they name there, and of the regions that hold those."""
     share: float
     """The share of the text's letters that they account for. Postal codes count as accounted for."""
+    is_address: bool = False
+    """Whether one of the names has a region that holds it beside it."""
 
-    @property
-    def is_unnamed(self) -> bool:
-        """Whether the text has words, and none of them names anything in the country."""
-        return not self.places and self.share < 1
+    def doubts(self, place: int | None = None) -> Doubts:
+        """What speaks against the place in a row, or else against the country."""
+        is_unnamed = not self.places and self.share < 1 if place is None else place not in self.places
+        return is_unnamed, 1 - self.share, 0 if self.is_address else 1 - self.share
 
 
 class Annotated(NamedTuple):
@@ -115,16 +122,17 @@ class Annotated(NamedTuple):
     def evidence(self, country: int) -> Evidence:
         """What the names say for the country in a row."""
         places, text, named, explained = gazetteer(), self.source, set[int](), 0
+        is_address = False
         for span in self.spans:
             is_explained = span.qualifies is not None
             for _, row in span.readings:
                 if places.country_row[row] == country:
-                    is_explained = True
+                    is_explained, is_address = True, is_address or span.is_qualified
                     named.update((row, places.parent[row], places.county_row[row], places.admin_row[row]))
             explained += is_explained * span.length
         letters = sum(map(str.isalpha, text))
         is_code = not named and letters < 6 and any(map(str.isdigit, text))
-        return Evidence(named, 1.0 if is_code or explained >= letters else explained / letters)
+        return Evidence(named, 1.0 if is_code or explained >= letters else explained / letters, is_address)
 
 
 class HintFormat(NamedTuple):

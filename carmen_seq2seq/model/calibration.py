@@ -15,11 +15,16 @@ class Curve(NamedTuple):
     """Added when no known name in the text supports the answer."""
     unexplained: float = 0.0
     """Added in proportion to the text that the country's known names leave unexplained."""
+    flattening: float = 0.0
+    """Draws the confidence towards a half, in proportion to such text where there is no address."""
 
-    def confidence(self, probability: float, unnamed: bool, unexplained: float) -> float:
-        slope, bias, if_unnamed, if_unexplained = self
+    def confidence(
+        self, probability: float, unnamed: bool = False, unexplained: float = 0, loose: float = 0
+    ) -> float:
+        slope, bias, if_unnamed, if_unexplained, flattening = self
         odds = (probability + EPSILON) / (abs(1 - probability) + EPSILON)
-        return 1 / (1 + odds**-slope * math.exp(-bias - if_unnamed * unnamed - if_unexplained * unexplained))
+        score = slope * math.log(odds) + bias + if_unnamed * unnamed + if_unexplained * unexplained
+        return 1 / (1 + math.exp(-score / (1 + flattening * loose)))
 
 
 class Calibration(NamedTuple):

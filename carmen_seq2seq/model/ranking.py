@@ -81,9 +81,7 @@ def rank(
     for row, probability in countries.items():
         if probability >= floor:
             seen = evidence[row] = evidence_for(row)
-            confidence = calibration.country.confidence(
-                probability, *(seen.is_unnamed, 1 - seen.share) if seen else (False, 0)
-            )
+            confidence = calibration.country.confidence(probability, *seen.doubts() if seen else ())
             ranked[row] = Candidate(confidence, row, None, probability, probabilities.get(row, 0))
     for curve, group, above in (
         (calibration.admin, admins, places.country_row),
@@ -92,7 +90,7 @@ def rank(
         for row, probability in group.items():
             if probability >= floor and probability and row not in ranked:
                 parent, seen = ranked[above[row]], evidence[places.country_row[row]]
-                doubts = (row not in seen.places, 1 - seen.share) if seen else (False, 0)
+                doubts = seen.doubts(row) if seen else ()
                 confidence = parent.confidence * curve.confidence(probability / parent.probability, *doubts)
                 ranked[row] = Candidate(confidence, row, parent, probability, probabilities.get(row, 0))
     return sorted(ranked.values(), key=itemgetter(0), reverse=True)

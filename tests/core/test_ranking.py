@@ -57,6 +57,15 @@ def test_an_answer_that_no_name_supports_backs_off(named, share, answer):
     assert (chosen and chosen.row) == ROWS.get(answer)
 
 
+@pytest.mark.parametrize(
+    ("share", "is_address", "confidence"), [(1, False, 0.9), (0.5, True, 0.9), (0.5, False, 0.75)]
+)
+def test_unexplained_words_make_an_answer_less_sure_unless_it_is_an_address(share, is_address, confidence):
+    flattened = Calibration(Curve(flattening=2))
+    [country] = ranked({"US": 0.9}, flattened, Evidence({ROWS["US"]}, share, is_address))
+    assert country.confidence == pytest.approx(confidence, abs=1e-3)
+
+
 def test_alternatives_exclude_each_other_and_add_up_to_at_most_one():
     found = {match.id: match.confidence for match in alternatives(ranked())}
     assert found == pytest.approx({IDS[name]: share for name, share in PROBABILITIES.items()}, abs=1e-3)
