@@ -1,31 +1,48 @@
 """Stopping on a signal as on Ctrl-C, so that working files and unfinished outputs are removed."""
 
+import _thread
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+REPEAT_SECONDS = 0.5
 _STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 @contextmanager
 def stopping_cleanly(received: list[int]) -> Iterator[None]:
-    """The first signal to stop raises `KeyboardInterrupt`. Every such signal is added to `received`.
+    """A signal to stop raises `KeyboardInterrupt`. Every such signal is added to `received`.
 
-    Later ones must not cut the clean-up short: a closing terminal and `timeout` each send two.
-    A signal that is ignored, as under `nohup`, stays so.
+    A library that is being imported may swallow the interrupt or turn it into an error, so it is repeated
+    until the block ends. A repeat must not cut the clean-up short, and nor must a second signal: a closing
+    terminal and `timeout` each send two. A signal that is ignored, as under `nohup`, stays so.
     """
+    is_over = threading.Event()
+
+    def repeat() -> None:
+        while not is_over.wait(REPEAT_SECONDS):
+            _thread.interrupt_main(signal.SIGTERM)
 
     def stop(number: int, frame: object) -> None:
         received.append(number)
         if len(received) == 1:
-            raise KeyboardInterrupt
+            _thread.start_new_thread(repeat, ())  # Unlike `threading`, this takes no lock.
+        elif sys.exc_info()[1] is not None:
+            return
+        raise KeyboardInterrupt
 
     is_main = threading.current_thread() is threading.main_thread()
     heeded = [one for one in _STOPS if is_main and signal.getsignal(one) not in (signal.SIG_IGN, None)]
     before = {one: signal.signal(one, stop) for one in heeded}
     try:
         yield
+    except Exception as error:
+        if received:
+            raise KeyboardInterrupt from error
+        raise
     finally:
+        is_over.set()
         for one, handler in before.items():
             signal.signal(one, handler)

@@ -142,13 +142,14 @@ def serve() -> None:
     with suppress(OSError):
         os.dup2(2, 1)  # What a library prints must not get among the results.
     tasks: SimpleQueue[Any] = SimpleQueue()
-    with suppress(KeyboardInterrupt, BrokenPipeError), stopping_cleanly([]):
+    signals: list[int] = []
+    with suppress(KeyboardInterrupt, BrokenPipeError), stopping_cleanly(signals):
         threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
         if first := tasks.get():
             resolver, thresholds = first
             gc.set_threshold(*thresholds)
             while task := tasks.get():
-                _send(_outcome(resolver, *task), results)
+                _send(_outcome(resolver, signals, *task), results)
     os._exit(0)  # Python's own exit would wait for the thread that reads the input.
 
 
@@ -162,12 +163,16 @@ def _listen(tasks: "SimpleQueue[Any]") -> None:
         tasks.put(None)
 
 
-def _outcome(resolver: RecordResolver, work: Work[Item, Result], item: Item, news: list[bytes]) -> Any:
+def _outcome(
+    resolver: RecordResolver, signals: list[int], work: Work[Item, Result], item: Item, news: list[bytes]
+) -> Any:
     try:
         for one in news:
             resolver.answers.learn(pickle.loads(one))
         result = work(resolver, item)
     except Exception as error:
+        if signals:
+            raise
         if not isinstance(error, Seq2SeqError | OSError):
             traceback.print_exc()  # A traceback does not pickle.
         return None, error, b""

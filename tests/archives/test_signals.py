@@ -6,9 +6,12 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
+
+from carmen_seq2seq.signals import stopping_cleanly
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")]
 TWEETS = gzip.compress(b'{"user":{"id":7,"location":"Tokyo, Japan"}}\n' * 100_000, 1) * 100
@@ -82,6 +85,29 @@ def test_a_worker_that_dies_is_an_error(start, tmp_path):
     process = start("users in -j 2", has_written(tmp_path, "tmp/*/*.jsonl"))
     process.children()[0].kill()
     assert b"a worker process died" in process.communicate()[1] and process.returncode == 1
+
+
+def test_an_interrupt_that_a_library_swallows_comes_again_and_spares_the_clean_up():
+    steps = []
+    with pytest.raises(KeyboardInterrupt), stopping_cleanly([]):
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGTERM)
+        try:
+            for _ in range(3000):
+                time.sleep(0.01)
+            steps.append("went on")
+        finally:
+            signal.raise_signal(signal.SIGTERM)
+            steps.append("cleaned up")
+    assert steps == ["cleaned up"]
+
+
+def test_an_interrupt_that_a_library_turns_into_an_error_is_still_a_stop():
+    with pytest.raises(KeyboardInterrupt), stopping_cleanly([]):
+        try:
+            signal.raise_signal(signal.SIGTERM)
+        except KeyboardInterrupt as interrupt:
+            raise ImportError("initialization failed") from interrupt
 
 
 def test_nohup_still_protects_a_run(start, tmp_path):
