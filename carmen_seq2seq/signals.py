@@ -15,9 +15,10 @@ _STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if h
 def stopping_cleanly(received: list[int]) -> Iterator[None]:
     """A signal to stop raises `KeyboardInterrupt`. Every such signal is added to `received`.
 
-    A library that is being imported may swallow the interrupt or turn it into an error, so it is repeated
-    until the block ends. A repeat must not cut the clean-up short, and nor must a second signal: a closing
-    terminal and `timeout` each send two. A signal that is ignored, as under `nohup`, stays so.
+    DuckDB turns the interrupt into an error, and an import may swallow it. So any error after a signal is
+    a stop, and the interrupt is repeated until the block ends. Neither a repeat nor a second signal cuts the
+    clean-up short: a closing terminal and `timeout` each send two. An ignored signal, as under `nohup`,
+    stays so.
     """
     is_over = threading.Event()
 

@@ -52,10 +52,6 @@ def scratch_database(folder: Path, memory_mb: int) -> Iterator[Any]:
         raise Seq2SeqError(f"out of memory or of disk; raise --memory or free some space: {error}") from error
     except duckdb.IOException as error:
         raise Seq2SeqError(f"cannot keep working files in {folder}: {error}") from error
-    except RuntimeError as error:
-        if str(error) == "Query interrupted":  # DuckDB raises this for a Ctrl-C during a query.
-            raise KeyboardInterrupt from None
-        raise
 
 
 def in_chunks(result: Any) -> Iterator[list[tuple[Any, ...]]]:
