@@ -138,7 +138,7 @@ def as_texts(column: Iterable[object]) -> list[str]:
 def _unescaped(text: str) -> str:
     from urllib.parse import unquote
 
-    from ftfy.fixes import fix_surrogates, unescape_html
+    from ftfy import fixes  # Importing ftfy.fixes fails while another thread is importing ftfy.
 
     if literal := _BYTES_LITERAL.fullmatch(text):
         text = literal[2]
@@ -146,7 +146,7 @@ def _unescaped(text: str) -> str:
         text = unquote(text)
     text = _ESCAPE.sub(lambda found: chr(min(int(found[found.lastindex or 0], 16), sys.maxunicode)), text)
     # Text that passed through two web pages is escaped twice.
-    return fix_surrogates(unescape_html(unescape_html(text))).replace("\ufffd", "")
+    return fixes.fix_surrogates(fixes.unescape_html(fixes.unescape_html(text))).replace("\ufffd", "")
 
 
 def _cyrillic_if_mostly(word: re.Match[str]) -> str:

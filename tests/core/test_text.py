@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 
 import pytest
 
@@ -34,6 +36,19 @@ from carmen_seq2seq.text import MAX_CHARACTERS, normalise, unaccent
 )
 def test_spellings_of_one_name_become_one(written, plain):
     assert normalise(written) == plain
+
+
+def test_two_threads_may_meet_the_first_accent_and_the_first_escape_together():
+    program = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from carmen_seq2seq.text import normalise
+
+sys.setswitchinterval(1e-6)
+with ThreadPoolExecutor(2) as pool:
+    assert list(pool.map(normalise, ["É", "A &amp; B"])) == ["é", "a & b"]
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_only_the_beginning_of_a_huge_text_is_read():
