@@ -16,8 +16,15 @@ CASES = {
         ("Leeds now, Cork before", "Leeds, England, United Kingdom"),
         ("born in Cork, living in Leeds", "Leeds, England, United Kingdom"),
         ("Nairobi ✈️ Toronto", "Toronto, Ontario, Canada"),
+        ("Now TX moved from OH", "Texas, United States"),
+        ("Tucson, AZ from Maine", "Tucson, Arizona, United States"),
         ("NM via Utah", "New Mexico, United States"),
         ("de Sevilla, viviendo en Berlín", "Berlin, Berlin, Germany"),
+    ],
+    "a second name that does not hold the first": [
+        ("Lisbon, Madrid", "Lisbon, Lisbon, Portugal"),
+        ("Glasgow, Renfrewshire", "Glasgow, Scotland, United Kingdom"),
+        ("Nantes, kz", "Nantes, Pays de la Loire, France"),
     ],
     "direction": [
         ("Western New York", "New York, United States"),
@@ -25,6 +32,7 @@ CASES = {
     ],
     "support, wish or denial": [
         ("praying for Haiti", None),
+        ("Haiti deserves better", None),
         ("wish I was in Tokyo", None),
         ("anywhere but Ohio", None),
         ("Denver, dreaming of Lisbon", "Denver, Colorado, United States"),
