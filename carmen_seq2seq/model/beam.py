@@ -1,10 +1,8 @@
 """Beam search inside the trie."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from carmen_seq2seq.model.network import Network
+from carmen_seq2seq.model.network import Decoder
 from carmen_seq2seq.model.trie import ROOT, LabelTrie
 
 BEAMS = 16
@@ -15,21 +13,20 @@ Reply = list[tuple[int, float]]
 
 
 def search(
-    network: Network, trie: LabelTrie, inputs: Sequence[list[int]], floor: float, *, exhaustive: bool = False
+    decoder: Decoder, trie: LabelTrie, count: int, floor: float, *, exhaustive: bool = False
 ) -> list[Reply]:
-    """How the model spreads its probability over the labels, for each sequence of tokens.
+    """How the model spreads its probability over the labels, for each of the decoder's `count` texts.
 
     The softmax runs over the trie's children only. A prefix less likely than `floor` is not followed, and
     its probability goes to the label that covers its parent, if there is one. Below LOWEST_FLOOR each beam
     keeps its best child, so that some label is always finished. Optional labels are finished only if
     the search is `exhaustive`.
     """
-    replies: list[Reply] = [[] for _ in inputs]
-    decoder = network.start(inputs)
+    replies: list[Reply] = [[] for _ in range(count)]
     is_followed = trie.is_open if exhaustive else trie.is_needed
-    text = np.arange(len(inputs))
-    node = np.full(len(inputs), ROOT)
-    probability = np.ones(len(inputs))
+    text = np.arange(count)
+    node = np.full(count, ROOT)
+    probability = np.ones(count)
 
     def credit(texts: np.ndarray, nodes: np.ndarray, probabilities: np.ndarray) -> None:
         for number, label, share in zip(

@@ -5,6 +5,7 @@ import threading
 import weakref
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TypeVar
 
 import marisa_trie
 import numpy as np
@@ -15,6 +16,10 @@ from carmen_seq2seq.model.network import Network, padded
 from carmen_seq2seq.model.onnx_network import OnnxNetwork, can_run
 from carmen_seq2seq.model.trie import LabelTrie, stored_sequences
 from carmen_seq2seq.places.labels import NO_PLACE, Labels
+
+ENCODED_TOGETHER = 16
+"""So many batches are encoded before any is searched. Another thread has the interpreter all that time."""
+T = TypeVar("T")
 
 
 class LoadedModel:
@@ -36,14 +41,20 @@ class LoadedModel:
             groups[padded(length)].append(number)
         # A forward label names its country last, so many unlikely prefixes may add up to a likely country.
         beam_floor = floor / 2 if self.labels.order == "reversed" else 0
-        replies: dict[int, Reply] = {}
+        batches: list[list[int]] = []
         for width, group in groups.items():
-            size = max(1, self.network.batch_tokens // width)
-            for batch in (group[start : start + size] for start in range(0, len(group), size)):
-                tokens = [inputs[number] for number in batch]
-                found = search(self.network, self.trie, tokens, beam_floor, exhaustive=not floor)
+            batches += _cut(group, max(1, self.network.batch_tokens // width))
+        replies: dict[int, Reply] = {}
+        for run in _cut(batches, ENCODED_TOGETHER):
+            decoders = [self.network.start([inputs[number] for number in batch]) for batch in run]
+            for batch, decoder in zip(run, decoders, strict=True):
+                found = search(decoder, self.trie, len(batch), beam_floor, exhaustive=not floor)
                 replies.update(zip(batch, found, strict=True))
         return [replies[number] for number in range(len(texts))]
+
+
+def _cut(items: list[T], size: int) -> list[list[T]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def load_network(checkpoint: Checkpoint, device: str | None) -> Network:

@@ -2,18 +2,16 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from carmen_seq2seq.model.mt5_graphs import encoder_graph, step_graph
+from carmen_seq2seq.model.mt5_graphs import FILLER, encoder_graph, step_graph
 from carmen_seq2seq.model.network import Ints, padded
 from carmen_seq2seq.model.onnx_runtime import session
 
 MAX_LENGTH = 128
-_MASKED = np.float32(-1e9)
 _NO_TOKENS = np.zeros(0, np.int64)
 
 
@@ -30,22 +28,21 @@ class OnnxNetwork:
         self.table = weights["shared.weight"].astype(np.float32)
         has_own_table = "lm_head.weight" in weights  # as the published mT5 has
         self.output_table = weights["lm_head.weight"].astype(np.float32) if has_own_table else self.table
-        self._encoder_bias, decoder_bias = (
+        encoder_bias, decoder_bias = (
             _position_bias(config, weights, stack) for stack in ("encoder", "decoder")
         )
+        widths = set(map(padded, range(1, MAX_LENGTH + 1)))
+        self._encoder_biases = {width: encoder_bias[:, :, :width, :width].copy() for width in widths}
         self.step_biases = [
             decoder_bias[:, :, step : step + 1, : step + 1].copy() for step in range(MAX_LENGTH)
         ]
 
     def start(self, inputs: Sequence[list[int]]) -> "OnnxDecoder":
-        lengths = list(map(len, inputs))
-        width = padded(max(lengths))
-        is_token = np.arange(width) < np.array(lengths)[:, None]
-        tokens = np.zeros(is_token.shape, np.int64)
-        tokens[is_token] = list(chain.from_iterable(inputs))
-        padding = (~is_token * _MASKED)[:, None, None]
-        bias = self._encoder_bias[:, :, :width, :width] + padding
-        memory = self._encoder.run(None, {"table": self.table, "tokens": tokens, "bias": bias})
+        # NumPy's arithmetic gives up the interpreter's lock, and is slow to get it back from another thread.
+        width = padded(max(map(len, inputs)))
+        tokens = np.array([row + [FILLER] * (width - len(row)) for row in inputs], np.int64)
+        bias = self._encoder_biases[width]
+        padding, *memory = self._encoder.run(None, {"table": self.table, "tokens": tokens, "bias": bias})
         return OnnxDecoder(self, memory, padding)
 
 

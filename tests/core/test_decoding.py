@@ -16,9 +16,6 @@ class Weights:
     def __init__(self, weights):
         self.weights, self.widths = weights, []
 
-    def start(self, inputs):
-        return self
-
     def logits(self, bounds, tokens):
         self.widths.append(len(bounds) - 1)
         return np.log([self.weights.get(token, 1) for token in tokens])
@@ -33,7 +30,7 @@ def searched(model, labels, floor, **options):
     wider = np.array([[names.index(name) for name in around] for _, *around in labels.values()])
     optional = np.array([name.startswith("none") for name in names])
     trie = LabelTrie(stored_sequences(tokens for tokens, _, _ in labels.values()), wider, optional)
-    [reply] = search(model, trie, [[1]], floor, **options)
+    [reply] = search(model, trie, 1, floor, **options)
     found = Counter()
     for label, probability in reply:
         found[names[label]] += probability
