@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from carmen_seq2seq.cache import RecentCache
 from carmen_seq2seq.lookup.lookup import Lookup
@@ -30,18 +30,13 @@ if TYPE_CHECKING:
 
 Request = str | tuple[str, str]
 """A text, or a text and the region to prefer for it."""
+Query = tuple[str, frozenset[int]]
+"""A normalised text, and the gazetteer's rows of the regions to prefer for it."""
 BLANK = ("", "nan")
 """NumPy and pandas write a missing value as nan, far more often than anyone means the town in Thailand."""
 CACHED_REPLIES = 20_000
 LEAST_ALTERNATIVE = 0.001
 SAME_TOWN_MILES = 25
-
-
-class Query(NamedTuple):
-    """A normalised text, and the gazetteer's rows of the regions to prefer for it."""
-
-    text: str
-    preferred: frozenset[int]
 
 
 class Steps:
@@ -72,13 +67,13 @@ class Steps:
 
     def locate(self, requests: Sequence[Request]) -> list[Match | None]:
         queries = list(map(self._query, requests))
-        found = iter(self._locate([query for query in queries if query.text not in self._overrides]))
+        found = iter(self._locate([(text, rows) for text, rows in queries if text not in self._overrides]))
         matches = [self._overridden(text) if text in self._overrides else next(found) for text, _ in queries]
         return [m if m and self.allows(m) else None for m in matches] if self._within else matches
 
     def candidates(self, text: str) -> list[Match]:
-        query = self._query(text)
-        if query.text in BLANK or query.text in self._overrides or find_coordinates(query.text):
+        plain, _ = query = self._query(text)
+        if plain in BLANK or plain in self._overrides or find_coordinates(plain):
             return [match for match in self.locate([text]) if match]
         [(ranked, _)] = self._ranked([query], RAW_SHARE * LEAST_ALTERNATIVE / 10, RecentCache(1))
         return [match for match in alternatives(ranked) if match.confidence >= LEAST_ALTERNATIVE]
@@ -91,8 +86,8 @@ class Steps:
 
     def _query(self, request: Request) -> Query:
         if isinstance(request, str):
-            return Query(normalise(request), self._preferred)
-        return Query(normalise(request[0]), _rows_of(request[1:]) or self._preferred)
+            return normalise(request), self._preferred
+        return normalise(request[0]), _rows_of(request[1:]) or self._preferred
 
     def _overridden(self, text: str) -> Match | None:
         place, places = self._overrides[text], gazetteer()
@@ -100,12 +95,10 @@ class Steps:
 
     def _locate(self, whole: Sequence[Query]) -> list[Match | None]:
         """Typed coordinates are taken out of a text, and compared with what the rest of it names."""
-        queries = list(whole)
-        points = {
-            number: point for number, query in enumerate(queries) if (point := find_coordinates(query.text))
-        }
-        for number, point in points.items():
-            queries[number] = queries[number]._replace(text=point.rest)
+        queries, points = list(whole), {}
+        for number, (text, preferred) in enumerate(whole):
+            if point := find_coordinates(text):
+                queries[number], points[number] = (point.rest, preferred), point
         matches = self._read(queries)
         if points:
             for (number, point), entry in zip(points.items(), self._entries_at(points.values()), strict=True):
@@ -115,13 +108,14 @@ class Steps:
         return matches
 
     def _read(self, queries: Sequence[Query]) -> list[Match | None]:
-        least, matches = self._min_confidence, dict[Query, Match | None]()
-        if distinct := [query for query in dict.fromkeys(queries) if query.text not in BLANK]:
+        least = self._min_confidence
+        matches: dict[Query, Match | None] = dict.fromkeys(queries)
+        if distinct := [(text, preferred) for text, preferred in matches if text not in BLANK]:
             rankings = self._ranked(distinct, RAW_SHARE * least, self._replies)
             for query, (ranked, guesses) in zip(distinct, rankings, strict=True):
                 chosen = select(ranked, least) if least else select_by_force(ranked, guesses)
-                matches[query] = chosen and chosen.match()
-        return [matches.get(query) for query in queries]
+                matches[query] = chosen.match() if chosen else None
+        return [matches[query] for query in queries]
 
     def _ranked(
         self, queries: Sequence[Query], floor: float, cache: RecentCache[str, Reply]

@@ -8,13 +8,14 @@ import math
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from carmen_seq2seq.evaluation.inputs import EvaluationInputs
-from carmen_seq2seq.lookup.hints import Evidence
+from carmen_seq2seq.lookup.evidence import Evidence
 from carmen_seq2seq.model.calibration import EPSILON, Calibration, Curve
 from carmen_seq2seq.model.checkpoint import Checkpoint
 from carmen_seq2seq.model.loaded import LoadedModel
@@ -31,8 +32,16 @@ SUREST = 0.99
 """Errors above this are mostly the labels' own, and would flatten the curves where they matter."""
 FLATTENINGS = [step / 20 for step in range(61)]
 
-Guess = tuple[float, bool, float, float, bool]
-"""A probability, its `Doubts`, and whether it is right."""
+
+class Guess(NamedTuple):
+    probability: float
+    is_unnamed: bool
+    seen: Evidence
+    is_right: bool
+
+    def likelihood(self, curve: Curve) -> float:
+        confidence = curve.confidence(self.probability, self.is_unnamed, self.seen)
+        return confidence if self.is_right else 1 - confidence
 
 
 def fit(checkpoint: Checkpoint, examples: Sequence[Example]) -> Calibration:
@@ -47,23 +56,23 @@ def fit(checkpoint: Checkpoint, examples: Sequence[Example]) -> Calibration:
             annotated, model.replies([each.text for each in annotated], floor), strict=True
         )
     ]
-    matches = [answer and answer.match() for answer in answers]
+    matches = [answer.match() if answer else None for answer in answers]
     judged = Judgement([examples[number].truth for number in kept], answers_of(matches))
-    is_right_city = np.where(judged.known["city"], judged.right["city"], judged.near_city)
     countries, admins, cities = [], [], []
     for row, match in enumerate(matches):
         if match is None:
             continue
         country_row = gazetteer().country_row[gazetteer().row_of(match.id)]
-        doubts = (annotated[row].evidence(country_row) or Evidence({country_row}, 1)).doubts()
-        right, below = judged.right["country"][row], (False, 0.0, doubts[2])
-        countries.append((match.country_confidence, *doubts, right))
+        seen, right = annotated[row].evidence(country_row), judged.right["country"][row]
+        countries.append(Guess(match.country_confidence, seen.is_unnamed, seen, right))
         if not (right and match.admin_confidence and judged.known["admin"][row]):
             continue
         right = judged.right["admin"][row]
-        admins.append((match.admin_confidence / match.country_confidence, *below, right))
+        admins.append(Guess(match.admin_confidence / match.country_confidence, False, seen, right))
         if right and match.city and judged.has_point[row]:
-            cities.append((match.confidence / match.admin_confidence, *below, is_right_city[row]))
+            cities.append(
+                Guess(match.confidence / match.admin_confidence, False, seen, judged.right_city[row])
+            )
     country = _curve(countries, Curve(), ["slope", "bias", "unnamed", "unexplained"])
     curves = [country]
     for rows in (admins, cities):
@@ -79,10 +88,10 @@ def _flattening(curves: Sequence[Curve], levels: Sequence[Sequence[Guess]]) -> f
 
     def loss(flattening: float) -> float:
         return -sum(
-            math.log(abs(curve._replace(flattening=flattening).confidence(*guess[:-1]) - (not guess[-1])))
+            math.log(guess.likelihood(curve._replace(flattening=flattening)))
             for curve, guesses in zip(curves, levels, strict=True)
             for guess in guesses
-            if guess[3]
+            if guess.seen.loose
         )
 
     return min(FLATTENINGS, key=loss)
@@ -90,7 +99,8 @@ def _flattening(curves: Sequence[Curve], levels: Sequence[Sequence[Guess]]) -> f
 
 def _curve(rows: Sequence[Guess], start: Curve, free: list[str]) -> Curve:
     """Logistic regression on all but the flattening, held gently to `start`."""
-    probability, unnamed, unexplained, _, right = np.array(rows, dtype=float).reshape(-1, 5).T
+    values = [(row.probability, row.is_unnamed, row.seen.unexplained, row.is_right) for row in rows]
+    probability, unnamed, unexplained, right = np.array(values, dtype=float).reshape(-1, 4).T
     odds = logit(probability.clip(EPSILON, 1 - EPSILON))
     features = np.stack([odds, np.ones_like(odds), unnamed, unexplained], axis=1)
     doubted = (probability < SUREST) | (unnamed > 0)

@@ -49,8 +49,8 @@ def judge_confidence(truths: Answers, matches: Sequence[Match | None]) -> dict[s
     for level, confidence in zip(SCORED_LEVELS, stated.T, strict=True):
         known, right = judgement.known[level], judgement.right[level]
         if level == "city":
-            # Where the truth is only a point, a city is right if it is near, and a county is no guess.
-            right = np.where(known, right, judgement.near_city)
+            right = judgement.right_city
+            # Where the truth is only a point, a county is no guess.
             confidence = np.where(known | judgement.is_city, confidence, np.nan)
             known = known | judgement.has_point
         nowhere = ~judgement.is_place

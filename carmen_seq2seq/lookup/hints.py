@@ -10,11 +10,13 @@ complete an address are dropped. The model replies ``<NAMED_1>`` to mean "what h
 not know the name.
 """
 
+import re
 from bisect import bisect, bisect_left
 from collections.abc import Callable, Sequence, Set
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from carmen_seq2seq.lookup.names import NameIndex, Role
+from carmen_seq2seq.lookup.evidence import Evidence, evidence_of
+from carmen_seq2seq.lookup.names import POSTCODE, NameIndex, Role
 from carmen_seq2seq.lookup.ornament import without_ornament
 from carmen_seq2seq.lookup.readings import weigh
 from carmen_seq2seq.lookup.spans import Backing, Span, find_spans
@@ -48,6 +50,7 @@ _FAME_TOKENS = [[f"<{kind}_{fame}>" for fame in range(len(FAME) + 1)] for kind i
 _BACKINGS = ["", *(f"<{backing.name}>" for backing in list(Backing)[1:])]
 _WORD_MARKS = ("", *(f"<WORD_{grade}>" for grade in range(1, len(WORDINESS) + 1)))
 _SHARED, _INEXACT = "<SHARED>", "<INEXACT>"
+_ALPHANUMERIC = re.compile(r"[^\W_]")
 HINT_TOKENS = [
     *_NUMBERS,
     *(t for tokens in _FAME_TOKENS for t in tokens),
@@ -58,28 +61,8 @@ HINT_TOKENS = [
 ]
 
 
-Doubts = tuple[bool, float, float]
-"""Whether no name supports a place, the share of the text that is unexplained, and that share again
-unless the text has an address."""
-
-
-class Evidence(NamedTuple):
-    """What the known names in a text say for one country."""
-
-    places: set[int]
-    """The gazetteer's rows of what they name there, and of the regions that hold those."""
-    share: float
-    """The share of the text's letters that they account for. Postal codes count as accounted for."""
-    is_address: bool = False
-    """Whether one of the names has a region that holds it beside it."""
-
-    def doubts(self, place: int | None = None) -> Doubts:
-        """What speaks against the place in a row, or else against the country."""
-        is_unnamed = not self.places and self.share < 1 if place is None else place not in self.places
-        return is_unnamed, 1 - self.share, 0 if self.is_address else 1 - self.share
-
-
-class Annotated(NamedTuple):
+@dataclass(slots=True)
+class Annotated:
     """What the model reads, the text that it stands for, the names in that, and those that have a hint."""
 
     text: str
@@ -120,22 +103,11 @@ class Annotated(NamedTuple):
             row = places.parent[row]
 
     def evidence(self, country: int) -> Evidence:
-        """What the names say for the country in a row."""
-        places, text, named, explained = gazetteer(), self.source, set[int](), 0
-        is_address = False
-        for span in self.spans:
-            is_explained = span.qualifies is not None
-            for _, row in span.readings:
-                if places.country_row[row] == country:
-                    is_explained, is_address = True, is_address or span.is_qualified
-                    named.update((row, places.parent[row], places.county_row[row], places.admin_row[row]))
-            explained += is_explained * span.length
-        letters = sum(map(str.isalpha, text))
-        is_code = not named and letters < 6 and any(map(str.isdigit, text))
-        return Evidence(named, 1.0 if is_code or explained >= letters else explained / letters, is_address)
+        return evidence_of(self.source, self.spans, country)
 
 
-class HintFormat(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class HintFormat:
     """How a text is annotated. A model must be given the format that it was trained on."""
 
     prepare: Callable[[str], str]
@@ -153,7 +125,7 @@ class HintFormat(NamedTuple):
 def _deserves_hint(span: Span) -> bool:
     if not span.readings or span.qualifies:
         return False
-    if span.role == Role.POSTCODE and span.before_word and not span.name.is_phrase:
+    if span.role == POSTCODE and span.before_word and not span.name.is_phrase:
         return False  # Many countries write five digits before the town, and the US does not.
     if span.wordiness <= 1 or (span.is_qualified and span.length > 2):
         return True
@@ -250,7 +222,7 @@ def annotate(
             continue
         # The comma between a name and its qualifier is dropped with the qualifier.
         gap, is_trailing = text[at : span.start], main is not None and main.start < span.start
-        if gap and (not (is_trailing or was_leading) or any(map(str.isalnum, gap))):
+        if gap and (not (is_trailing or was_leading) or _ALPHANUMERIC.search(gap)):
             written.append(form.shorten(gap))
         written.append(
             " " if main else _NUMBERS[hinted.index(span)] + _hint(span, text[span.start : span.end], form)
@@ -267,15 +239,9 @@ def _hint(span: Span, letters: str, form: HintFormat) -> str:
             kind = _SEAT
         elif rival != places.county_row[row]:
             rivals += rival_score
-    return "".join(
-        (
-            _FAME_TOKENS[kind][bisect(FAME, span.users)],
-            _BACKINGS[span.backing],
-            form.word_mark(span),
-            _SHARED * (score < SOLE_SHARE * (score + rivals)),
-            _INEXACT * span.is_inexact,
-            f"{letters} " if form.keeps_letters(span) else "",
-            places.entry(places.country_row[row]).country_code,
-            ",",
-        )
-    )
+    fame, backing = _FAME_TOKENS[kind][bisect(FAME, span.users)], _BACKINGS[span.backing]
+    shared = _SHARED if score < SOLE_SHARE * (score + rivals) else ""
+    inexact = _INEXACT if span.is_inexact else ""
+    kept = f"{letters} " if form.keeps_letters(span) else ""
+    country = places.entry(places.country_row[row]).country_code
+    return f"{fame}{backing}{form.word_mark(span)}{shared}{inexact}{kept}{country},"

@@ -182,8 +182,10 @@ class NameIndex:
     """Names by key. Overrides replace or add to the stored ones: fixes, and what a model was taught."""
 
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
-        self._keys = marisa_trie.Trie().frombytes(arrays["keys"].tobytes())
-        self._sounds = marisa_trie.Trie().frombytes(arrays["sounds"].tobytes())
+        self._mapped = arrays["keys"], arrays["sounds"]
+        """The tries read these bytes in place, and do not keep them alive."""
+        self._keys = marisa_trie.Trie().map(arrays["keys"])
+        self._sounds = marisa_trie.Trie().map(arrays["sounds"])
         """Each long name's sound, followed by its key."""
         starts = np.zeros(len(self._keys) + 1, np.int32)
         arrays["counts"].cumsum(dtype=np.int32, out=starts[1:])
@@ -224,7 +226,7 @@ class NameIndex:
 
     def keys(self) -> Iterable[str]:
         """The stored keys."""
-        return self._keys.iterkeys()  # type: ignore[no-any-return]
+        yield from self._keys.iterkeys()
 
     def misspelt(self, key: str) -> Name | None:
         """The greatest well-known name that is one slip from a key. Its first letter must be right."""

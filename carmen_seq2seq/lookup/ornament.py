@@ -12,6 +12,8 @@ _PICTURE = (
 )
 _HEART = r"</?3+(?!\d)"
 _PICTURES = re.compile(rf" ?(?:(?:{_PICTURE}|{_HEART}) ?)+")
+_MAY_HOLD_ONE = re.compile("<|[^\0-\u218f]")
+"""Every arrow, picture and flag comes after the alphabets in Unicode."""
 _PLACELESS_FLAGS = ("🇪🇺", "🇺🇳")
 _FLAGS, _WORDS = re.compile(FLAGS), re.compile(WORD)
 _MEANINGFUL_START = re.compile(r"[@/]\w|[+〒]\d")
@@ -25,8 +27,10 @@ def without_ornament(text: str) -> str:
     """
     if text.isascii() and text[:1].isalnum() and text[-1].isalnum() and "<" not in text:
         return text
-    plain = _FLAGS.sub(lambda flag: "★" if flag[0] in _PLACELESS_FLAGS else flag[0], text)
-    plain = _PICTURES.sub(_separator, _BOTH_WAYS.sub("↔", _MOTION.sub("→", plain)))
+    plain = text
+    if _MAY_HOLD_ONE.search(text):
+        plain = _FLAGS.sub(lambda flag: "★" if flag[0] in _PLACELESS_FLAGS else flag[0], text)
+        plain = _PICTURES.sub(_separator, _BOTH_WAYS.sub("↔", _MOTION.sub("→", plain)))
     if not (words := list(_WORDS.finditer(plain))):
         return text
     start = words[0].start()

@@ -111,7 +111,8 @@ def _weigh_in_context(
             return
         users = ZIP_CODE_USERS
     readings = [(score, holders[at].row) for at, score in enumerate(scores) if score >= least]
-    span.readings = sorted(readings, key=_USERS, reverse=True)[:KEPT_READINGS] if readings[1:] else readings
+    readings.sort(key=_USERS, reverse=True)
+    span.readings = readings[:KEPT_READINGS]
     span.users, span.role = users, role
     if is_wished:
         span.users *= PREFERRED_FAME

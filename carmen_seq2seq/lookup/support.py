@@ -66,7 +66,7 @@ def relation(text: str, span: Span, other: Span) -> Relation | None:
 
 def gains(places: Gazetteer, span: Span, other: Span, is_tight: bool) -> Gains:
     holders, areas, country = span.name.holders, other.name.areas, places.country_row
-    related = [(at, here) for at, (_, row, _) in enumerate(holders) if (here := areas.get(country[row]))]
+    related = [(at, here) for at, holder in enumerate(holders) if (here := areas.get(country[holder.row]))]
     if not related:
         return {}
     if other.name.is_continent:

@@ -270,7 +270,8 @@ def _rows_called(
 
 def _users(name: str, *, codes: int = -1) -> dict[int, float]:
     """How many people mean each row by a name, most first. Abbreviations count down to the level `codes`."""
-    found, level, users = name_index().get(lookup_key(name)), gazetteer().level, dict[int, float]()
+    found, level = name_index().get(lookup_key(name)), gazetteer().level
+    users: dict[int, float] = {}
     for count, row, role in (found.as_code or found).holders if found else ():
         if role in _NAMES or (role == Role.CODE and level[row] <= codes):
             users.setdefault(row, count)

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+from carmen_seq2seq.lookup.evidence import Evidence
+
 EPSILON = 1e-5
 
 
@@ -18,13 +20,11 @@ class Curve(NamedTuple):
     flattening: float = 0.0
     """Draws the confidence towards a half, in proportion to such text where there is no address."""
 
-    def confidence(
-        self, probability: float, unnamed: bool = False, unexplained: float = 0, loose: float = 0
-    ) -> float:
-        slope, bias, if_unnamed, if_unexplained, flattening = self
+    def confidence(self, probability: float, is_unnamed: bool, seen: Evidence) -> float:
+        slope, bias, unnamed, unexplained, flattening = self
         odds = (probability + EPSILON) / (abs(1 - probability) + EPSILON)
-        score = slope * math.log(odds) + bias + if_unnamed * unnamed + if_unexplained * unexplained
-        return 1 / (1 + math.exp(-score / (1 + flattening * loose)))
+        score = slope * math.log(odds) + bias + unnamed * is_unnamed + unexplained * seen.unexplained
+        return 1 / (1 + math.exp(-score / (1 + flattening * seen.loose)))
 
 
 class Calibration(NamedTuple):

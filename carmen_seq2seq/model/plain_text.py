@@ -14,7 +14,7 @@ import marisa_trie
 import numpy as np
 
 from carmen_seq2seq.errors import OptionError
-from carmen_seq2seq.lookup.hints import Evidence
+from carmen_seq2seq.lookup.evidence import Evidence, no_doubts
 from carmen_seq2seq.lookup.lookup import TaughtNames
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.labels import Labels, carmen_labels
@@ -104,9 +104,9 @@ class PlainText(NamedTuple):
     def label_for(self, place: int, labels: Labels) -> str:
         return labels.by_place[labels.labelled(place)]
 
-    def evidence(self, country: int) -> Evidence | None:
+    def evidence(self, country: int) -> Evidence:
         code = gazetteer().entry(country).country_code
-        return self.names.evidence(self.text, code) if self.names else None
+        return self.names.evidence(self.text, code) if self.names else no_doubts()
 
 
 class NoLookup:

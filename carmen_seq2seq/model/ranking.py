@@ -4,10 +4,11 @@ Places are rows of the gazetteer.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from operator import itemgetter
-from typing import NamedTuple
+from dataclasses import dataclass
+from operator import attrgetter
 
-from carmen_seq2seq.lookup.hints import Annotated, Evidence
+from carmen_seq2seq.lookup.evidence import Evidence
+from carmen_seq2seq.lookup.hints import Annotated
 from carmen_seq2seq.lookup.readings import SHARPNESS
 from carmen_seq2seq.match import Match
 from carmen_seq2seq.model.beam import Reply
@@ -18,9 +19,11 @@ from carmen_seq2seq.places.labels import NO_PLACE, Labels
 
 RAW_SHARE = 0.5
 """Whatever the calibration says, the model itself must give an answer this share of `min_confidence`."""
+_CONFIDENCE = attrgetter("confidence")
 
 
-class Candidate(NamedTuple):
+@dataclass(slots=True)
+class Candidate:
     """A country, an admin in it, or a county or town in either."""
 
     confidence: float
@@ -51,7 +54,9 @@ def chances(
             probabilities.setdefault(rows[number], 0)
             continue
         readings = annotated.readings(kind) if kind else [(1, rows[number])]
-        total = sum([score**SHARPNESS for score, _ in readings])
+        total = 0.0
+        for score, _ in readings:
+            total += score**SHARPNESS
         for score, row in readings:
             row = places.reported_row(row, min_population)
             probabilities[row] = probabilities.get(row, 0) + probability * score**SHARPNESS / total
@@ -61,13 +66,10 @@ def chances(
 def rank(
     probabilities: Mapping[int, float],
     calibration: Calibration,
-    evidence_for: Callable[[int], Evidence | None],
+    evidence_for: Callable[[int], Evidence],
     floor: float,
 ) -> list[Candidate]:
-    """Each place with a probability of `floor` or more, counting the places inside it. Surest first.
-
-    `evidence_for` gives the text's evidence for a country, or None where there is no list of names to go by.
-    """
+    """Each place with a probability of `floor` or more, counting the places inside it. Surest first."""
     places = gazetteer()
     countries: dict[int, float] = {}
     admins: dict[int, float] = {}
@@ -77,11 +79,11 @@ def rank(
         if admin != country:
             admins[admin] = admins.get(admin, 0) + probability
     ranked: dict[int, Candidate] = {}
-    evidence: dict[int, Evidence | None] = {}
+    evidence: dict[int, Evidence] = {}
     for row, probability in countries.items():
         if probability >= floor:
             seen = evidence[row] = evidence_for(row)
-            confidence = calibration.country.confidence(probability, *seen.doubts() if seen else ())
+            confidence = calibration.country.confidence(probability, seen.is_unnamed, seen)
             ranked[row] = Candidate(confidence, row, None, probability, probabilities.get(row, 0))
     for curve, group, above in (
         (calibration.admin, admins, places.country_row),
@@ -90,10 +92,10 @@ def rank(
         for row, probability in group.items():
             if probability >= floor and probability and row not in ranked:
                 parent, seen = ranked[above[row]], evidence[places.country_row[row]]
-                doubts = seen.doubts(row) if seen else ()
-                confidence = parent.confidence * curve.confidence(probability / parent.probability, *doubts)
+                share = curve.confidence(probability / parent.probability, row not in seen.places, seen)
+                confidence = parent.confidence * share
                 ranked[row] = Candidate(confidence, row, parent, probability, probabilities.get(row, 0))
-    return sorted(ranked.values(), key=itemgetter(0), reverse=True)
+    return sorted(ranked.values(), key=_CONFIDENCE, reverse=True)
 
 
 def select(
@@ -102,8 +104,9 @@ def select(
     """Go down from the world, or from `within`, to the surest place inside, while that is likely enough."""
     for candidate in ranked:  # A place is never surer than the one around it, so it comes later.
         if candidate.parent is within:
-            least = max(RAW_SHARE * min_confidence, within.own_probability if within else 0)
-            if candidate.confidence < min_confidence or candidate.probability < least:
+            if candidate.confidence < min_confidence or candidate.probability < RAW_SHARE * min_confidence:
+                break
+            if within and candidate.probability < within.own_probability:
                 break
             within = candidate
     return within

@@ -9,7 +9,7 @@ import zlib
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, make_dataclass
+from dataclasses import dataclass, fields, make_dataclass
 from functools import cache, cached_property, lru_cache
 from numbers import Integral
 from operator import attrgetter
@@ -32,8 +32,6 @@ NO_ROW = -1
 CACHED_ENTRIES = 1 << 14
 
 _FIELDS = list(FIELD_TYPES)
-_DraftMatch = make_dataclass("_DraftMatch", _FIELDS, slots=True)
-"""It has the slots of `Match`, whose constructor is several times slower because the class is frozen."""
 _match_values = attrgetter(*_FIELDS)
 _CONFIDENCES = slice(_FIELDS.index("confidence"), _FIELDS.index("admin_confidence") + 1)
 
@@ -60,11 +58,14 @@ class Entry(Match):
         return cast(Match, match)
 
 
-class _Draft(Entry):
-    """An entry whose fields can still be set. A frozen class's constructor is several times slower."""
+def _draft_of(frozen: type[Match]) -> Any:
+    """A subclass whose fields can be set, which is several times quicker. Fill one, then change its class."""
+    plain = make_dataclass("Plain", [field.name for field in fields(frozen)])
+    methods = {name: getattr(plain, name) for name in ("__init__", "__setattr__", "__delattr__")}
+    return type("Draft", (frozen,), {"__slots__": (), **methods})
 
-    __slots__ = ()
-    __setattr__, __delattr__ = object.__setattr__, object.__delattr__
+
+_DraftMatch, _DraftEntry = _draft_of(Match), _draft_of(Entry)
 
 
 class Gazetteer(Mapping[int, Entry]):
@@ -145,7 +146,7 @@ class Gazetteer(Mapping[int, Entry]):
                 self.longitude[row] / STEPS_PER_DEGREE,
             )
         state = name if level == ADMIN else above.state if above else None
-        entry: Any = object.__new__(_Draft)
+        entry = object.__new__(_DraftEntry)
         entry.id, entry.row, entry.level = place, row, LEVELS[level]
         entry.city = name if level == CITY else None
         entry.county = county

@@ -60,6 +60,11 @@ class Judgement:
     def near_city(self) -> np.ndarray:
         return self.is_city & (self.miles <= NEAR_MILES)
 
+    @cached_property
+    def right_city(self) -> np.ndarray:
+        """Where the truth is only a point, a city is right if it is near."""
+        return np.where(self.known["city"], self.right["city"], self.near_city)
+
     def hits(self) -> dict[str, np.ndarray]:
         """For each match ratio, whether each row that bears on it counts."""
         return {

@@ -1,6 +1,6 @@
 import pytest
 
-from carmen_seq2seq.lookup.hints import Evidence
+from carmen_seq2seq.lookup.evidence import Evidence, no_doubts
 from carmen_seq2seq.model.calibration import Calibration, Curve
 from carmen_seq2seq.model.ranking import alternatives, rank, select, select_by_force
 from carmen_seq2seq.places.gazetteer import gazetteer
@@ -12,7 +12,7 @@ PROBABILITIES = {"US": 0.2, "France": 0.1, "Chicago": 0.4, "Peoria": 0.2}
 
 def ranked(probabilities=PROBABILITIES, calibration=None, support=None):
     by_row = {ROWS[name]: probability for name, probability in probabilities.items()}
-    return rank(by_row, calibration or Calibration(), lambda country: support, 0)
+    return rank(by_row, calibration or Calibration(), lambda country: support or no_doubts(), 0)
 
 
 @pytest.mark.parametrize(
