@@ -5,15 +5,12 @@ Only the chosen one is imported, and it imports what is heavy inside ``run``.
 """
 
 import argparse
-import atexit
 import errno
-import gc
 import importlib
 import os
 import signal
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from carmen_seq2seq import __version__
 from carmen_seq2seq.errors import Seq2SeqError
@@ -33,11 +30,10 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     stdout_is_closed = sys.stdout is None
     _replace_closed_streams()
-    atexit.register(gc.freeze)  # At exit, Python would search all that was loaded for cycles.
     signals: list[int] = []
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
-        with stopping_cleanly(signals), _fewer_collections():
+        with stopping_cleanly(signals):
             status: int = args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:  # The reader has gone, as with `| head`.
@@ -53,17 +49,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError:  # Python would print a traceback when it flushes the same bytes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return status
-
-
-@contextmanager
-def _fewer_collections() -> Iterator[None]:
-    """Each batch makes many tuples and no cycles. Searching them for cycles takes a sixth of the time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _replace_closed_streams() -> None:

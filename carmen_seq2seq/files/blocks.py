@@ -1,5 +1,6 @@
-"""An input cut into blocks of whole lines, without handling each line, for workers to take."""
+"""An input cut into blocks of whole lines, for workers to take."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
@@ -69,14 +70,16 @@ def blocks(source: Source, most_bytes: int, most_lines: int) -> Iterator[Block]:
         if not chunk:
             yield block(last_end, paused=True)
             continue
-        ends = position + _line_ends(source, chunk)
+        ends = list(accumulate(map(len, source.split(chunk)), initial=position))[1:]
+        if not chunk.endswith(source.line_ends):
+            ends.pop()
         position += len(chunk)
         held += [] if stored else [chunk]
-        if (ends[0] if len(ends) else position) - last_end > MAX_RECORD_BYTES:
+        if (ends[0] if ends else position) - last_end > MAX_RECORD_BYTES:
             raise too_large(f"{source.name}:{first_line + lines}")
-        while len(ends):
-            count = min(len(ends), most_lines - lines, int(ends.searchsorted(start + most_bytes)) + 1)
-            last_end, lines, ends = int(ends[count - 1]), lines + count, ends[count:]
+        while ends:
+            count = min(len(ends), most_lines - lines, bisect_left(ends, start + most_bytes) + 1)
+            last_end, lines, ends = ends[count - 1], lines + count, ends[count:]
             if lines == most_lines or last_end - start >= most_bytes:
                 yield block(last_end)
     yield block(position)
@@ -104,11 +107,3 @@ def is_utf8(data: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     return True
-
-
-def _line_ends(source: Source, chunk: bytes) -> np.ndarray:
-    """The offset after each line end."""
-    if source.line_ends == (b"\n",):
-        return np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord("\n")) + 1
-    whole = (line for line in source.split(chunk) if line.endswith(source.line_ends))
-    return np.fromiter(accumulate(map(len, whole)), np.int64)

@@ -20,14 +20,14 @@ from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.places.labels import Labels, carmen_labels
 from carmen_seq2seq.text import FLAGS, UNSPACED, fold, normalise
 
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+|{FLAGS}")
+_WORD = rf"[{UNSPACED}]|[^\W_{UNSPACED}]+|{FLAGS}"
 """The words that format 1 made its keys of. They leave Indic vowel signs out."""
 GLUED_LENGTH = 5
 """A name this long counts at the start of a longer word too, as in a hashtag."""
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(fold(text))
+    return re.findall(_WORD, fold(text))
 
 
 class KnownNames:

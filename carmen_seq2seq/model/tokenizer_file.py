@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import orjson
+from msgspec import Raw, json
 from tokenizers import Tokenizer
 
 _SIGN = r"[^\s\p{L}\p{M}]"
@@ -54,15 +54,15 @@ _SPLITTING_UNTIL_0_2 = {
 def untrained_tokenizer() -> Any:
     """A byte-level BPE tokenizer with our splitting and no vocabulary."""
     spec = {"model": {"type": "BPE", "vocab": {}, "merges": []}, "decoder": _BYTES} | _SPLITTING
-    return Tokenizer.from_str(orjson.dumps(spec).decode())
+    return Tokenizer.from_str(json.encode(spec).decode())
 
 
 def read_tokenizer(path: Path) -> Any:
     """A tokenizer that neither pads nor cuts."""
-    spec = orjson.loads(path.read_bytes()) | {"padding": None, "truncation": None}
-    if all(spec.get(part) == old for part, old in _SPLITTING_UNTIL_0_2.items()):
-        spec |= _SPLITTING
-    tokenizer: Any = Tokenizer.from_str(orjson.dumps(spec).decode())
+    parts = json.decode(path.read_bytes(), type=dict[str, Raw])  # The vocabulary is passed on undecoded.
+    is_old = all(json.decode(parts.get(part, b"null")) == old for part, old in _SPLITTING_UNTIL_0_2.items())
+    spec = parts | {"padding": None, "truncation": None} | (_SPLITTING if is_old else {})
+    tokenizer: Any = Tokenizer.from_str(json.encode(spec).decode())
     return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
 
