@@ -12,20 +12,13 @@ def data_path(name: str) -> Path:
 
 
 def read_arrays(name: str) -> dict[str, Any]:
-    """The NumPy arrays of a data file, by name. Files that start-up does not need are compressed."""
-    from safetensors.numpy import load, load_file
+    """The NumPy arrays of a data file, by name."""
+    from safetensors.numpy import load_file
 
-    if not name.endswith(".zst"):
-        return load_file(data_path(name))
-    from xopen import xopen
-
-    with xopen(data_path(name), "rb", threads=0) as file:
-        return load(file.read())
+    return load_file(data_path(name))
 
 
 def write_arrays(path: Path, arrays: dict[str, Any]) -> None:
     from safetensors.numpy import save
-    from xopen import xopen
 
-    with xopen(path, "wb", compresslevel=19, threads=0) as file:
-        file.write(save(arrays))
+    path.write_bytes(save(arrays))

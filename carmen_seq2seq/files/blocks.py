@@ -6,8 +6,6 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.limits import MAX_RECORD_BYTES, too_large
 from carmen_seq2seq.files.source import Source, split_lines
@@ -92,18 +90,3 @@ def _parted(chunks: list[bytes], size: int) -> tuple[list[bytes], list[bytes]]:
             return [*chunks[:index], chunk[:size]], [chunk[size:], *chunks[index + 1 :]]
         size -= len(chunk)
     return chunks, []
-
-
-def is_utf8(data: bytes) -> bool:
-    """Decodes only the runs of eight bytes that are not ASCII, and the run after each, which is quicker."""
-    if data.isascii():
-        return True
-    runs = np.frombuffer(data, np.uint64, len(data) // 8)
-    is_kept = np.ones(len(runs), bool)
-    is_high = (runs & np.uint64(0x8080_8080_8080_8080)) != 0
-    is_kept[1:] = is_high[1:] | is_high[:-1]
-    try:
-        (runs.compress(is_kept).tobytes() + data[runs.nbytes :]).decode()
-    except UnicodeDecodeError:
-        return False
-    return True

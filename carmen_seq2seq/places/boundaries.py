@@ -12,35 +12,32 @@ import shapely
 from numpy.typing import NDArray
 
 from carmen_seq2seq.places.gazetteer import NO_ROW, STEPS_PER_DEGREE, gazetteer, read_matching
+from carmen_seq2seq.places.rings import unpacked
 
-US_FILE = "us_counties.safetensors.zst"
+US_FILE = "us_counties.safetensors"
 """The Census Bureau's counties, with what it counts as counties in the territories."""
-ADMINS_FILE = "admins.safetensors.zst"
+ADMINS_FILE = "admins.safetensors"
 """Natural Earth's first-level divisions outside the United States, where they are GeoNames' own."""
-COUNTIES_FILE = "counties.safetensors.zst"
+COUNTIES_FILE = "counties.safetensors"
 """Natural Earth's divisions that GeoNames has as counties, such as Spain's provinces."""
 _LOCK = Lock()
 
 
 class Boundaries:
-    """The polygons of a data file. Each is built when a point first comes near it, which saves memory."""
+    """The polygons of a data file. Each is built when a point first comes near it, to start sooner."""
 
     def __init__(self, file: str) -> None:
         arrays = read_matching(file)
-        self._corners = arrays["steps"].cumsum(axis=0, out=arrays["steps"])
+        self._rings = arrays["rings"].data
         self._ring_starts, self._polygon_starts = arrays["ring_starts"], arrays["polygon_starts"]
-        self.rows = np.repeat(gazetteer().rows_of(arrays["id"].tolist()), np.diff(arrays["shape_starts"]))
+        self.rows = np.array(gazetteer().rows_of(arrays["id"].tolist()))
         """The gazetteer's row of the place that each polygon is part of."""
-        starts = self._ring_starts[self._polygon_starts[:-1]]
-        low, high = (
-            edge.reduceat(self._corners, starts) / STEPS_PER_DEGREE for edge in (np.minimum, np.maximum)
-        )
-        self._boxes = shapely.STRtree(shapely.box(*low.T, *high.T))
+        self._boxes = shapely.STRtree(shapely.box(*arrays["boxes"].T / STEPS_PER_DEGREE))
         self._polygons = np.full(len(self.rows), None)
 
     def polygon(self, number: int) -> shapely.Polygon:
         starts = self._ring_starts[self._polygon_starts[number] : self._polygon_starts[number + 1] + 1]
-        shell, *holes = (self._corners[start:end] / STEPS_PER_DEGREE for start, end in pairwise(starts))
+        shell, *holes = (unpacked(self._rings[start:end]) for start, end in pairwise(starts))
         return shapely.Polygon(shell, holes)
 
     def rows_at(self, points: NDArray[np.float64], margin: float = 0) -> NDArray[np.intp]:

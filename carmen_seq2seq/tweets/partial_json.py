@@ -13,8 +13,8 @@ from operator import attrgetter, is_, is_not
 from typing import Any
 
 import msgspec
+import numpy as np
 
-from carmen_seq2seq.files.blocks import is_utf8
 from carmen_seq2seq.files.json_values import top_level
 from carmen_seq2seq.tweets.columns import Path, TweetColumns, attribute
 from carmen_seq2seq.tweets.location import free_field
@@ -121,6 +121,21 @@ def _decoded(decode: Any, pieces: Sequence[bytes]) -> dict[int, Any]:
                 records.update(left)
                 left = None
     return records
+
+
+def is_utf8(data: bytes) -> bool:
+    """Decodes only the runs of eight bytes that are not ASCII, and the run after each, which is quicker."""
+    if data.isascii():
+        return True
+    runs = np.frombuffer(data, np.uint64, len(data) // 8)
+    is_kept = np.ones(len(runs), bool)
+    is_high = (runs & np.uint64(0x8080_8080_8080_8080)) != 0
+    is_kept[1:] = is_high[1:] | is_high[:-1]
+    try:
+        (runs.compress(is_kept).tobytes() + data[runs.nbytes :]).decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 @lru_cache(maxsize=256)

@@ -8,7 +8,7 @@ from fixtures.saving import saved
 
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files import source as sources
-from carmen_seq2seq.files.blocks import blocks, is_utf8
+from carmen_seq2seq.files.blocks import blocks
 from carmen_seq2seq.files.source import Source
 
 
@@ -41,20 +41,3 @@ def test_a_file_that_shrinks_is_an_error(tmp_path):
     path.write_text("{}")
     with pytest.raises(InputError, match="shrank"):
         block.lines()
-
-
-def test_the_quick_check_of_utf8_agrees_with_python():
-    rng = random.Random(0)
-    parts = [
-        b"a",
-        b"12345678",
-        b" " * 16,
-        *(text.encode() for text in "é東😀"),
-        b"\xe6",
-        b"\x9d\xb1",
-        b"\xed\xa0\xbd",
-    ]
-    for _ in range(5000):
-        data = b"".join(rng.choices(parts, [9, 9, 9, 5, 5, 5, 2, 2, 1], k=rng.randrange(12)))
-        assert is_utf8(data) == (data.decode(errors="ignore").encode() == data)
-    assert not is_utf8(b"1234567\xe6" + b"12345678" * 2 + b"\x9d\xb1345678")

@@ -68,3 +68,20 @@ def test_tweets_with_several_sets_of_keys_are_all_read_partly():
     lines = [json.dumps({"id": n, "user": {"location": "Oslo"}} | more[n % 3]).encode() for n in range(99)]
     tweets, _ = partial_json.PartialReader(Reading(detail="whole")).read(lines)
     assert [one.profile for one in tweets] == ["Oslo"] * 99 and sum(one.text == "Hi" for one in tweets) == 33
+
+
+def test_the_quick_check_of_utf8_agrees_with_python():
+    rng = random.Random(0)
+    parts = [
+        b"a",
+        b"12345678",
+        b" " * 16,
+        *(text.encode() for text in "é東😀"),
+        b"\xe6",
+        b"\x9d\xb1",
+        b"\xed\xa0\xbd",
+    ]
+    for _ in range(5000):
+        data = b"".join(rng.choices(parts, [9, 9, 9, 5, 5, 5, 2, 2, 1], k=rng.randrange(12)))
+        assert partial_json.is_utf8(data) == (data.decode(errors="ignore").encode() == data)
+    assert not partial_json.is_utf8(b"1234567\xe6" + b"12345678" * 2 + b"\x9d\xb1345678")

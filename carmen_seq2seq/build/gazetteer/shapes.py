@@ -5,24 +5,24 @@ import shapely
 
 from carmen_seq2seq.build.gazetteer.records import Record
 from carmen_seq2seq.places.gazetteer import STEPS_PER_DEGREE
+from carmen_seq2seq.places.rings import packed
 
 Shapes = dict[Record, shapely.Geometry]
 
 
 def shape_arrays(shapes: Shapes) -> dict[str, np.ndarray]:
-    """Each point is stored as the step from the one before, which is small and so compresses well."""
+    """Each polygon's place and box, and its rings, of which the first is the outer one."""
     valid = shapely.set_precision(
         shapely.make_valid(list(shapes.values()), method="structure", keep_collapsed=False),
         1 / STEPS_PER_DEGREE,
     )
-    multipolygons = [shapely.MultiPolygon(list(shapely.get_parts(shape))) for shape in valid]
-    _, points, (rings, polygons, starts) = shapely.to_ragged_array(multipolygons)
-    steps = np.diff((points * STEPS_PER_DEGREE).round(), axis=0, prepend=0)
+    polygons, shape = shapely.get_parts(valid, return_index=True)
+    rings = [packed(shapely.get_coordinates(ring)) for ring in shapely.get_rings(polygons)]
     columns = {
-        "id": [region.id for region in shapes],
-        "steps": steps,
-        "ring_starts": rings,
-        "polygon_starts": polygons,
-        "shape_starts": starts,
+        "id": np.array([region.id for region in shapes])[shape],
+        "boxes": (shapely.bounds(polygons) * STEPS_PER_DEGREE).round(),
+        "polygon_starts": np.cumsum([0, *shapely.get_num_interior_rings(polygons) + 1]),
+        "ring_starts": np.cumsum([0, *map(len, rings)]),
     }
-    return {name: np.ascontiguousarray(values, np.int32) for name, values in columns.items()}
+    arrays = {name: np.ascontiguousarray(values, np.int32) for name, values in columns.items()}
+    return arrays | {"rings": np.frombuffer(b"".join(rings), np.uint8)}
