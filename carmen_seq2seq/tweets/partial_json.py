@@ -26,7 +26,7 @@ SAMPLE_STEP = 32
 MOST_KEYS = 200
 """A tweet has about 30. Records with far more between them have no common layout."""
 _SHORT_BYTES = 8
-_CHECKED_TOGETHER = 64
+_CHECKED_TOGETHER = 256
 Keys = tuple[str, ...]
 Shape = tuple[TweetColumns, str]
 """A reader of records, and the key under which they get their location."""
@@ -45,6 +45,8 @@ class PartialReader:
         self._bulky, self._paths = frozenset[str](), frozenset[Path]()
         self._shapes: dict[tuple[bool, ...], Shape | None] = {}
         """By which of the optional keys a record has."""
+        self._knows_enough = False
+        """Whether the last run was read whole, so that the next needs no sample."""
 
     def read(self, pieces: Sequence[bytes]) -> tuple[list[Any], list[str]]:
         """Each piece's tweet and the key for its location. The key is empty if the piece was not read."""
@@ -52,13 +54,15 @@ class PartialReader:
         fields = [""] * len(pieces)
         for indices, found, field in self._groups(pieces):
             if len(found) == len(pieces):
-                return found, [field] * len(found)
+                tweets, fields = found, [field] * len(found)
+                break
             for index, tweet in zip(indices, found, strict=True):
                 tweets[index], fields[index] = tweet, field
+        self._knows_enough = any(fields) and all(fields)
         return tweets, fields
 
     def _groups(self, pieces: Sequence[bytes]) -> Iterator[tuple[list[int], list[Tweet], str]]:
-        for piece in pieces[::SAMPLE_STEP]:
+        for piece in () if self._knows_enough else pieces[::SAMPLE_STEP]:
             with suppress(*_NOT_DECODED):
                 self._learn(top_level(piece))
         if not self._known or not (
