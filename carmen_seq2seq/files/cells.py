@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import compress, count, repeat
 from operator import contains
 
+from carmen_seq2seq.files.encoding import is_decoded
+
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 # Spreadsheets in many countries split at semicolons, whatever the file was written with.
 _QUOTED_MARKS = '"\n\r;\t'
@@ -23,7 +25,7 @@ def write_column(values: Sequence[object], separator: str) -> list[str]:
     texts = ["" if value is None else str(value) for value in values]
     if (whole := "".join(texts)).isalnum():
         return texts
-    if "\0" in whole or not _is_utf8(whole):  # These go first, or a formula behind one would not be seen.
+    if "\0" in whole or not is_decoded(whole):  # These go first, or a formula behind one would not be seen.
         values = [_UNSTORABLE.sub("", value) if isinstance(value, str) else value for value in values]
         return [write_cell(value, separator) for value in values]
     rows = {row for row, text in enumerate(texts) if text and not text[0].isalnum()}
@@ -32,14 +34,6 @@ def write_column(values: Sequence[object], separator: str) -> list[str]:
     for row in rows:
         texts[row] = write_cell(values[row], separator)
     return texts
-
-
-def _is_utf8(text: str) -> bool:
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        return False
-    return True
 
 
 def write_cell(value: object, separator: str) -> str:

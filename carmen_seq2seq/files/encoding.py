@@ -21,7 +21,6 @@ _PUNCTUATION = b"\x85\x91\x92\x93\x94\x96\x97\xa0"
 """The quote marks, dashes and spaces that all of Windows' code pages share."""
 _UNUSUAL = re.compile(r"[ÐðÞþÝýŠšŽžŸƒ‚†‡ˆ‰‹›˜¢¤¦¨¬¯±¸÷]|[€£¥©§¹³¼½¾][a-z]|\w“\w|‘[À-ÿ]|[à-ÿ][A-ZÀ-Ý]")
 """How other code pages tend to look as Windows-1252. For a few such words, it must have the best score."""
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def decode(line: bytes) -> str:
@@ -29,8 +28,17 @@ def decode(line: bytes) -> str:
     return line.decode(errors="surrogateescape")
 
 
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
 def is_decoded(text: str) -> bool:
-    return text.isascii() or not _UNDECODED.search(text)
+    """Whether UTF-8 can hold it: it has no undecoded byte, and no half of an emoji."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 class Transcoder:

@@ -225,7 +225,7 @@ def is_header_again(cells: Sequence[str], header: Sequence[str]) -> bool:
 def row_fault(row: RawRow, width: int) -> str | None:
     if row.cells is None:
         return "the row's quote marks do not pair up"
-    if any(cell.strip() for cell in row.cells[width:]):
+    if any(map(str.strip, row.cells[width:])):
         return (
             f"the row has {len(row.cells)} cells and the header {width}; quote cells that hold the separator"
         )

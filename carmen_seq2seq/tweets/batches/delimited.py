@@ -7,7 +7,7 @@ from typing import get_args
 from carmen_seq2seq.files import rows
 from carmen_seq2seq.files.cells import quoted, unescaped, write_cells
 from carmen_seq2seq.files.column_names import column_key
-from carmen_seq2seq.files.encoding import NOT_UTF8, is_decoded
+from carmen_seq2seq.files.encoding import NOT_UTF8, encode, is_decoded
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.tweets.batches.batch import (
@@ -32,8 +32,8 @@ def find_layout(source: Source, reading: Reading) -> rows.TableLayout | None:
 
 
 @lru_cache(maxsize=1 << 14)
-def added_cells(location: Location | None, separator: str) -> str:
-    return write_cells(location_cells(location), separator)
+def added_cells(location: Location | None, separator: str) -> bytes:
+    return write_cells(location_cells(location), separator).encode()
 
 
 def table_header(separator: str, names: Sequence[str], text: bytes) -> Header:
@@ -47,7 +47,7 @@ class _RowBatch(Batch):
     def __init__(self, header: Header, separator: str, name: str, columns: TweetColumns) -> None:
         super().__init__()
         self.header, self._separator, self._name, self._columns = header, separator, name, columns
-        self._parts: list[str] = []
+        self._parts: list[bytes] = []
         """Three for each row: its text, its location if it is a record, and its line end."""
         self._slots: list[int] = []
         self._size = 0
@@ -56,8 +56,8 @@ class _RowBatch(Batch):
         self.faults: dict[int, str] = {}
         """What is wrong with a row, by its line."""
 
-    def add(self, text: str, end: str) -> None:
-        self._parts += (text, "", end)
+    def add(self, text: str, end: str, location: bytes = b"") -> None:
+        self._parts += (encode(text), location, encode(end))
         self._size += len(text) + 1
 
     def add_record(self, line: int, text: str, end: str, cells: list[str]) -> None:
@@ -74,7 +74,7 @@ class _RowBatch(Batch):
     def render(self, locations: Sequence[Location | None]) -> bytes:
         for slot, location in zip(self._slots, locations, strict=True):
             self._parts[slot] = added_cells(location, self._separator)
-        return "".join(self._parts).encode(errors="surrogateescape")
+        return b"".join(self._parts)
 
     def _parse(self) -> None:
         self.tweets = self._columns.tweets(self._cells, len(self._lines))
@@ -131,7 +131,7 @@ class _RowReader:
         names, self._names = [*layout.header, *written], layout.header
         self._added_names = write_cells([*written, *free_columns(names)], self._separator)
         top = top.rstrip("\r\n") + self._added_names + self._newline
-        self.header = table_header(self._separator, names, source.bom + top.encode(errors="surrogateescape"))
+        self.header = table_header(self._separator, names, source.bom + encode(top))
 
     def new_batch(self) -> _RowBatch:
         return _RowBatch(self.header, self._separator, self._source.name, self._columns)
@@ -152,7 +152,7 @@ class _RowReader:
         fault = rows.row_fault(row, width)
         if self._located and len(cells) < width and self._was_too_long(cells):
             fault = "the row had too many cells to be located; quote cells that hold the separator"
-        if source.damage and is_cut(source, row.text.encode(errors="surrogateescape")):
+        if source.damage and is_cut(source, encode(row.text)):
             fault = "the row is cut short"
         if fault or not text.strip():
             batch.add(text, end)
@@ -168,7 +168,7 @@ class _RowReader:
         # No id has a space in it, so such a cell by itself is a note under the table.
         is_note = is_odd and self._starts_with_id and " " in cells[0].strip() and not any(cells[1:])
         if is_note or (is_odd and width > 1 and rows.holds_no_record(cells)):
-            batch.add(text + added_cells(None, separator), end)
+            batch.add(text, end, added_cells(None, separator))
             return None
         if source.is_sheet:
             cells = list(map(unescaped, cells))

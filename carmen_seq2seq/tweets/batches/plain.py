@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from carmen_seq2seq.files.blocks import blocks
 from carmen_seq2seq.files.cells import write_cell, write_cells
-from carmen_seq2seq.files.encoding import NOT_UTF8, decode, is_decoded
+from carmen_seq2seq.files.encoding import NOT_UTF8, decode, encode, is_decoded
 from carmen_seq2seq.files.json_values import dumps
 from carmen_seq2seq.files.source import Source
 from carmen_seq2seq.tweets.batches.batch import BATCH_BYTES, BATCH_RECORDS, Batch, is_cut
@@ -29,8 +29,10 @@ class _Strings(Batch):
     def render(self, locations: Sequence[Location | None]) -> bytes:
         pairs = zip(self.texts, locations, strict=True)
         if separator := self._separator:
-            rows = (f"{write_cell(text, separator)}{added_cells(at, separator)}\n" for text, at in pairs)
-            return "".join(rows).encode(errors="surrogateescape")
+            return b"".join(
+                b"%b%b\n" % (encode(write_cell(text, separator)), added_cells(at, separator))
+                for text, at in pairs
+            )
         return b"".join(
             b'{"location":%b%b\n' % (dumps(text), last_member("geo_location", at)) for text, at in pairs
         )
