@@ -102,7 +102,7 @@ class Gazetteer(Mapping[int, Entry]):
         return len(self.ids)
 
     def row_of(self, place: int) -> int:
-        row = bisect_left(self.ids, place) if isinstance(place, Integral) else len(self)
+        row = bisect_left(self.ids, place) if isinstance(place, (int, Integral)) else len(self)
         if row == len(self) or self.ids[row] != place:
             raise KeyError(place)
         return row

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import compress, count, repeat
+from itertools import compress, count, filterfalse, repeat
 from operator import attrgetter, is_, is_not
 from typing import Any
 
@@ -26,7 +26,7 @@ SAMPLE_STEP = 32
 MOST_KEYS = 200
 """A tweet has about 30. Records with far more between them have no common layout."""
 _SHORT_BYTES = 8
-_CHECKED_TOGETHER = 256
+_CHECKED_TOGETHER = 64
 Keys = tuple[str, ...]
 Shape = tuple[TweetColumns, str]
 """A reader of records, and the key under which they get their location."""
@@ -119,7 +119,8 @@ def _decoded(decode: Any, pieces: Sequence[bytes]) -> dict[int, Any]:
     for start in range(0, len(pieces), _CHECKED_TOGETHER):
         run = pieces[start : start + _CHECKED_TOGETHER]
         # msgspec does not check the text that it skips.
-        left = zip(count(start), map(decode, run), strict=False) if is_utf8(b"".join(run)) else None
+        is_text = is_utf8(b"".join(filterfalse(bytes.isascii, run)))
+        left = zip(count(start), map(decode, run), strict=False) if is_text else None
         while left:
             with suppress(*_NOT_DECODED):  # `left` goes on after a piece that raises.
                 records.update(left)
@@ -129,7 +130,7 @@ def _decoded(decode: Any, pieces: Sequence[bytes]) -> dict[int, Any]:
 
 def is_utf8(data: bytes) -> bool:
     """Decodes only the runs of eight bytes that are not ASCII, and the run after each, which is quicker."""
-    if data.isascii():
+    if not data:
         return True
     runs = np.frombuffer(data, np.uint64, len(data) // 8)
     is_kept = np.ones(len(runs), bool)
