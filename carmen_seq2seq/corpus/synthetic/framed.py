@@ -4,11 +4,9 @@ import re
 from collections.abc import Callable
 
 from carmen_seq2seq.build.names.knowledge import NamedPlace, flag
-from carmen_seq2seq.corpus.synthetic.chatter import Chatter
 from carmen_seq2seq.corpus.synthetic.frames import GAP, demonyms, frames
 from carmen_seq2seq.corpus.synthetic.invented import Inventor
-from carmen_seq2seq.corpus.synthetic.kinds import ASIDES, Example, is_only_a_name
-from carmen_seq2seq.corpus.synthetic.mentions import Mentions
+from carmen_seq2seq.corpus.synthetic.kinds import ASIDES, Example, Kinds, is_only_a_name
 from carmen_seq2seq.corpus.synthetic.noise import roughen
 from carmen_seq2seq.corpus.synthetic.sampling import Rng
 from carmen_seq2seq.corpus.synthetic.tables import SamplingTables
@@ -30,10 +28,9 @@ _PLAIN_WORD = re.compile(r"(?<![^ ])[a-z]{4,}(?![^ ])")
 _SEPARATORS = [", "] * 14 + [" ", " ", ",", " - ", ". ", "; "]
 
 
-class FramedKinds:
+class FramedKinds(Kinds):
     def __init__(self, tables: SamplingTables, inventor: Inventor, rng: Rng, held_back: bool) -> None:
-        self._tables, self._inventor, self._rng, self._random = tables, inventor, rng, rng.random
-        self._mentions, self._chatter = Mentions(tables, rng), Chatter(tables, rng)
+        super().__init__(tables, inventor, rng)
         self._frames = frames(held_back)
 
     def framed(self) -> Example:
