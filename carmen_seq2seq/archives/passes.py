@@ -37,6 +37,8 @@ PACKING = 6
 """About how many times its size a compressed file holds."""
 ROW_DENSITY = 2
 """At least how many more records a table or plain text has than as much JSON."""
+FILE_BYTES = 1 << 20
+"""Opening a file and locating its records apart from the others takes as long as this much JSON."""
 WORKER_MEMORY = 500 << 20
 MOST_WORKERS = 16
 """The main process holds a batch for each worker."""
@@ -133,7 +135,7 @@ def default_jobs(run: Run, inputs: Sequence[Input]) -> int:
     options = run.resolver.geolocator.options
     if options["model"] or options["device"] not in (None, "cpu"):
         return 1
-    size = sum(one.size * _weight(one.path) for one in inputs)
+    size = sum(one.size * _weight(one.path) + FILE_BYTES for one in inputs)
     jobs = min(usable_cores(), MOST_WORKERS if any(map(_is_pipe, inputs)) else size // BYTES_PER_WORKER)
     return 1 if jobs < 2 else max(1, min(jobs, MOST_WORKERS, usable_memory() // WORKER_MEMORY - 1))
 

@@ -8,9 +8,10 @@ from tempfile import TemporaryDirectory
 from carmen_seq2seq.corpus import store
 from carmen_seq2seq.errors import InputError, OptionError, require_extra
 from carmen_seq2seq.evaluation.labelled import LABEL_COLUMNS, read_labelled
+from carmen_seq2seq.files.column_names import find_column
 from carmen_seq2seq.files.containers import is_container
 from carmen_seq2seq.files.source import STDIN, Source
-from carmen_seq2seq.files.tables import find_column, find_tables
+from carmen_seq2seq.files.tables import find_tables
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.profile_columns import TEXT_COLUMNS
 from carmen_seq2seq.scoring.examples import Dataset, Example, truth_of

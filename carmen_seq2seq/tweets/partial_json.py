@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import compress, count, filterfalse, repeat
+from itertools import compress, count, repeat
 from operator import attrgetter, is_, is_not
 from typing import Any
 
@@ -119,7 +119,7 @@ def _decoded(decode: Any, pieces: Sequence[bytes]) -> dict[int, Any]:
     for start in range(0, len(pieces), _CHECKED_TOGETHER):
         run = pieces[start : start + _CHECKED_TOGETHER]
         # msgspec does not check the text that it skips.
-        is_text = is_utf8(b"".join(filterfalse(bytes.isascii, run)))
+        is_text = is_utf8(b"".join([piece for piece in run if not piece.isascii()]))
         left = zip(count(start), map(decode, run), strict=False) if is_text else None
         while left:
             with suppress(*_NOT_DECODED):  # `left` goes on after a piece that raises.

@@ -134,6 +134,14 @@ def test_the_default_number_of_workers(name, megabytes, free_mb, jobs, tmp_path,
     assert passes.default_jobs(Run(RecordResolver(Geolocator(device="cuda")), Reading()), inputs) == 1
 
 
+@pytest.mark.parametrize(("files", "jobs"), [(20, 1), (200, 3)])
+def test_many_small_files_call_for_workers(files, jobs, tmp_path, monkeypatch):
+    monkeypatch.setattr(passes, "usable_cores", lambda: 8)
+    monkeypatch.setattr(passes, "usable_memory", lambda: 9000 << 20)
+    inputs = [Input(saved(tmp_path, f"{number}.jsonl", "{}\n")) for number in range(files)]
+    assert passes.default_jobs(Run(RecordResolver(Geolocator()), Reading()), inputs) == jobs
+
+
 def test_a_containers_limits_hold(tmp_path, monkeypatch):
     monkeypatch.setattr(cores, "_OWN_GROUP", saved(tmp_path, "cgroup", "0::/job/step\n"))
     monkeypatch.setattr(cores, "_GROUPS", tmp_path)
