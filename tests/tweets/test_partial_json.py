@@ -70,6 +70,14 @@ def test_tweets_with_several_sets_of_keys_are_all_read_partly():
     assert [one.profile for one in tweets] == ["Oslo"] * 99 and sum(one.text == "Hi" for one in tweets) == 33
 
 
+def test_a_key_that_comes_late_is_left_to_whole_decoding_until_it_is_learnt():
+    reader = partial_json.PartialReader(Reading())
+    usual, late = b'{"user": {"location": "Oslo"}, "id": 1}', b'{"user": {}, "id": 2, "lang": "es"}'
+    read = [reader.read([line] * 3) for line in (usual, late, late)]
+    assert [all(fields) for _, fields in read] == [True, False, True]
+    assert read[2][0][0].language == "es"
+
+
 def test_the_quick_check_of_utf8_agrees_with_python():
     rng = random.Random(0)
     parts = [
