@@ -12,6 +12,7 @@ def run() -> int:
     def leave() -> None:
         """Python would now take apart all that was loaded, which is a twentieth of a short run."""
         if status is not None:
+            sys.stdout.flush()
             sys.stderr.flush()
             os._exit(status)
 

@@ -11,13 +11,13 @@ from carmen_seq2seq.geolocator import CACHE_SIZE, Geolocator
 from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import MAX_CHARACTERS
 from carmen_seq2seq.tweets.geotags import geotags
-from carmen_seq2seq.tweets.location import Location, Method
+from carmen_seq2seq.tweets.location import Location, Method, packed_confidences
 from carmen_seq2seq.tweets.tweet import Tweet
 
 Profile = str | tuple[str, str]
 """A profile text, or a text and the region to prefer for it."""
-PackedMatch = tuple[int, float, float, float] | None
-"""A GeoNames id and the three confidences, as they are written. That is quick to pass to another process."""
+PackedMatch = tuple[int, int] | None
+"""A GeoNames id and the packed confidences. That is quick to pass to another process."""
 
 
 class SharedAnswers:
@@ -86,25 +86,16 @@ class RecordResolver:
 
     def _ask_model(self, profiles: list[Profile]) -> list[PackedMatch]:
         texts, regions = zip(*((one, None) if isinstance(one, str) else one for one in profiles), strict=True)
-        return [
-            None
-            if one is None
-            else (
-                one.id,
-                round(one.confidence, 4),
-                round(one.country_confidence, 4),
-                round(one.admin_confidence or 0.0, 4),
-            )
-            for one in self.geolocator.locate_many(texts, countries=regions if any(regions) else None)
-        ]
+        matches = self.geolocator.locate_many(texts, countries=regions if any(regions) else None)
+        return [(match.id, packed_confidences(match)) if match else None for match in matches]
 
 
 @lru_cache(maxsize=1 << 15)
 def _location_of(answer: PackedMatch) -> Location | None:
     """Records with one answer share a `Location`, so that its fields are written out once."""
-    return answer and Location(gazetteer()[answer[0]].match(*answer[1:]), "profile")
+    return answer and Location(answer[0], "profile", answer[1])
 
 
 @lru_cache(maxsize=1 << 14)
 def _tagged(row: int, method: Method, min_population: int) -> Location:
-    return Location(gazetteer().entry(gazetteer().reported_row(row, min_population)), method)
+    return Location(gazetteer().ids[gazetteer().reported_row(row, min_population)], method)

@@ -16,12 +16,10 @@ from carmen_seq2seq.archives.record_resolver import RecordResolver
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.scratch import check_memory, scratch_database, working_folder
-from carmen_seq2seq.match import Match
-from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.text import MAX_CHARACTERS, normalise
 from carmen_seq2seq.tweets.batches.batch import Batch
 from carmen_seq2seq.tweets.inputs import Input
-from carmen_seq2seq.tweets.location import Location
+from carmen_seq2seq.tweets.location import BASE, SCALE, Location
 from carmen_seq2seq.tweets.tweet import Tweet
 
 Purpose = Literal["homes", "counts", "texts"]
@@ -31,7 +29,7 @@ _COLUMNS = {
     "account": "VARCHAR",
     "day": "INTEGER",  # The days since 1970. The table has them as a date.
     "profile": "INTEGER",  # The GeoNames id of the place that the profile text names.
-    "confidences": "BIGINT",  # See `_packed`.
+    "confidences": "BIGINT",  # See `packed_confidences`.
     "geotag": "INTEGER",  # The GeoNames id of the geotag's place.
     "method": "VARCHAR",  # The geotag's: geocode or place.
     # For counts:
@@ -49,10 +47,7 @@ _LINE_RECORDS = 32
 """DuckDB parses 2,048 lines at a time, so longer lines would need more memory."""
 _LONGEST_LINE = 16_000_000
 """DuckDB reads no longer line of JSON."""
-_SCALE = 10_000
-"""Confidences are kept to the four decimal places that outputs have."""
-_BASE = _SCALE + 1
-OWN_CONFIDENCE = f"confidences // {_BASE**2} / {_SCALE}"
+OWN_CONFIDENCE = f"confidences // {BASE**2} / {SCALE}"
 """SQL for the confidence in the profile's place."""
 _RENAMED_LANGUAGES = {"in": "id", "iw": "he", "ji": "yi"}
 """Twitter has used both the withdrawn and the current ISO 639 codes of these languages."""
@@ -141,12 +136,12 @@ def _home_columns(
     # A geotag hides the profile of a tweet, but both bear on its author's home.
     hidden = replace(resolver, use="profile").locate([tweets[row] for row in tagged]) if tagged else []
     for (row, at), profile in zip(tagged.items(), hidden, strict=True):
-        profiles[row], geotags[row], methods[row] = profile, at.match.id, at.resolution_method
+        profiles[row], geotags[row], methods[row] = profile, at.place, at.resolution_method
     return {
         "account": [tweet.user_id for tweet in tweets],
         "day": [tweet.day for tweet in tweets],
-        "profile": [at and at.match.id for at in profiles],
-        "confidences": [at and _packed(at) for at in profiles],
+        "profile": [at and at.place for at in profiles],
+        "confidences": [at and at.confidences for at in profiles],
         "geotag": geotags,
         "method": methods,
     }
@@ -171,24 +166,6 @@ def _line(columns: dict[str, list[Any]]) -> bytes:
                 for name, cells in columns.items()
             }
         )
-
-
-@lru_cache(1 << 16)
-def _packed(location: Location) -> int:
-    """A match's three confidences as one number, which sorts by the match's own confidence."""
-    match = location.match
-    own, country, admin = (
-        round((value or 0) * _SCALE)
-        for value in (match.confidence, match.country_confidence, match.admin_confidence)
-    )
-    return (own * _BASE + country) * _BASE + admin
-
-
-def profile_match(place: int, confidences: int) -> Match:
-    """The match that the columns `profile` and `confidences` were made from."""
-    rest, admin = divmod(confidences, _BASE)
-    own, country = divmod(rest, _BASE)
-    return gazetteer()[place].match(own / _SCALE, country / _SCALE, admin / _SCALE)
 
 
 def add_table(database: Any, name: str, types: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> None:

@@ -6,12 +6,11 @@ from typing import Any
 
 from carmen_seq2seq.archives.homes import add_homes
 from carmen_seq2seq.archives.progress import Summary, counted, report
-from carmen_seq2seq.archives.records import measured, profile_match
+from carmen_seq2seq.archives.records import measured
 from carmen_seq2seq.archives.run import Run
 from carmen_seq2seq.errors import InputError
 from carmen_seq2seq.files.new_tables import open_table
 from carmen_seq2seq.files.scratch import in_chunks
-from carmen_seq2seq.places.gazetteer import gazetteer
 from carmen_seq2seq.tweets.location import LOCATION_COLUMNS, Location, Method, location_cells
 from carmen_seq2seq.tweets.own_outputs import earlier
 
@@ -65,7 +64,4 @@ def write_homes(run: Run, output: Path | None, memory_mb: int | None) -> Summary
 
 @lru_cache(1 << 16)
 def _home_cells(place: int | None, method: Method, confidences: int | None) -> tuple[Any, ...]:
-    if place is None:
-        return location_cells(None)
-    match = gazetteer()[place] if confidences is None else profile_match(place, confidences)
-    return location_cells(Location(match, method))
+    return location_cells(None) if place is None else Location(place, method, confidences).cells()

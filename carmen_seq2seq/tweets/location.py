@@ -11,36 +11,54 @@ from typing import Any, Literal
 import orjson
 
 from carmen_seq2seq.match import FIELD_TYPES, Match
+from carmen_seq2seq.places.gazetteer import gazetteer
 
 Method = Literal["geocode", "place", "profile"]
 """Carmen's names for GPS, the tweet's Place and the author's profile."""
 
 _CARMEN_FIELDS = ("id", "city", "county", "state", "country", "country_code", "latitude", "longitude")
-LOCATION_FIELDS = tuple(dict.fromkeys([*_CARMEN_FIELDS, "resolution_method", *FIELD_TYPES]))
+_OTHER_FIELDS = tuple(name for name in FIELD_TYPES if name not in _CARMEN_FIELDS)
+LOCATION_FIELDS = (*_CARMEN_FIELDS, "resolution_method", *_OTHER_FIELDS)
 """What is written for a record: the fields that Carmen writes, then the rest of the match."""
-_values = attrgetter(*(f"match.{name}" if name in FIELD_TYPES else name for name in LOCATION_FIELDS))
+_carmen_values, _other_values = attrgetter(*_CARMEN_FIELDS), attrgetter(*_OTHER_FIELDS)
+SCALE = 10_000
+"""Confidences are kept to the four decimal places that outputs have."""
+BASE = SCALE + 1
+"""Packed confidences are three digits in this base."""
 _METHOD_COLUMN = re.compile(r"(geo\d*_)resolution_method")
 
 
 @dataclass(frozen=True, eq=False)
 class Location:
-    """A record's match, and the evidence for it. The coordinates are the place's, not the tweet's.
+    """A record's place by its GeoNames id, and the evidence for it."""
 
-    The match's confidences have been rounded to the four decimal places that outputs have.
-    """
-
-    match: Match
+    place: int
     resolution_method: Method
+    confidences: int | None = None
+    """As `packed_confidences` gives them. A geotag has none."""
 
-    @property
-    def fields(self) -> dict[str, Any]:
-        return dict(zip(LOCATION_FIELDS, _values(self), strict=True))
+    def cells(self) -> tuple[Any, ...]:
+        """The values of `LOCATION_FIELDS`. The coordinates are the place's, not the tweet's."""
+        entry = gazetteer()[self.place]
+        match: Match = entry
+        if self.confidences is not None:
+            rest, admin = divmod(self.confidences, BASE)
+            own, country = divmod(rest, BASE)
+            match = entry.match(own / SCALE, country / SCALE, admin / SCALE)
+        return (*_carmen_values(match), self.resolution_method, *_other_values(match))
+
+
+def packed_confidences(match: Match) -> int:
+    """A match's three confidences as one number, which sorts by the match's own."""
+    own, country = round(match.confidence * SCALE), round(match.country_confidence * SCALE)
+    return (own * BASE + country) * BASE + round((match.admin_confidence or 0) * SCALE)
 
 
 @lru_cache(maxsize=1 << 15)
 def last_member(field: str, location: Location | None) -> bytes:
     """The JSON that adds a location to an object, in place of its closing brace."""
-    return b',"%b":%b}' % (field.encode(), orjson.dumps(location and location.fields))
+    fields = location and dict(zip(LOCATION_FIELDS, location.cells(), strict=True))
+    return b',"%b":%b}' % (field.encode(), orjson.dumps(fields))
 
 
 def free_field(taken: Collection[str], *, own_location: bool) -> str:
@@ -75,4 +93,4 @@ _NOWHERE = (None,) * len(LOCATION_FIELDS)
 
 @lru_cache(1 << 15)
 def location_cells(location: Location | None) -> tuple[Any, ...]:
-    return _values(location) if location else _NOWHERE
+    return location.cells() if location else _NOWHERE

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from carmen_seq2seq.tweets.tweet import Tweet
 
@@ -29,7 +30,7 @@ def id_fault(tweets: Sequence[Tweet]) -> str | None:
 
 def _rounded(users: set[str], tweets: Sequence[Tweet]) -> str | None:
     # `as_user_id` has written out every number whose digits are all known.
-    if inexact := [user for user in users if not user.isdigit() and _INEXACT.fullmatch(user)]:
+    if inexact := list(filter(_INEXACT.fullmatch, filterfalse(str.isdigit, users))):
         return min(inexact)
     zeros = {user: count for user in users if user[-1] == "0" and (count := _lost_digits(user))}
     if not zeros or 2 * len(zeros) < sum(len(user) > EXCEL_DIGITS for user in users):
