@@ -110,7 +110,6 @@ def main() -> None:
     add("--strings", type=Path, nargs="*", default=[], help="tables of profiles, with a column named text")
     add("--rows", nargs="+", choices=ROWS, default=ROWS)
     add("--runs", type=int, default=3, help="0 only makes the inputs")
-    add("--release-runs", type=int, help="fewer runs for the other release")
     add("--tweets", type=int, default=1_000_000)
     add("--fewer", type=int, default=200_000, help="tweets in the other formats")
     add("--fewest", type=int, default=20_000, help="tweets for bz2 and for Carmen")
@@ -123,9 +122,9 @@ def main() -> None:
         count = getattr(args, row.size)
         source = made_input(args.folder.resolve(), count, row.input, args.strings)
         ours, theirs = [], []
-        for run in range(args.runs):
+        for _ in range(args.runs):
             ours.append(timed(row, source, HERE))
-            if args.release and row.command.startswith(OURS) and run < (args.release_runs or args.runs):
+            if args.release and row.command.startswith(OURS):
                 theirs.append(timed(row, source, args.release.resolve()))
         if ours:
             compared = ["", "", ""]

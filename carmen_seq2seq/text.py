@@ -91,8 +91,10 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc\u34
 """Thai, Lao, Burmese, Khmer, kana, Han and Hangul join their words, so each character counts as one."""
 FLAGS = "[\U0001f1e6-\U0001f1ff]{2}|\U0001f3f4[\U000e0060-\U000e007f]+"
 WORD = rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0970-\u0dff\u200c])+|{FLAGS}"
-"""A pattern for one word. Indic vowel signs are part of it, though they are not letters."""
-_WORDS = re.compile(WORD)
+"""A pattern for one word. Indic vowel signs are part of it, though they are not letters.
+
+It is slow to compile and most texts do not need it, so that is left to its first use.
+"""
 _FOLDED = {code: code - 0x60 for code in range(0x30A1, 0x30F7)} | {0x200C: None}
 _GENERIC = re.compile(
     r"\b(province|provincia|provincie|region|regione|state|estado|county|district|department|departamento"
@@ -175,7 +177,7 @@ def fold(text: str) -> str:
 
 def name_key(name: str | None) -> str:
     """What two spellings of a name share: case, spaces, punctuation and accents make no difference."""
-    return fold("".join(_WORDS.findall(normalise(name or ""))))
+    return fold("".join(re.findall(WORD, normalise(name or ""))))
 
 
 def core_name(name: str) -> str:

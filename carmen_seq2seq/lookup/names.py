@@ -43,7 +43,7 @@ QUALIFYING_TOWNS = 4
 
 _DECIMAL = r"\d+(?:[.,:]\d+)+"
 _SIGN = r"[^\s.'&_–-]"
-_PIECES = re.compile(rf"{_DECIMAL}|({WORD})|{_SIGN}")
+_PIECES = rf"{_DECIMAL}|({WORD})|{_SIGN}"
 _ASCII_PIECES = re.compile(rf"{_DECIMAL}|([a-z0-9]+)|{_SIGN}")
 SHAPES = str.maketrans(digits + ascii_lowercase, "#" * 10 + "@" * 26)
 _SOUNDS = str.maketrans("ckqxzvwjз", "sssssbbgс", "aeiouyhаеиіїєоуыэюяйьъ")
@@ -152,7 +152,7 @@ def pieces(text: str) -> tuple[list[re.Match[str]], list[str]]:
     if text.isascii():
         found = list(_ASCII_PIECES.finditer(text))
         return found, [piece[1] or BREAK for piece in found]
-    found = list(_PIECES.finditer(text))
+    found = list(re.finditer(_PIECES, text))
     return found, [(piece[1] and _fold(piece[1])) or BREAK for piece in found]
 
 

@@ -15,7 +15,7 @@ _PICTURES = re.compile(rf" ?(?:(?:{_PICTURE}|{_HEART}) ?)+")
 _MAY_HOLD_ONE = re.compile("<|[^\0-\u218f]")
 """Every arrow, picture and flag comes after the alphabets in Unicode."""
 _PLACELESS_FLAGS = ("🇪🇺", "🇺🇳")
-_FLAGS, _WORDS = re.compile(FLAGS), re.compile(WORD)
+_FLAGS = re.compile(FLAGS)
 _MEANINGFUL_START = re.compile(r"[@/]\w|[+〒]\d")
 """A handle, a path, a calling code or a postal code."""
 
@@ -31,7 +31,7 @@ def without_ornament(text: str) -> str:
     if _MAY_HOLD_ONE.search(text):
         plain = _FLAGS.sub(lambda flag: "★" if flag[0] in _PLACELESS_FLAGS else flag[0], text)
         plain = _PICTURES.sub(_separator, _BOTH_WAYS.sub("↔", _MOTION.sub("→", plain)))
-    if not (words := list(_WORDS.finditer(plain))):
+    if not (words := list(re.finditer(WORD, plain))):
         return text
     start = words[0].start()
     return plain[start - bool(start and _MEANINGFUL_START.match(plain, start - 1)) : words[-1].end()]

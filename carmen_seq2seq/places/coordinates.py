@@ -10,9 +10,10 @@ _DECIMAL = re.compile(
 _DECIMAL_COMMAS = re.compile(r"(?<![\w,.+-])([+-]?\d{1,2},\d{4,})[,;/ ] ?([+-]?\d{1,3},\d{4,})(?![\w,])")
 _NUMBER = r"(?<![\d.])(\d{1,3}(?:[.,]\d+)?) ?"
 _ANGLE = rf"{_NUMBER}(?:[°o˚] ?)?(?:{_NUMBER}['′]? ?)?(?:{_NUMBER}(?:[\"”]|['′]{{2}})? ?)?"
-_SUFFIXED = re.compile(rf"(?<![\w.]){_ANGLE}([ns])\W{{0,3}}{_ANGLE}([ew])(?![a-z])")
-_PREFIXED = re.compile(rf"(?<![a-z])([ns]) ?{_ANGLE}[,;/]? ?([ew]) ?{_ANGLE}")
-_SIGNED = re.compile(rf"(?<![\w.])([+-]?)(?=\d+°){_ANGLE}[,;/ ] ?([+-]?)(?=\d+°){_ANGLE}$")
+_SUFFIXED = rf"(?<![\w.]){_ANGLE}([ns])\W{{0,3}}{_ANGLE}([ew])(?![a-z])"
+_PREFIXED = rf"(?<![a-z])([ns]) ?{_ANGLE}[,;/]? ?([ew]) ?{_ANGLE}"
+_SIGNED = rf"(?<![\w.])([+-]?)(?=\d+°){_ANGLE}[,;/ ] ?([+-]?)(?=\d+°){_ANGLE}$"
+"""These three are slow to compile, which is left to their first use."""
 _LABEL = re.compile(r"\W*(?:(üt|ut|iphone|gps|geo|lat|latitude)\W*)?")
 _DAY, _MONTH = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])"
 _DATE = re.compile(rf"{_DAY}\.(?=\d\d){_MONTH}|{_MONTH}\.(?=\d\d){_DAY}")
@@ -35,10 +36,10 @@ def find_coordinates(text: str) -> TypedPoint | None:
     if not _MAY_HOLD_ONE.search(text):
         return None
     text, is_clear = text.replace("−", "-"), True
-    if found := _SUFFIXED.search(text):
+    if found := re.search(_SUFFIXED, text):
         parts = found.groups()
         latitude, longitude = _degrees(parts[3], *parts[:3]), _degrees(parts[7], *parts[4:7])
-    elif found := _PREFIXED.search(text) or _SIGNED.search(text):
+    elif found := re.search(_PREFIXED, text) or re.search(_SIGNED, text):
         parts = found.groups()
         latitude, longitude = _degrees(*parts[:4]), _degrees(*parts[4:])
     elif found := _DECIMAL.search(text):
