@@ -103,13 +103,18 @@ class Seq2SeqProfileResolver(AbstractResolver):
         return Translation(self._loaded)
 
     def _load_into(self, chain: AbstractResolver, location_file: str | None = None) -> None:
+        from carmen_seq2seq.lookup.names import fixed_names
         from carmen_seq2seq.places.database import database_path, read_rows
 
         if location_file is not None and realpath(str(location_file)) != realpath(database_path()):
             AbstractResolver.load_locations(chain, location_file)
             return
-        other_spellings = []
+        other_spellings, fixed = [], fixed_names()
         for row in read_rows():
+            if not fixed.isdisjoint(
+                row["aliases"]
+            ):  # A fix may be newer than the file, so the model decides.
+                row["aliases"] = [alias for alias in row["aliases"] if alias not in fixed]
             location = chain.location_id_to_location[row["id"]] = Location(known=True, **row)
             chain.add_location(location)
             if "centre" in row:  # Set only now, so that the geocode resolver does not offer it for a point.

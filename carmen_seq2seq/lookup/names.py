@@ -284,6 +284,11 @@ def name_index() -> NameIndex:
     return with_fixes(NameIndex(read_matching(FILE)), data_path(FIXES).read_text("utf-8"))
 
 
+def fixed_names() -> set[str]:
+    """The names that the shipped fixes change. This does not load the index."""
+    return {line.partition("\t")[0] for line in data_path(FIXES).read_text("utf-8").splitlines()[1:]}
+
+
 def with_fixes(index: NameIndex, table: str) -> NameIndex:
     """An index changed by the lines of a table: a normalised name, a GeoNames id or "word", and its users."""
     fixed: dict[str, Name] = {}

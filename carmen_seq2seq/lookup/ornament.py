@@ -13,7 +13,7 @@ _PICTURE = (
 _HEART = r"</?3+(?!\d)"
 _PICTURES = re.compile(rf" ?(?:(?:{_PICTURE}|{_HEART}) ?)+")
 _MAY_HOLD_ONE = re.compile("<|[^\0-\u218f]")
-"""Every arrow, picture and flag comes after the alphabets in Unicode."""
+"""Every arrow, picture and flag is U+2190 or above, and a heart may be typed as <3."""
 _PLACELESS_FLAGS = ("🇪🇺", "🇺🇳")
 _FLAGS = re.compile(FLAGS)
 _MEANINGFUL_START = re.compile(r"[@/]\w|[+〒]\d")

@@ -105,6 +105,13 @@ def test_the_rules_in_front_change_no_answer_of_the_model_s(chain, instead):
 
 
 @pytest.mark.slow
+def test_a_fix_outranks_the_database_s_aliases():
+    chain = loaded(database_path(), options={"seq2seq": {}})
+    states = {"Bethlehem": "Pennsylvania", "Monterey": "California", "Palermo": "Sicily"}
+    assert {text: where(chain, text).state for text in states} == states
+
+
+@pytest.mark.slow
 def test_hints_hold_for_aliases_too():
     overrides = {"Boston": "Austin, Texas", "Denver": None}
     options = {"prefer": "US-ME", "within": "CA,US", "overrides": overrides}
