@@ -111,9 +111,8 @@ class Seq2SeqProfileResolver(AbstractResolver):
             return
         other_spellings, fixed = [], fixed_names()
         for row in read_rows():
-            if not fixed.isdisjoint(
-                row["aliases"]
-            ):  # A fix may be newer than the file, so the model decides.
+            # A fix may be newer than the file, so the model decides.
+            if not fixed.isdisjoint(row["aliases"]):
                 row["aliases"] = [alias for alias in row["aliases"] if alias not in fixed]
             location = chain.location_id_to_location[row["id"]] = Location(known=True, **row)
             chain.add_location(location)

@@ -99,8 +99,8 @@ def _flattening(curves: Sequence[Curve], levels: Sequence[Sequence[Guess]]) -> f
 
 def _curve(rows: Sequence[Guess], start: Curve, free: list[str]) -> Curve:
     """Logistic regression on all but the flattening, held gently to `start`."""
-    values = [(row.probability, row.is_unnamed, row.seen.unexplained, row.is_right) for row in rows]
-    probability, unnamed, unexplained, right = np.array(values, dtype=float).reshape(-1, 4).T
+    table = [(row.probability, row.is_unnamed, row.seen.unexplained, row.is_right) for row in rows]
+    probability, unnamed, unexplained, right = np.array(table, dtype=float).reshape(-1, 4).T
     odds = logit(probability.clip(EPSILON, 1 - EPSILON))
     features = np.stack([odds, np.ones_like(odds), unnamed, unexplained], axis=1)
     doubted = (probability < SUREST) | (unnamed > 0)

@@ -10,7 +10,6 @@ complete an address are dropped. The model replies ``<NAMED_1>`` to mean "what h
 not know the name.
 """
 
-import re
 from bisect import bisect, bisect_left
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
@@ -50,7 +49,6 @@ _FAME_TOKENS = [[f"<{kind}_{fame}>" for fame in range(len(FAME) + 1)] for kind i
 _BACKINGS = ["", *(f"<{backing.name}>" for backing in list(Backing)[1:])]
 _WORD_MARKS = ("", *(f"<WORD_{grade}>" for grade in range(1, len(WORDINESS) + 1)))
 _SHARED, _INEXACT = "<SHARED>", "<INEXACT>"
-_ALPHANUMERIC = re.compile(r"[^\W_]")
 HINT_TOKENS = [
     *_NUMBERS,
     *(t for tokens in _FAME_TOKENS for t in tokens),
@@ -222,7 +220,7 @@ def annotate(
             continue
         # The comma between a name and its qualifier is dropped with the qualifier.
         gap, is_trailing = text[at : span.start], main is not None and main.start < span.start
-        if gap and (not (is_trailing or was_leading) or _ALPHANUMERIC.search(gap)):
+        if gap and (not (is_trailing or was_leading) or any(map(str.isalnum, gap))):
             written.append(form.shorten(gap))
         written.append(
             " " if main else _NUMBERS[hinted.index(span)] + _hint(span, text[span.start : span.end], form)

@@ -142,7 +142,7 @@ def _areas_at(points: Points) -> Rows:
 def _census_countries() -> Rows:
     from carmen_seq2seq.places.boundaries import US_FILE, boundaries
 
-    return np.flatnonzero(np.bincount(_towns().country[boundaries(US_FILE).rows]))
+    return np.unique(_towns().country[boundaries(US_FILE).rows])
 
 
 def _regions_at(points: Points, countries: Rows) -> Rows:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from carmen_seq2seq.files.encoding import encode
 from carmen_seq2seq.files.json_values import preamble, split_values
 from carmen_seq2seq.files.sink import Header
 from carmen_seq2seq.files.source import Source
@@ -36,7 +37,7 @@ def batches(source: Source, reading: Reading, writing: Writing, includes: Any) -
 
     for piece in split_values(source, faults):
         if piece is not None and (piece.line or piece.broken or not as_lines):
-            text = piece.text.encode(errors="surrogateescape")
+            text = encode(piece.text)
             pieces.append(_INDENT.sub(b"", text) + b"\n" if as_lines and piece.line else text)
             numbers.append(piece.line)
             size += len(text)
